@@ -1,0 +1,62 @@
+use bevy_ecs::component::Component;
+use bevy_transform::components::Transform;
+
+/// A point of view. It looks down its entity's −Z, with +Y up; the entity's scale is ignored.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct Camera {
+    /// How the scene maps to the picture. The picture's own aspect ratio sets the width.
+    pub projection: Projection,
+    /// Nothing nearer than this depth is drawn. 0 by default.
+    pub near: f32,
+    /// Nothing beyond this depth is drawn. Infinite by default.
+    pub far: f32,
+    /// The radius of the lens in metres. Above 0, `path` mode has depth of field.
+    pub aperture: f32,
+    /// The depth that is sharp when the aperture is open.
+    pub focus_distance: f32,
+}
+
+/// How a [`Camera`] maps the scene to the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// Rays meet at the camera.
+    Perspective {
+        /// The vertical field of view in radians.
+        vertical_fov: f32,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The height of the view in metres.
+        height: f32,
+    },
+}
+
+impl Camera {
+    /// A pinhole camera with this vertical field of view in radians.
+    pub fn perspective(vertical_fov: f32) -> Self {
+        Self::with_projection(Projection::Perspective { vertical_fov })
+    }
+
+    /// A camera with parallel rays that sees `height` metres from top to bottom.
+    pub fn orthographic(height: f32) -> Self {
+        Self::with_projection(Projection::Orthographic { height })
+    }
+
+    fn with_projection(projection: Projection) -> Self {
+        Self { projection, near: 0.0, far: f32::INFINITY, aperture: 0.0, focus_distance: 1.0 }
+    }
+
+    /// Opens the lens to a radius of `aperture` metres, focused at `focus_distance`.
+    pub fn with_depth_of_field(self, aperture: f32, focus_distance: f32) -> Self {
+        Self { aperture, focus_distance, ..self }
+    }
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self::perspective(45f32.to_radians())
+    }
+}

@@ -1,0 +1,31 @@
+//! What Sunlit draws, as plain data and ECS components. Nothing here touches Vulkan.
+//!
+//! Internal to Sunlit: games use these types through the `sunlit` crate.
+
+mod bounds;
+mod camera;
+mod components;
+mod environment;
+mod error;
+mod geometry;
+mod handle;
+mod light;
+mod material;
+mod mesh;
+mod model;
+mod primitives;
+pub mod removals;
+mod texture;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection};
+pub use components::{Materials, MeshInstance, Sphere, Visibility};
+pub use environment::{Environment, EnvironmentMap, Sky};
+pub use error::AssetError;
+pub use geometry::Geometry;
+pub use handle::{Handle, watch};
+pub use light::{Light, LightKind};
+pub use material::{AlphaMode, CustomMaterial, Material, TextureSlot};
+pub use mesh::Mesh;
+pub use model::{Model, Node};
+pub use texture::{Filter, Sampler, Texture, TextureBinding, Wrap};

@@ -1,0 +1,76 @@
+use bevy_ecs::component::Component;
+use bevy_transform::components::Transform;
+use glam::Vec3;
+
+use crate::removals::report_removal;
+
+/// A lamp or a sun. Directional and spot lights shine down their entity's −Z; the entity's scale is ignored.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(on_remove = report_removal)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct Light {
+    /// Where the light goes.
+    pub kind: LightKind,
+    /// Linear RGB, multiplied by `intensity`.
+    pub color: Vec3,
+    /// Lux for a directional light, candela for the others.
+    pub intensity: f32,
+    /// The source's radius: radians for a directional light, metres for the others. Above 0, shadows are soft.
+    pub size: f32,
+    /// The distance by which a point or spot light has faded to nothing, as in glTF. Infinite by default.
+    pub range: f32,
+}
+
+/// Where a [`Light`] shines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// From infinitely far away.
+    Directional,
+    /// In every direction.
+    Point,
+    /// In a cone.
+    Spot {
+        /// The angle from the axis, in radians, at which the light starts to fade.
+        inner_angle: f32,
+        /// The angle from the axis, in radians, at which it ends.
+        outer_angle: f32,
+    },
+}
+
+impl Light {
+    /// A white sun.
+    pub fn directional(lux: f32) -> Self {
+        Self::white(LightKind::Directional, lux)
+    }
+
+    /// A white bulb.
+    pub fn point(candela: f32) -> Self {
+        Self::white(LightKind::Point, candela)
+    }
+
+    /// A white cone that fades between two angles from its axis, in radians.
+    pub fn spot(candela: f32, inner_angle: f32, outer_angle: f32) -> Self {
+        Self::white(LightKind::Spot { inner_angle, outer_angle }, candela)
+    }
+
+    fn white(kind: LightKind, intensity: f32) -> Self {
+        Self { kind, color: Vec3::ONE, intensity, size: 0.0, range: f32::INFINITY }
+    }
+
+    /// Sets [`color`](Self::color).
+    pub fn with_color(self, color: impl Into<Vec3>) -> Self {
+        Self { color: color.into(), ..self }
+    }
+
+    /// Sets [`size`](Self::size).
+    pub fn with_size(self, size: f32) -> Self {
+        Self { size, ..self }
+    }
+
+    /// Sets [`range`](Self::range).
+    pub fn with_range(self, range: f32) -> Self {
+        Self { range, ..self }
+    }
+}

@@ -1,0 +1,40 @@
+use crate::{Bounds, Geometry};
+
+/// A rigid shape made of geometries, each of which takes one material.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// For messages and graphics debuggers.
+    pub name: String,
+    /// The parts, in the order of an entity's [`Materials`](crate::Materials).
+    pub geometries: Vec<Geometry>,
+}
+
+impl Mesh {
+    /// A mesh of these geometries.
+    pub fn new(geometries: impl IntoIterator<Item = Geometry>) -> Self {
+        Self { name: String::new(), geometries: geometries.into_iter().collect() }
+    }
+
+    /// The box around every geometry.
+    pub fn bounds(&self) -> Bounds {
+        self.geometries.iter().map(Geometry::bounds).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The triangles of every geometry.
+    pub fn triangle_count(&self) -> usize {
+        self.geometries.iter().map(|geometry| geometry.triangles().len()).sum()
+    }
+}
+
+impl From<Geometry> for Mesh {
+    fn from(geometry: Geometry) -> Self {
+        Self::new([geometry])
+    }
+}
+
+impl From<Geometry> for crate::Handle<Mesh> {
+    fn from(geometry: Geometry) -> Self {
+        Self::new(geometry.into())
+    }
+}
