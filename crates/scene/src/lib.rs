@@ -15,6 +15,7 @@ mod mesh;
 mod model;
 mod primitives;
 pub mod removals;
+mod tangents;
 mod texture;
 
 pub use bounds::Bounds;
