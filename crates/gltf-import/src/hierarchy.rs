@@ -1,0 +1,91 @@
+//! Which nodes the scene holds, parents first. The node graph is checked to be a forest, without recursion.
+
+use crate::document::Document;
+use crate::error::{Fallible, Within, lookup};
+use crate::limits::HIERARCHY_DEPTH;
+use crate::warnings::Warnings;
+
+pub(crate) struct Placement {
+    /// An index that exists.
+    pub node: usize,
+    /// An earlier placement.
+    pub parent: Option<usize>,
+    /// False under `KHR_node_visibility`.
+    pub is_visible: bool,
+}
+
+/// The file's `scene`, else scene 0, else every node without a parent.
+pub(crate) fn place_default_scene(document: &Document, warnings: &mut Warnings) -> Fallible<Vec<Placement>> {
+    let depths = depths(document)?;
+    let mut roots = scene_roots(document, &depths)?;
+    // An ancestor that is listed too must claim its descendants first.
+    roots.sort_by_key(|&node| depths[node]);
+    let mut placements: Vec<Placement> = Vec::new();
+    let mut is_placed = vec![false; depths.len()];
+    let mut pending: Vec<(usize, Option<usize>)> = roots.into_iter().rev().map(|node| (node, None)).collect();
+    while let Some((node, parent)) = pending.pop() {
+        if std::mem::replace(&mut is_placed[node], true) {
+            warnings.about(&document.node_label(node)).add("the scene holds it more than once, but it is placed once");
+            continue;
+        }
+        let is_hidden = document.extended.nodes[node].extensions.visibility.visible == Some(false);
+        if is_hidden {
+            warnings
+                .about(&document.node_label(node))
+                .add("it is hidden, so the meshes and lights under it are skipped");
+        }
+        let is_visible = !is_hidden && parent.is_none_or(|parent| placements[parent].is_visible);
+        pending.extend(children(document, node).rev().map(|child| (child, Some(placements.len()))));
+        placements.push(Placement { node, parent, is_visible });
+    }
+    if placements.is_empty() {
+        warnings.add("the scene is empty: it has no nodes");
+    }
+    Ok(placements)
+}
+
+fn scene_roots(document: &Document, depths: &[usize]) -> Fallible<Vec<usize>> {
+    let core = &document.core;
+    let index = core.scene.map_or(0, |scene| scene.value());
+    if core.scenes.is_empty() && index == 0 {
+        return Ok((0..depths.len()).filter(|&node| depths[node] == 1).collect());
+    }
+    let nodes = lookup(&core.scenes, "scene", index)?.nodes.iter().map(|node| node.value());
+    let roots = nodes.map(|node| lookup(depths, "node", node).map(|_| node));
+    roots.collect::<Fallible<_>>().within(format_args!("scene {index}"))
+}
+
+fn children(document: &Document, node: usize) -> impl DoubleEndedIterator<Item = usize> {
+    document.core.nodes[node].children.iter().flatten().map(|child| child.value())
+}
+
+/// 1 for a node without a parent.
+fn depths(document: &Document) -> Fallible<Vec<usize>> {
+    let mut parents = vec![None; document.core.nodes.len()];
+    for node in 0..parents.len() {
+        for child in children(document, node) {
+            lookup(&parents, "child node", child).map_err(|cause| format!("{}: {cause}", document.node_label(node)))?;
+            if let Some(other) = parents[child].replace(node) {
+                let child = document.node_label(child);
+                return Err(format!(
+                    "{child} is a child of node {other} and again of node {node}: a node has one parent, and no cycles"
+                ));
+            }
+        }
+    }
+    let mut depths = vec![0; parents.len()];
+    let mut pending: Vec<_> =
+        (0..parents.len()).filter(|&node| parents[node].is_none()).map(|node| (node, 1)).collect();
+    while let Some((node, depth)) = pending.pop() {
+        if depth > HIERARCHY_DEPTH {
+            let node = document.node_label(node);
+            return Err(format!("{node}: the hierarchy is too deep: the limit on its depth is {HIERARCHY_DEPTH}"));
+        }
+        depths[node] = depth;
+        pending.extend(children(document, node).map(|child| (child, depth + 1)));
+    }
+    match depths.iter().position(|&depth| depth == 0) {
+        Some(node) => Err(format!("{}: its chain of parents runs in a cycle", document.node_label(node))),
+        None => Ok(depths),
+    }
+}

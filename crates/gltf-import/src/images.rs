@@ -1,0 +1,124 @@
+//! Images to RGBA pixels. The content decides the format, whatever the name or the MIME type says.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use image::{ImageFormat, ImageReader, Limits};
+use sunlit_scene::{Handle, Texture};
+
+use crate::buffers::Buffers;
+use crate::codecs::contain_panic;
+use crate::error::{Fallible, Within, label, lookup};
+use crate::extensions::needs_feature;
+use crate::files::{Files, file_name};
+use crate::limits::Budget;
+use crate::parallel;
+
+const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
+/// What a decoder may allocate beside the pixels, for colour profiles and the like.
+const SCRATCH_BYTES: u64 = 64 << 20;
+
+/// Decodes these images. A broken one is an inner error; too many pixels in all is the outer one.
+pub(crate) fn decode(
+    buffers: &Buffers,
+    files: &Files,
+    indices: &[usize],
+    budget: &Budget,
+) -> Fallible<Vec<Fallible<Handle<Texture>>>> {
+    let opened = parallel::map(indices, |&index| Encoded::open(buffers, files, index));
+    for image in opened.iter().flatten() {
+        budget.spend(4 * image.pixel_count()).within(&image.label)?;
+    }
+    Ok(parallel::map(&opened, |image| {
+        let image = image.as_ref()?;
+        let texture = contain_panic(|| image.decode()).within(&image.label)?;
+        Ok(Handle::new(texture.named(&image.name)))
+    }))
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Raster(ImageFormat),
+    #[cfg(feature = "ktx2")]
+    Ktx2,
+}
+
+/// An image whose header is acceptable.
+struct Encoded<'a> {
+    label: String,
+    name: String,
+    bytes: Cow<'a, [u8]>,
+    format: Format,
+    size: [u32; 2],
+}
+
+impl<'a> Encoded<'a> {
+    fn open(buffers: &'a Buffers, files: &Files, index: usize) -> Fallible<Self> {
+        let image = lookup(&buffers.document.core.images, "image", index)?;
+        let file = file_name(image.uri.as_deref());
+        let label = label("image", index, file.or(image.name.as_deref()));
+        let bytes = match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => buffers.view(view.value()).map(Cow::Borrowed),
+            (Some(uri), None) => files.fetch(uri).map(Cow::Owned),
+            (None, None) => Err("it has neither a URI nor a buffer view".into()),
+        };
+        let bytes = bytes.within(&label)?;
+        let format = sniff(&bytes).within(&label)?;
+        let size = contain_panic(|| measure(&bytes, format)).within(&label)?;
+        let name = file.map_or_else(|| label.clone(), str::to_owned);
+        Ok(Self { label, name, bytes, format, size })
+    }
+
+    fn pixel_count(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    fn decode(&self) -> Fallible<Texture> {
+        let rgba = match self.format {
+            Format::Raster(format) => {
+                // A 16-bit RGBA pixel takes 8 bytes.
+                let reader = reader(&self.bytes, format, 8 * self.pixel_count());
+                reader.decode().within("cannot decode it")?.into_rgba8().into_raw()
+            }
+            #[cfg(feature = "ktx2")]
+            Format::Ktx2 => crate::codecs::ktx2::decode(&self.bytes)?,
+        };
+        Texture::from_rgba8(self.size[0], self.size[1], rgba).map_err(|error| error.to_string())
+    }
+}
+
+fn sniff(bytes: &[u8]) -> Fallible<Format> {
+    if bytes.starts_with(KTX2_MAGIC) {
+        #[cfg(feature = "ktx2")]
+        return Ok(Format::Ktx2);
+        #[cfg(not(feature = "ktx2"))]
+        return Err(format!("KTX2 {}", needs_feature("ktx2")));
+    }
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::WebP) if !cfg!(feature = "webp") => Err(format!("WebP {}", needs_feature("webp"))),
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Ok(Format::Raster(format)),
+        Ok(other) => Err(format!("its format, {other:?}, is not supported")),
+        Err(_) => Err("it is not a PNG, JPEG, WebP or KTX2 image".into()),
+    }
+}
+
+fn measure(bytes: &[u8], format: Format) -> Fallible<[u32; 2]> {
+    let [width, height] = match format {
+        Format::Raster(format) => reader(bytes, format, 0).into_dimensions().within("cannot decode it")?.into(),
+        #[cfg(feature = "ktx2")]
+        Format::Ktx2 => crate::codecs::ktx2::size(bytes)?,
+    };
+    let limit = Texture::MAX_SIDE;
+    if [width, height].iter().any(|side| !(1..=limit).contains(side)) {
+        return Err(format!("its size is {width}x{height}, but the limit is 1 to {limit} pixels a side"));
+    }
+    Ok([width, height])
+}
+
+fn reader(bytes: &[u8], format: ImageFormat, pixel_bytes: u64) -> ImageReader<Cursor<&[u8]>> {
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(pixel_bytes + SCRATCH_BYTES);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits);
+    reader
+}

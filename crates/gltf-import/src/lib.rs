@@ -1,0 +1,101 @@
+//! Loads glTF 2.0 files as [`Model`]s. Nothing here touches Vulkan.
+//!
+//! Internal to Sunlit: games use these functions through the `sunlit` crate.
+
+mod accessor;
+mod buffers;
+mod camera;
+mod codecs;
+mod document;
+mod error;
+mod extensions;
+mod files;
+mod geometry;
+mod glb;
+mod hierarchy;
+mod images;
+mod instancing;
+mod light;
+mod limits;
+mod material;
+mod meshes;
+mod nodes;
+mod parallel;
+mod schema;
+mod textures;
+mod transform;
+mod warnings;
+
+use std::path::{Path, PathBuf};
+
+use sunlit_scene::Model;
+
+use buffers::Buffers;
+use document::Document;
+pub use error::GltfError;
+use error::{Fallible, one_line};
+use files::Files;
+use warnings::Warnings;
+
+/// How [`load_gltf_with`] loads a file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GltfOptions {
+    folder: Option<PathBuf>,
+}
+
+impl GltfOptions {
+    /// Reads only files inside `folder`, the glTF file included. Neither `..` nor a symbolic link leads out of it.
+    ///
+    /// Use it for files from players. A buffer outside the folder is an error, and a texture outside it a warning.
+    pub fn confined_to(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()) }
+    }
+}
+
+/// Loads the default scene of a `.gltf` or `.glb` file. Its content decides which of the two it is.
+///
+/// Whatever is skipped or repaired, such as a missing texture, is listed in [`Model::warnings`] and logged.
+/// The file may refer to any regular file on this computer; [`GltfOptions::confined_to`] narrows that.
+///
+/// # Errors
+///
+/// If the file cannot be read, is malformed, requires an unsupported extension or passes a limit.
+pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model, GltfError> {
+    load_gltf_with(path, &GltfOptions::default())
+}
+
+/// Like [`load_gltf`], with options.
+///
+/// # Errors
+///
+/// As for [`load_gltf`].
+pub fn load_gltf_with(path: impl AsRef<Path>, options: &GltfOptions) -> Result<Model, GltfError> {
+    let path = path.as_ref();
+    let unreadable = |cause| GltfError::Unreadable { path: path.to_owned(), cause };
+    let files = Files::beside(path, options.folder.as_deref()).map_err(unreadable)?;
+    let bytes = files.read(path).map_err(unreadable)?;
+    let model = import(&bytes, &files)
+        .map_err(|cause| GltfError::Refused { path: path.to_owned(), cause: one_line(&cause) })?;
+    for warning in &model.warnings {
+        tracing::warn!("{}: {warning}", path.display());
+    }
+    Ok(model)
+}
+
+fn import(bytes: &[u8], files: &Files) -> Fallible<Model> {
+    let mut warnings = Warnings::default();
+    let chunks = glb::split(bytes)?;
+    let document = Document::parse(chunks.json, &mut warnings)?;
+    let buffers = Buffers::new(&document, files, chunks.binary);
+    let placements = hierarchy::place_default_scene(&document, &mut warnings)?;
+    let meshes = meshes::load(&document, &buffers, files, &placements, &mut warnings)?;
+
+    let mut model = Model::default();
+    model.nodes = nodes::build(&document, &buffers, &placements, &meshes, &mut warnings)?;
+    nodes::check_placement(&model)?;
+    model.variants = document.extended.variants().iter().map(|variant| variant.name.clone()).collect();
+    model.extensions = document.core.extensions_used.clone();
+    model.warnings = warnings.into_lines();
+    Ok(model)
+}
