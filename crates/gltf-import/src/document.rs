@@ -73,8 +73,12 @@ fn parse_json(bytes: &[u8], warnings: &mut Warnings) -> Fallible<Value> {
     };
     Budget::json().spend(text.bytes().map(parsed_bytes).sum())?;
     serde_json::from_str(text).map_err(|error| {
-        let fault = if error.is_eof() { "the JSON is truncated" } else { "it is not a GLB or valid glTF JSON" };
-        format!("{fault}: {error}")
+        if error.is_eof() {
+            return format!("the JSON is truncated: {error}");
+        }
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let culprit = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
+        format!("it is not a GLB or valid glTF JSON: {error}, at `{culprit:.40}`")
     })
 }
 
