@@ -8,6 +8,8 @@ use ktx2::{Format, Level, Reader, SupercompressionScheme};
 
 use crate::error::{Fallible, Within};
 
+type ToRgba = fn(&[u8]) -> [u8; 4];
+
 pub(crate) fn size(bytes: &[u8]) -> Fallible<[u32; 2]> {
     let header = Reader::new(bytes).within("bad KTX2")?.header();
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count != 1 {
@@ -27,7 +29,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Fallible<Vec<u8>> {
         return Err(format!("the KTX2 claims {} bytes for {width}x{height} pixels", level.uncompressed_byte_length));
     }
     let Some(format) = header.format else { return transcode(bytes) };
-    let (channels, to_rgba): (usize, fn(&[u8]) -> [u8; 4]) = match format {
+    let (channels, to_rgba): (usize, ToRgba) = match format {
         Format::R8_UNORM | Format::R8_SRGB => (1, |pixel| [pixel[0], pixel[0], pixel[0], 255]),
         Format::R8G8_UNORM | Format::R8G8_SRGB => (2, |pixel| [pixel[0], pixel[1], 0, 255]),
         Format::R8G8B8_UNORM | Format::R8G8B8_SRGB => (3, |pixel| [pixel[0], pixel[1], pixel[2], 255]),
