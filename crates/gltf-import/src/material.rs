@@ -120,7 +120,7 @@ impl Converter<'_> {
         self.texture(TextureSlot::SpecularColor, &specular.specular_color_texture);
     }
 
-    /// An infinite index of refraction makes `specular_color` the head-on reflectance, as `KHR_materials_ior` describes.
+    /// An infinite index of refraction makes `specular_color` the head-on reflectance.
     fn specular_glossiness(&mut self, model: &json::SpecularGlossiness) {
         self.base_color("diffuseFactor", model.diffuse_factor);
         (self.material.metallic, self.material.ior) = (0.0, 0.0);

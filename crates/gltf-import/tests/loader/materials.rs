@@ -36,7 +36,9 @@ pub fn layered_material() -> serde_json::Value {
             "sheenColorFactor": [0, 0, 1], "sheenRoughnessFactor": 0.15,
             "sheenColorTexture": map(11), "sheenRoughnessTexture": map(12),
         },
-        "KHR_materials_anisotropy": {"anisotropyStrength": 0.16, "anisotropyRotation": -2, "anisotropyTexture": map(13)},
+        "KHR_materials_anisotropy": {
+            "anisotropyStrength": 0.16, "anisotropyRotation": -2, "anisotropyTexture": map(13),
+        },
         "KHR_materials_iridescence": {
             "iridescenceFactor": 0.17, "iridescenceIor": 1.8,
             "iridescenceThicknessMinimum": 50, "iridescenceThicknessMaximum": 900,
