@@ -1,0 +1,154 @@
+//! Shapes a tree with obvhs: PLOC (Meister and Bittner 2018), reinsertion, then collapse to eight children.
+//!
+//! Only plain arrays cross over, since obvhs may use another version of glam.
+
+use glam::Vec3;
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::node::Bvh2Node;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
+use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+use obvhs::triangle::Triangle;
+use sunlit_scene::Bounds;
+use sunlit_shaders::MOST_TREE_LEVELS;
+
+use super::tree::Tree;
+
+/// obvhs recurses over the binary tree, and sizes its own stacks for about this depth.
+const MOST_BINARY_LEVELS: usize = 90;
+/// PLOC merges one pair a round where boxes tie, so it takes quadratic time over many equal ones.
+const MOST_COINCIDENT: usize = 64;
+
+/// How much time a tree is worth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// Triangles, built once.
+    Once,
+    /// Instances, which may be rebuilt on any frame. Each gets a box of its own, since entering one is dear.
+    EveryFrame,
+}
+
+/// A tree over `boxes` of at most [`MOST_TREE_LEVELS`]. Its boxes are set by [`Tree::fit`].
+pub(super) fn build(boxes: &[Bounds], effort: Effort) -> Tree {
+    if boxes.is_empty() {
+        return Tree::default();
+    }
+    let aabbs = normalized(boxes);
+    let collapse = |binary: &Bvh2| {
+        let wide = bvh2_to_cwbvh(binary, if effort == Effort::Once { 3 } else { 1 }, true, false);
+        Tree { nodes: bytemuck::pod_collect_to_vec(&wide.nodes), leaves: wide.primitive_indices }
+    };
+    let clustered = clustered(&aabbs, effort).map(|binary| collapse(&binary));
+    clustered.filter(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(&halved(&aabbs)))
+}
+
+/// Boxes that cover the triangles, and the triangle of each. A large, slanted one gets several tighter boxes.
+pub(super) fn split_large_triangles(corners: &[[Vec3; 3]]) -> (Vec<Bounds>, Vec<u32>) {
+    let triangle =
+        |[a, b, c]: &[Vec3; 3]| Triangle { v0: a.to_array().into(), v1: b.to_array().into(), v2: c.to_array().into() };
+    let triangles: Vec<Triangle> = corners.iter().map(triangle).collect();
+    let mut aabbs: Vec<Aabb> = triangles.iter().map(Triangle::aabb).collect();
+    let mut owners: Vec<u32> = (0..corners.len() as u32).collect();
+    let areas = || aabbs.iter().map(Aabb::half_area);
+    let (mean, largest) = (areas().sum::<f32>() / corners.len() as f32, areas().fold(0.0, f32::max));
+    if std::env::var_os("X_NOSPLIT").is_none() {
+        obvhs::splits::split_aabbs_preset(&mut aabbs, &mut owners, &triangles, mean, largest);
+    }
+    let bounds = |(aabb, &owner): (&Aabb, &u32)| {
+        // Clipping rounds, so a piece grows a little, though never past its triangle.
+        let whole = Bounds::around(corners[owner as usize]);
+        let slack = 1e-6 * whole.min.abs().max(whole.max.abs());
+        let (min, max) = (Vec3::from(aabb.min.to_array()), Vec3::from(aabb.max.to_array()));
+        Bounds { min: (min - slack).max(whole.min), max: (max + slack).min(whole.max) }
+    };
+    (aabbs.iter().zip(&owners).map(bounds).collect(), owners)
+}
+
+/// Scaled to about a unit cube, so that no cost overflows or vanishes.
+fn normalized(boxes: &[Bounds]) -> Vec<Aabb> {
+    let whole = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    let scale = 1.0 / (whole.max - whole.min).max_element().max(1e-30);
+    let place = |corner: Vec3| ((corner - whole.center()) * scale).to_array().into();
+    boxes.iter().map(|bounds| Aabb::new(place(bounds.min), place(bounds.max))).collect()
+}
+
+/// `None` for input on which clustering would be too slow or too deep.
+fn clustered(aabbs: &[Aabb], effort: Effort) -> Option<Bvh2> {
+    let mut centers: Vec<[u32; 3]> = aabbs.iter().map(|aabb| aabb.center().to_array().map(f32::to_bits)).collect();
+    centers.sort_unstable();
+    if centers.chunk_by(|first, second| first == second).any(|same| same.len() > MOST_COINCIDENT) {
+        return None;
+    }
+    let (search, reinsertion) = match effort {
+        Effort::Once => (PlocSearchDistance::Medium, std::env::var("X_REINSERT").map_or(0.05, |v| v.parse().unwrap())),
+        Effort::EveryFrame if aabbs.len() <= 4096 => (PlocSearchDistance::Low, 0.1),
+        Effort::EveryFrame => (PlocSearchDistance::Minimum, 0.0),
+    };
+    let indices = (0..aabbs.len() as u32).collect();
+    let mut binary = PlocBuilder::with_capacity(aabbs.len()).build(search, aabbs, indices, SortPrecision::U64, 2);
+    if binary_levels(&binary) <= MOST_BINARY_LEVELS {
+        ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
+    }
+    (binary_levels(&binary) <= MOST_BINARY_LEVELS).then_some(binary)
+}
+
+fn binary_levels(binary: &Bvh2) -> usize {
+    let (mut deepest, mut waiting) = (0, vec![(0, 1)]);
+    while let Some((index, level)) = waiting.pop() {
+        let node: &Bvh2Node = &binary.nodes[index];
+        deepest = deepest.max(level);
+        if !node.is_leaf() {
+            waiting.extend([0, 1].map(|side| (node.first_index as usize + side, level + 1)));
+        }
+    }
+    deepest
+}
+
+/// Splits at the median of the longest axis. Whatever the input, the depth is its logarithm.
+fn halved(aabbs: &[Aabb]) -> Bvh2 {
+    let mut order: Vec<u32> = (0..aabbs.len() as u32).collect();
+    let mut nodes = vec![Bvh2Node::default()];
+    let mut waiting = vec![(0, 0..aabbs.len())];
+    while let Some((index, range)) = waiting.pop() {
+        let members = &mut order[range.clone()];
+        let around = members.iter().fold(aabbs[members[0] as usize], |all, &member| all.union(&aabbs[member as usize]));
+        if members.len() == 1 {
+            nodes[index] = Bvh2Node::new(around, 1, range.start as u32);
+            continue;
+        }
+        let (axis, half) = (around.largest_axis(), members.len() / 2);
+        let place = |member: &u32| aabbs[*member as usize].center()[axis];
+        members.select_nth_unstable_by(half, |first, second| place(first).total_cmp(&place(second)));
+        nodes[index] = Bvh2Node::new(around, 0, nodes.len() as u32);
+        waiting
+            .extend([(nodes.len(), range.start..range.start + half), (nodes.len() + 1, range.start + half..range.end)]);
+        nodes.extend([Bvh2Node::default(); 2]);
+    }
+    Bvh2 { nodes, primitive_indices: order, ..Bvh2::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn awkward_input_gives_a_shallow_tree_that_holds_everything() {
+        let cube = |x: f32, size: f32| Bounds { min: Vec3::X * x, max: Vec3::X * x + size };
+        let inputs: [Vec<Bounds>; 7] = [
+            vec![],
+            vec![cube(0.0, 1.0)],
+            vec![cube(0.0, 0.0); 3],
+            vec![cube(0.0, 1.0); 100_000],
+            (-60..39).map(|power| cube(2f32.powi(power), 2f32.powi(power))).collect(),
+            (0..5000).map(|step| cube(0.0, 1.005f32.powi(step))).collect(),
+            (0..50_000).map(|step| cube(step as f32, 1.0)).collect(),
+        ];
+        for (boxes, effort) in inputs.iter().flat_map(|boxes| [(boxes, Effort::Once), (boxes, Effort::EveryFrame)]) {
+            let mut tree = build(boxes, effort);
+            assert!(tree.levels() <= MOST_TREE_LEVELS, "{} levels over {} boxes", tree.levels(), boxes.len());
+            tree.leaves.sort_unstable();
+            assert!(tree.leaves.iter().copied().eq(0..boxes.len() as u32));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use sunlit::glam::Vec3;
+use sunlit::{Aov, Exposure, Mode, ToneMap, Tracer};
+use sunlit_assets::DEMOS;
+
+use crate::values::{self, EnvironmentChoice, named};
+
+/// Draws glTF scenes with ray-traced light, on any Vulkan 1.3 device.
+#[derive(Parser)]
+#[command(name = "sunlit", version, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// A device's index, or part of its name [default: the best one]
+    #[arg(long, global = true)]
+    pub device: Option<String>,
+    /// Run under Vulkan's validation layer, and fail on any message from it
+    #[arg(long, global = true)]
+    pub validate: bool,
+    /// Say more, such as why each device was passed over
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw a scene into a file. It needs no display
+    Render {
+        /// A .gltf or .glb file
+        scene: PathBuf,
+        /// A .png (tone-mapped sRGB) or .exr (linear radiance) file
+        #[arg(long, short, value_parser = values::picture_path)]
+        output: PathBuf,
+        #[command(flatten)]
+        options: Options,
+        /// Write figures about the render to this JSON file
+        #[arg(long, value_name = "FILE")]
+        stats: Option<PathBuf>,
+    },
+    /// Show a scene in a window
+    View {
+        /// A .gltf or .glb file. Drop another on the window to open it
+        scene: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Show a demo in a window, or with no display draw it into a file
+    Demo {
+        #[arg(default_value = DEMOS[0].name, value_parser = demo_names())]
+        name: String,
+        /// Draw into this .png or .exr file instead of a window
+        #[arg(long, short, value_parser = values::picture_path)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+        /// Write figures about the render to this JSON file
+        #[arg(long, value_name = "FILE", requires = "output")]
+        stats: Option<PathBuf>,
+    },
+    /// Time the tracers and modes
+    Bench(BenchArguments),
+    /// List the devices, or what a scene holds
+    Info {
+        /// A .gltf or .glb file
+        scene: Option<PathBuf>,
+    },
+}
+
+/// What is drawn, and how.
+#[derive(Args, Clone, Default)]
+pub struct Options {
+    /// [default: path, or a demo's own]
+    #[arg(long, value_parser = named(&MODES))]
+    pub mode: Option<Mode>,
+    /// [default: auto]
+    #[arg(long, value_parser = named(&TRACERS))]
+    pub tracer: Option<TracerChoice>,
+    /// [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// Samples in each pixel [default: 256 in path and 16 otherwise; in a window, no limit]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub spp: Option<u32>,
+    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light [default: 8]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1024))]
+    pub bounces: Option<u32>,
+    /// Picks the noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// The camera's position
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    pub eye: Option<Vec3>,
+    /// What the camera looks at [default: the scene's centre]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    pub target: Option<Vec3>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = values::within(1e-4, 179.9))]
+    pub fov: Option<f32>,
+    /// One of the file's cameras [default: its first, or else a view that frames the scene]
+    #[arg(long, value_name = "INDEX|NAME", conflicts_with_all = ["eye", "target"])]
+    pub camera: Option<String>,
+    /// The lens's radius, for depth of field in path mode
+    #[arg(long, value_name = "METRES", value_parser = values::within(0.0, 1e9))]
+    pub aperture: Option<f32>,
+    /// The distance that is sharp [default: that of the target]
+    #[arg(long, value_name = "METRES", value_parser = values::within(1e-9, 1e12), requires = "aperture")]
+    pub focus: Option<f32>,
+    /// The environment [default: daylight, unless the file has lights of its own]
+    #[arg(long, value_name = "FILE|R,G,B|sky|gradient", value_parser = values::environment)]
+    pub env: Option<EnvironmentChoice>,
+    /// The direction to the sun, for --env=sky
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true, requires = "env")]
+    pub sun: Option<Vec3>,
+    /// One of the file's material variants
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// The moment at which a demo starts or is drawn
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::within(0.0, 1e9))]
+    pub time: f32,
+    /// Make every surface opaque, two-sided, flat and Lambertian, with this albedo
+    #[arg(long, value_name = "ALBEDO", value_parser = values::within(0.0, 1.0))]
+    pub clay: Option<f32>,
+    /// Which quantity is drawn [default: color]
+    #[arg(long, value_parser = named(&AOVS))]
+    pub aov: Option<Aov>,
+    /// For PNG and the window: auto, auto with a correction such as auto+1, or fixed stops [default: auto]
+    #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_hyphen_values = true)]
+    pub exposure: Option<Exposure>,
+    /// For PNG and the window [default: neutral]
+    #[arg(long, value_parser = named(&TONE_MAPS))]
+    pub tonemap: Option<ToneMap>,
+}
+
+#[derive(Args)]
+pub struct BenchArguments {
+    /// A .gltf or .glb file [default: the showcase demo]
+    pub scene: Option<PathBuf>,
+    /// Run only these [default: all]
+    #[arg(long, value_delimiter = ',')]
+    pub only: Vec<Benchmark>,
+    /// Timed rounds, after the warm-up [default: 15, or 3 on a CPU device]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub rounds: Option<u32>,
+    /// Also write the results to this JSON file
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Benchmark {
+    /// The ray walk: closest-hit rays alone
+    Walk,
+    /// One sample of each mode
+    Modes,
+    /// From saving a shader to seeing it
+    Reload,
+}
+
+/// `None` lets the device decide.
+pub type TracerChoice = Option<Tracer>;
+
+pub const MODES: [(&str, Mode); 3] = [("path", Mode::Path), ("reflect", Mode::Reflect), ("raster", Mode::Raster)];
+pub const TRACERS: [(&str, TracerChoice); 4] = [
+    ("auto", None),
+    ("pipeline", Some(Tracer::Pipeline)),
+    ("query", Some(Tracer::Query)),
+    ("compute", Some(Tracer::Compute)),
+];
+pub const AOVS: [(&str, Aov); 4] =
+    [("color", Aov::Color), ("albedo", Aov::Albedo), ("normal", Aov::Normal), ("position", Aov::Position)];
+pub const TONE_MAPS: [(&str, ToneMap); 3] =
+    [("neutral", ToneMap::Neutral), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
+
+fn demo_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(DEMOS.iter().map(|demo| PossibleValue::new(demo.name).help(demo.about)))
+}

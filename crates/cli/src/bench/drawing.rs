@@ -1,0 +1,101 @@
+//! The GPU time of one sample, from timestamps.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
+use sunlit::Picture;
+use sunlit::prelude::*;
+
+use super::{Bench, Row};
+use crate::stage::Stage;
+
+/// A GPU's clocks take a while to rise.
+const WARM_UP: Duration = Duration::from_secs(1);
+/// Tracers differ only where surfaces coincide or a ray grazes an edge.
+const MOST_DISAGREEMENT: f64 = 0.02;
+
+/// Each pixel walks a diffuse path of up to five closest-hit rays through the scene, made opaque.
+pub fn ray_walk(bench: &Bench<'_>) -> Result<Vec<Row>> {
+    let mut stage = bench.stage(|options| (options.clay, options.bounces) = (Some(0.7), Some(4)))?;
+    let mut renderers = renderers(bench)?;
+    let measured = measure(bench, &mut stage, &mut renderers, "ray walk", View::walk_rays)?;
+    let pixels = f64::from(bench.size[0]) * f64::from(bench.size[1]);
+    let with_rate = |(mut row, picture): (Row, Picture)| {
+        row.figures.insert("mrays_per_second", picture.mean_rays() * pixels / row.median_ms / 1e3);
+        row
+    };
+    Ok(measured.into_iter().map(with_rate).collect())
+}
+
+/// Every mode, and `reflect` with direct light alone, which casts the same shadow rays as `raster`.
+pub fn modes(bench: &Bench<'_>) -> Result<Vec<Row>> {
+    let (mut stage, mut renderers, mut rows) = (bench.stage(|_| {})?, renderers(bench)?, Vec::new());
+    let bounces = stage.settings.bounces;
+    let workloads = [
+        ("path", Mode::Path, bounces),
+        ("reflect", Mode::Reflect, bounces),
+        ("reflect --bounces=1", Mode::Reflect, 1),
+        ("raster", Mode::Raster, 1),
+    ];
+    for (name, mode, bounces) in workloads {
+        if bench.arguments.options.mode.is_none_or(|wanted| wanted == mode) {
+            let configure = |view: &mut View| (view.settings.mode, view.settings.bounces) = (mode, bounces);
+            rows.extend(measure(bench, &mut stage, &mut renderers, name, configure)?.into_iter().map(|(row, _)| row));
+        }
+    }
+    Ok(rows)
+}
+
+fn renderers(bench: &Bench<'_>) -> Result<Vec<Renderer>> {
+    bench.tracers.iter().map(|&tracer| bench.renderer(tracer)).collect()
+}
+
+/// Takes the tracers in turn in each round, and checks that they drew the same picture.
+fn measure(
+    bench: &Bench<'_>,
+    stage: &mut Stage,
+    renderers: &mut [Renderer],
+    workload: &str,
+    configure: impl Fn(&mut View),
+) -> Result<Vec<(Row, Picture)>> {
+    let samples = bench.arguments.options.spp.unwrap_or(if bench.gpu.info().is_cpu { 1 } else { 8 });
+    let mut views: Vec<View> = renderers.iter().map(|_| stage.view()).collect();
+    views.iter_mut().for_each(configure);
+    let mut round = || -> Result<Vec<(f64, Picture)>> {
+        let draw = |(renderer, view): (&mut Renderer, &mut View)| {
+            let picture = renderer.render(&mut stage.world, view, samples)?;
+            ensure!(view.sampling_milliseconds() > 0.0, "this device has no timestamps");
+            Ok((view.sampling_milliseconds() / f64::from(samples), picture))
+        };
+        renderers.iter_mut().zip(&mut views).map(draw).collect()
+    };
+    let progress = ProgressBar::new(bench.rounds.into());
+    let pictures: Vec<Picture> = round()?.into_iter().map(|(_, picture)| picture).collect();
+    let warm = Instant::now() + WARM_UP;
+    while Instant::now() < warm {
+        round()?;
+    }
+    let mut times = vec![Vec::new(); pictures.len()];
+    for _ in progress.wrap_iter(0..bench.rounds) {
+        times.iter_mut().zip(round()?).for_each(|(times, (milliseconds, _))| times.push(milliseconds));
+    }
+    progress.finish_and_clear();
+
+    let first_mean = mean(&pictures[0]);
+    let finish = |((&tracer, times), picture): ((&Tracer, Vec<f64>), Picture)| {
+        let (mut row, mean) = (Row::new(workload, tracer, times), mean(&picture));
+        ensure!(
+            (mean - first_mean).abs() <= MOST_DISAGREEMENT * first_mean,
+            "{workload}: {tracer} drew a mean of {mean}, against {first_mean}"
+        );
+        row.figures.insert("image_mean", mean);
+        Ok((row, picture))
+    };
+    bench.tracers.iter().zip(times).zip(pictures).map(finish).collect()
+}
+
+fn mean(picture: &Picture) -> f64 {
+    picture.radiance().iter().map(|pixel| f64::from(pixel.element_sum())).sum::<f64>()
+        / (3 * picture.radiance().len()) as f64
+}

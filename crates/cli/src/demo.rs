@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use sunlit_assets::DEMOS;
+
+use crate::args::Options;
+use crate::device::DeviceChoice;
+use crate::stage::Stage;
+use crate::{render, viewer};
+
+pub fn run(
+    device: &DeviceChoice,
+    name: &str,
+    output: Option<PathBuf>,
+    stats: Option<PathBuf>,
+    options: Options,
+) -> Result<()> {
+    let demo = DEMOS.iter().find(|demo| demo.name == name).context("there is no such demo")?;
+    let stage = Stage::from_demo(demo, &options)?;
+    let output = match output {
+        Some(output) => output,
+        None => match viewer::connect() {
+            Ok(display) => return viewer::run(display, device, stage, options),
+            Err(error) => {
+                tracing::debug!("{error:#}");
+                eprintln!("There is no display, so the demo is drawn into a file.");
+                viewer::unused_path(&format!("sunlit-{name}"))
+            }
+        },
+    };
+    render::check_outputs(&output, stats.as_deref())?;
+    let job = render::Job { output, stats, fits_the_device: true };
+    render::run(&device.open()?, stage, &options, &job)?;
+    println!("{}", std::path::absolute(&job.output)?.display());
+    Ok(())
+}

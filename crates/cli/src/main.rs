@@ -1,0 +1,58 @@
+//! The `sunlit` command. It exits with 0 when done, 1 after a failure, and 2 on wrong usage.
+
+mod args;
+mod bench;
+mod clay;
+mod demo;
+mod device;
+mod info;
+mod render;
+mod stage;
+mod values;
+mod viewer;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use args::{Arguments, Command};
+use clap::Parser;
+use device::DeviceChoice;
+use stage::Stage;
+use tracing::Level;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let level = if arguments.verbose { Level::DEBUG } else { Level::WARN };
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level)
+        .without_time()
+        .with_target(false)
+        .init();
+    let device = DeviceChoice::new(&arguments);
+    // The device is gone by the time it is checked, so leaks count too.
+    match run(arguments.command, &device).and_then(|()| device.check_validation()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command, device: &DeviceChoice) -> Result<()> {
+    match command {
+        Command::Render { scene, output, options, stats } => {
+            render::check_outputs(&output, stats.as_deref())?;
+            let stage = Stage::from_file(&scene, &options)?;
+            render::run(&device.open()?, stage, &options, &render::Job { output, stats, fits_the_device: false })
+        }
+        Command::View { scene, options } => {
+            viewer::run(viewer::connect()?, device, Stage::from_file(&scene, &options)?, options)
+        }
+        Command::Demo { name, output, options, stats } => demo::run(device, &name, output, stats, options),
+        Command::Bench(arguments) => bench::run(&device.open()?, &arguments),
+        Command::Info { scene: Some(scene) } => info::describe_scene(&scene),
+        Command::Info { scene: None } => info::describe_devices(device),
+    }
+}

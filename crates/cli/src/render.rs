@@ -1,0 +1,89 @@
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+use sunlit::prelude::*;
+
+use crate::args::Options;
+use crate::stage::Stage;
+
+/// How often the progress bar should move.
+const STEP: Duration = Duration::from_millis(150);
+const CPU_SIZE: [u32; 2] = [480, 270];
+const CPU_TIME: Duration = Duration::from_secs(35);
+
+/// Where a render goes.
+pub struct Job {
+    pub output: PathBuf,
+    pub stats: Option<PathBuf>,
+    /// Whether a CPU device gets a smaller picture and a time limit, where the options leave those open.
+    pub fits_the_device: bool,
+}
+
+/// Refuses files that cannot be written before any time is spent on them.
+pub fn check_outputs(output: &Path, stats: Option<&Path>) -> Result<()> {
+    for path in [output].into_iter().chain(stats) {
+        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    }
+    // Statistics may go to a device such as standard output, whose folder takes no files.
+    for path in [output].into_iter().chain(stats.filter(|stats| !stats.exists())) {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<()> {
+    let mut renderer = Renderer::new(gpu)?;
+    renderer.set_tracer(stage.tracer(gpu, options))?;
+    let (mut view, mode) = (stage.view(), stage.settings.mode);
+    let is_limited = job.fits_the_device && gpu.info().is_cpu;
+    if is_limited {
+        view.settings.size = options.size.unwrap_or(CPU_SIZE);
+    }
+    let samples = options.spp.unwrap_or(if mode == Mode::Path { 256 } else { 16 });
+    view.settings.most_samples = samples;
+    let deadline = (is_limited && options.spp.is_none()).then(|| Instant::now() + CPU_TIME);
+
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} samples, {eta} left")?;
+    let progress = ProgressBar::new(samples.into()).with_style(style);
+    progress.tick();
+    let mut first_frame = None;
+    while view.samples() < samples && (view.samples() == 0 || deadline.is_none_or(|deadline| Instant::now() < deadline))
+    {
+        let started = Instant::now();
+        renderer.draw(&mut stage.world, &mut view)?;
+        first_frame.get_or_insert(started.elapsed());
+        // Frames in flight hide the cost of the first few, and a deadline needs short steps.
+        if started.elapsed() < STEP && view.samples() > 4 && deadline.is_none() {
+            view.settings.samples_per_frame = (2 * view.settings.samples_per_frame).min(64);
+        }
+        progress.set_position(view.samples().into());
+    }
+    let picture = renderer.read(&mut view)?;
+    progress.finish_and_clear();
+    if picture.rejected_samples() > 0 {
+        tracing::warn!("{} samples were not finite, and were counted as black", picture.rejected_samples());
+    }
+    picture.save(&job.output)?;
+
+    let Some(path) = &job.stats else { return Ok(()) };
+    let scene = renderer.scene_stats();
+    let stats = json!({
+        "device": gpu.info().name,
+        "tracer": renderer.tracer(mode).to_string(),
+        "mode": mode.to_string(),
+        "size": picture.size(),
+        "samples": view.samples(),
+        "triangles": scene.triangles,
+        "instances": scene.instances,
+        "load_ms": stage.load_time.as_secs_f64() * 1e3,
+        "first_frame_ms": first_frame.unwrap_or_default().as_secs_f64() * 1e3,
+        "gpu_ms": view.sampling_milliseconds(),
+        "gpu_bytes": gpu.allocated_bytes(),
+        "rejected_samples": picture.rejected_samples(),
+    });
+    std::fs::write(path, format!("{stats:#}\n")).with_context(|| format!("cannot write {}", path.display()))
+}

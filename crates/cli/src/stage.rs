@@ -1,0 +1,192 @@
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use sunlit::glam::Affine3A;
+use sunlit::prelude::*;
+use sunlit::{Bounds, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
+use sunlit_assets::Demo;
+
+use crate::args::Options;
+use crate::clay;
+use crate::values::EnvironmentChoice;
+
+const DEFAULT_FOV_DEGREES: f32 = 40.0;
+/// From a scene's centre to the camera that frames it: glTF's front is +Z.
+const FRAMING_DIRECTION: Vec3 = Vec3::new(0.3, 0.25, 1.0);
+
+/// A world with its camera, ready to draw.
+pub struct Stage {
+    pub name: String,
+    pub world: World,
+    pub camera: Entity,
+    /// From the camera to what it orbits.
+    pub target_distance: f32,
+    pub settings: Settings,
+    pub demo: Option<&'static Demo>,
+    pub load_time: Duration,
+}
+
+/// A camera before it is spawned.
+struct Shot {
+    camera: Camera,
+    transform: Transform,
+    target_distance: f32,
+}
+
+impl Stage {
+    pub fn from_file(path: &Path, options: &Options) -> Result<Self> {
+        let started = Instant::now();
+        let mut model = load_gltf(path)?;
+        if let Some(variant) = &options.variant {
+            model = model.with_variant(variant)?;
+        }
+        let mut world = World::new();
+        model.spawn(&mut world);
+        let bounds = Some(model.bounds()).filter(|bounds| !bounds.is_empty() && bounds.radius().is_normal());
+        let bounds = bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
+        let shot = match file_camera(&model, options)? {
+            Some((camera, placement)) => shot_from_file(camera, placement, bounds, options),
+            None => {
+                let (fov, target) =
+                    (options.fov.unwrap_or(DEFAULT_FOV_DEGREES), options.target.unwrap_or(bounds.center()));
+                aimed(options.eye.unwrap_or_else(|| framing_eye(bounds, target, fov, options)), target, fov)?
+            }
+        };
+        if options.env.is_none() && options.clay.is_none() && lights_itself(&model) {
+            world.insert_resource(Environment::BLACK);
+        } else if options.env.is_none() {
+            // The gradient is the default, and a light over the camera's shoulder gives it shape.
+            let aim = shot.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
+            world.spawn((Light::directional(2.5).with_size(0.05), aim));
+        }
+        Self::new(path.display().to_string(), world, shot, None, options, started)
+    }
+
+    pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
+        ensure!(
+            options.camera.is_none() && options.variant.is_none(),
+            "a demo has no cameras or variants to choose from"
+        );
+        let (started, mut world) = (Instant::now(), World::new());
+        let start = (demo.spawn)(&mut world)?;
+        sunlit_assets::animate(&mut world, options.time);
+        let shot = aimed(
+            options.eye.unwrap_or(start.eye),
+            options.target.unwrap_or(start.target),
+            options.fov.unwrap_or(start.fov),
+        )?;
+        Self::new(demo.name.into(), world, shot, Some(demo), options, started)
+    }
+
+    fn new(
+        name: String,
+        mut world: World,
+        shot: Shot,
+        demo: Option<&'static Demo>,
+        options: &Options,
+        started: Instant,
+    ) -> Result<Self> {
+        if let Some(choice) = &options.env {
+            world.insert_resource(environment(choice, options.sun)?);
+        }
+        if let Some(albedo) = options.clay {
+            clay::apply(&mut world, albedo)?;
+        }
+        let Shot { camera, transform, target_distance } = shot;
+        let camera =
+            camera.with_depth_of_field(options.aperture.unwrap_or(0.0), options.focus.unwrap_or(target_distance));
+        let camera = world.spawn((camera, transform)).id();
+
+        let mut settings = Settings::default();
+        demo.inspect(|demo| (demo.configure)(&mut settings));
+        (settings.camera, settings.seed) = (Some(camera), options.seed);
+        settings.mode = options.mode.unwrap_or(settings.mode);
+        settings.size = options.size.unwrap_or(settings.size);
+        settings.bounces = options.bounces.unwrap_or(settings.bounces);
+        settings.aov = options.aov.unwrap_or(settings.aov);
+        settings.exposure = options.exposure.unwrap_or(settings.exposure);
+        settings.tone_map = options.tonemap.unwrap_or(settings.tone_map);
+        Ok(Self { name, world, camera, target_distance, settings, demo, load_time: started.elapsed() })
+    }
+
+    /// The tracer that was asked for, or else the demo's own if `gpu` has it.
+    pub fn tracer(&self, gpu: &Gpu, options: &Options) -> Option<Tracer> {
+        options.tracer.unwrap_or_else(|| self.demo?.tracer.filter(|tracer| gpu.info().tracers.contains(tracer)))
+    }
+
+    pub fn view(&self) -> View {
+        let mut view = View::default();
+        view.settings = self.settings;
+        view
+    }
+}
+
+fn environment(choice: &EnvironmentChoice, sun: Option<Vec3>) -> Result<Environment> {
+    ensure!(sun.is_none() || *choice == EnvironmentChoice::Sky, "--sun needs --env=sky");
+    Ok(match choice {
+        EnvironmentChoice::Sky => Environment::Sky(sun.map(Sky::with_sun).unwrap_or_default()),
+        EnvironmentChoice::Gradient => Environment::Gradient,
+        EnvironmentChoice::Constant(radiance) => Environment::Constant(*radiance),
+        EnvironmentChoice::File(path) => Environment::map(EnvironmentMap::open(path).context("the environment")?),
+    })
+}
+
+/// A prop's glowing parts are not meant to light it, but those of a scene with its own camera are.
+fn lights_itself(model: &Model) -> bool {
+    let has_emitters =
+        || model.nodes.iter().flat_map(|node| &node.materials).any(|material| material.get().emission != Vec3::ZERO);
+    model.nodes.iter().any(|node| node.light.is_some_and(|light| light.intensity > 0.0))
+        || (model.nodes.iter().any(|node| node.camera.is_some()) && has_emitters())
+}
+
+fn file_camera(model: &Model, options: &Options) -> Result<Option<(Camera, Affine3A)>> {
+    let placed = model.nodes.iter().zip(model.model_from_nodes());
+    let mut cameras: Vec<_> = placed
+        .filter_map(|(node, placement)| Some((node.camera_id.as_ref()?, &node.name, node.camera?, placement)))
+        .collect();
+    cameras.sort_by_key(|((index, _), ..)| *index);
+    let found = match &options.camera {
+        None => cameras.first().filter(|_| options.eye.is_none() && options.target.is_none()),
+        Some(wanted) => {
+            let by_index = cameras.iter().find(|((index, _), ..)| wanted.parse() == Ok(*index));
+            let found =
+                by_index.or_else(|| cameras.iter().find(|((_, name), node, ..)| name == wanted || *node == wanted));
+            let known: Vec<String> = cameras.iter().map(|((index, name), ..)| format!("{index} {name:?}")).collect();
+            Some(found.ok_or_else(|| anyhow!("there is no camera {wanted:?}; the scene has [{}]", known.join(", ")))?)
+        }
+    };
+    Ok(found.map(|&(_, _, camera, placement)| (camera, placement)))
+}
+
+fn shot_from_file(mut camera: Camera, placement: Affine3A, bounds: Bounds, options: &Options) -> Shot {
+    if let Some(fov) = options.fov {
+        camera.projection = Projection::Perspective { vertical_fov: fov.to_radians() };
+    }
+    let placement = GlobalTransform::from(placement);
+    let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| placement.affine().transform_vector3(axis));
+    let transform = Transform::from_translation(placement.translation()).looking_to(forward, up);
+    let to_center = (bounds.center() - transform.translation).dot(*transform.forward());
+    Shot { camera, transform, target_distance: to_center.max(0.25 * bounds.radius()) }
+}
+
+fn aimed(eye: Vec3, target: Vec3, fov_degrees: f32) -> Result<Shot> {
+    let forward = (target - eye).try_normalize().context("the eye and the target are the same point")?;
+    // Straight up or down, +Y cannot be up, so the front of the scene is at the bottom.
+    let up = if forward.x.abs().max(forward.z.abs()) < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
+    let transform = Transform::from_translation(eye).looking_to(forward, up);
+    Ok(Shot { camera: Camera::perspective(fov_degrees.to_radians()), transform, target_distance: eye.distance(target) })
+}
+
+/// The nearest place from which every corner of the box is in view, with a margin.
+fn framing_eye(bounds: Bounds, target: Vec3, fov_degrees: f32, options: &Options) -> Vec3 {
+    let [width, height] = options.size.unwrap_or(Settings::default().size).map(|side| side as f32);
+    let slope = 0.9 * (0.5 * fov_degrees.to_radians()).tan() * Vec2::new(width / height, 1.0);
+    let view_from_world = Transform::default().looking_to(-FRAMING_DIRECTION, Vec3::Y).rotation.inverse();
+    let distance_for = |corner: u8| {
+        let is_high = sunlit::glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        let seen = view_from_world * (Vec3::select(is_high, bounds.max, bounds.min) - target);
+        seen.z + (seen.truncate().abs() / slope).max_element()
+    };
+    target + FRAMING_DIRECTION.normalize() * (0..8).map(distance_for).fold(0.0, f32::max)
+}

@@ -1,0 +1,165 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crossbeam::channel::{Receiver, bounded};
+use sunlit::Surface;
+use sunlit::egui::{self, Key, ViewportId};
+use sunlit::prelude::*;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::panel::Panel;
+use super::{controls, unused_path};
+use crate::args::Options;
+use crate::device::DeviceChoice;
+use crate::stage::Stage;
+
+const CPU_WINDOW: [u32; 2] = [640, 360];
+/// Nothing paces the loop while the window is hidden.
+const HIDDEN_PAUSE: Duration = Duration::from_millis(30);
+
+/// An open window, with all that it shows.
+pub struct Showing {
+    stage: Stage,
+    options: Options,
+    view: View,
+    renderer: Renderer,
+    surface: Surface,
+    panel: Panel,
+    input: egui_winit::State,
+    loading: Option<Receiver<Result<Stage>>>,
+    seconds: f32,
+    last_frame: Instant,
+    window: Arc<Window>,
+}
+
+impl Showing {
+    pub fn open(event_loop: &ActiveEventLoop, device: &DeviceChoice, stage: Stage, options: Options) -> Result<Self> {
+        let has_gpu = Gpu::list()?.iter().any(|device| device.unusable.is_none() && !device.is_cpu);
+        let size: Size = match options.size {
+            Some(size) => PhysicalSize::<u32>::from(size).into(),
+            None if has_gpu => LogicalSize::<u32>::from(stage.settings.size).into(),
+            None => PhysicalSize::<u32>::from(CPU_WINDOW).into(),
+        };
+        let window = Arc::new(
+            event_loop.create_window(Window::default_attributes().with_title(title(&stage)).with_inner_size(size))?,
+        );
+        let (gpu, surface) = Gpu::with_window(&device.options, window.clone())?;
+        let (mut renderer, tracer) = (Renderer::new(&gpu)?, stage.tracer(&gpu, &options));
+        renderer.set_tracer(tracer)?;
+        #[cfg(feature = "hot-reload")]
+        if let Err(error) = renderer.watch_shaders(&sunlit::HotReload::default()) {
+            tracing::warn!("shaders will not be reloaded: {error}");
+        }
+
+        let mut view = stage.view();
+        view.settings.most_samples = options.spp.unwrap_or(view.settings.most_samples);
+        if gpu.info().is_cpu {
+            view.settings.samples_per_frame = 1;
+        }
+        let input = egui_winit::State::new(egui::Context::default(), ViewportId::ROOT, &window, None, None, None);
+        let (panel, seconds) = (Panel::new(tracer, stage.demo.is_some()), options.time);
+        window.request_redraw();
+        Ok(Self {
+            stage,
+            options,
+            view,
+            renderer,
+            surface,
+            panel,
+            input,
+            loading: None,
+            seconds,
+            last_frame: Instant::now(),
+            window,
+        })
+    }
+
+    /// Returns false when the window should close.
+    pub fn handle(&mut self, event: WindowEvent) -> Result<bool> {
+        let _ = self.input.on_window_event(&self.window, &event);
+        match event {
+            WindowEvent::CloseRequested => return Ok(false),
+            WindowEvent::DroppedFile(path) => self.load(path),
+            WindowEvent::RedrawRequested => return self.frame(),
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    /// The scene in view keeps drawing meanwhile, and stays if the file is bad.
+    fn load(&mut self, path: PathBuf) {
+        let options = Options { eye: None, target: None, camera: None, variant: None, ..self.options.clone() };
+        let (sender, receiver) = bounded(1);
+        self.panel.message = format!("Loading {}", path.display());
+        self.loading = Some(receiver);
+        std::thread::spawn(move || _ = sender.send(Stage::from_file(&path, &options)));
+    }
+
+    fn take_loaded(&mut self) {
+        match self.loading.as_ref().and_then(|loading| loading.try_recv().ok()) {
+            Some(Ok(stage)) => {
+                self.window.set_title(&title(&stage));
+                (self.view.settings.camera, self.view.settings.exposure) =
+                    (stage.settings.camera, stage.settings.exposure);
+                (self.stage, self.panel.playing, self.panel.message) = (stage, None, String::new());
+            }
+            Some(Err(error)) => self.panel.message = format!("{error:#}"),
+            None => {}
+        }
+    }
+
+    fn frame(&mut self) -> Result<bool> {
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+        self.take_loaded();
+        let context = self.input.egui_ctx().clone();
+        let (mut wants_screenshot, mut wants_to_close) = (false, false);
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            self.panel.show(ui.ctx(), &self.renderer, &mut self.view, elapsed);
+            controls::steer(ui, &mut self.stage, elapsed.min(0.25));
+            if !ui.ctx().egui_wants_keyboard_input() {
+                (wants_screenshot, wants_to_close) =
+                    ui.input(|input| (input.key_pressed(Key::P), input.key_pressed(Key::Escape)));
+            }
+        });
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.renderer.set_tracer(self.panel.tracer)?;
+        if self.panel.playing == Some(true) {
+            self.seconds += elapsed;
+            sunlit_assets::animate(&mut self.stage.world, self.seconds);
+        }
+        if wants_screenshot {
+            self.panel.message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));
+        }
+
+        self.view.set_overlay(
+            context.tessellate(output.shapes, output.pixels_per_point),
+            output.textures_delta,
+            output.pixels_per_point,
+        );
+        self.view.settings.size = self.window.inner_size().into();
+        if !self.renderer.present(&mut self.stage.world, &mut self.view, &mut self.surface)? {
+            std::thread::sleep(HIDDEN_PAUSE);
+        }
+        self.stage.world.clear_trackers();
+        self.window.request_redraw();
+        Ok(!wants_to_close)
+    }
+
+    fn screenshot(&mut self) -> Result<String> {
+        self.view.set_overlay(Vec::new(), Default::default(), 1.0);
+        self.renderer.draw(&mut self.stage.world, &mut self.view)?;
+        let path = std::path::absolute(unused_path("sunlit-screenshot"))?;
+        self.renderer.read(&mut self.view)?.save(&path)?;
+        println!("{}", path.display());
+        Ok(format!("Saved {}", path.display()))
+    }
+}
+
+fn title(stage: &Stage) -> String {
+    format!("Sunlit: {}", stage.name)
+}

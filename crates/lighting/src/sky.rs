@@ -1,0 +1,98 @@
+//! A clear sky from single scattering in an exponential atmosphere (Nishita et al. 1993).
+//!
+//! The coefficients are those of Bruneton and Neyret 2008 and Hillaire 2020. Lengths are in kilometres.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+
+const EARTH_RADIUS: f32 = 6360.0;
+const ATMOSPHERE_HEIGHT: f32 = 60.0;
+const AIR_HEIGHT: f32 = 8.0;
+const HAZE_HEIGHT: f32 = 1.2;
+const AIR_SCATTERING: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
+/// Ozone is spread like the air, with the same total as its real layer.
+const OZONE_ABSORPTION: Vec3 = Vec3::new(1.22e-3, 3.53e-3, 0.16e-3);
+const HAZE_SCATTERING: f32 = 0.021;
+const HAZE_FORWARDNESS: f32 = 0.76;
+/// Stands in for light that scatters more than once, as a part of the phase function that is even.
+const SKY_GLOW: f32 = 0.9 / (4.0 * PI);
+const GROUND_ALBEDO: f32 = 0.25;
+const STEPS: usize = 12;
+
+fn extinction(air: f32, haze: f32) -> Vec3 {
+    (AIR_SCATTERING + OZONE_ABSORPTION) * air + 1.1 * HAZE_SCATTERING * haze
+}
+
+/// The air between a height and space, in scale heights: a fit of Chapman's function (Schüler 2012).
+fn column(height: f32, cosine: f32, scale_height: f32) -> f32 {
+    let (radius, height) = (EARTH_RADIUS / scale_height, height / scale_height);
+    let horizontal = (0.5 * PI * (radius + height)).sqrt();
+    let upward = horizontal / ((horizontal - 1.0) * cosine.abs() + 1.0) * (-height).exp();
+    if cosine >= 0.0 {
+        return upward;
+    }
+    let lowest = (1.0 - cosine * cosine).max(0.0).sqrt() * (radius + height);
+    2.0 * horizontal * (radius - lowest).min(40.0).exp() - upward
+}
+
+fn transmittance(height: f32, cosine: f32) -> Vec3 {
+    let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| scale * column(height, cosine, scale));
+    (-extinction(air, haze)).exp()
+}
+
+/// The share of the sun's light that reaches the ground.
+pub(crate) fn sunlight(to_sun: Vec3) -> Vec3 {
+    if to_sun.y > 0.0 { transmittance(0.0, to_sun.y) } else { Vec3::ZERO }
+}
+
+/// The radiance of the sky, or below the horizon of the ground, for a sun of 1 lux. The sun itself is left out.
+pub(crate) fn radiance(direction: Vec3, to_sun: Vec3) -> Vec3 {
+    if direction.y >= 0.0 {
+        return scattered(direction, to_sun);
+    }
+    let horizon = scattered(direction.with_y(0.0).normalize_or(Vec3::X), to_sun);
+    let ground = GROUND_ALBEDO * (sunlight(to_sun) * to_sun.y / PI + 0.4 * horizon);
+    ground.lerp(horizon, (12.0 * direction.y).exp())
+}
+
+fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
+    let cosine = direction.dot(to_sun);
+    let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine) + SKY_GLOW;
+    let spread = 1.0 + HAZE_FORWARDNESS * (HAZE_FORWARDNESS - 2.0 * cosine);
+    let haze_phase = (1.0 - HAZE_FORWARDNESS * HAZE_FORWARDNESS) / (4.0 * PI * spread * spread.sqrt()) + SKY_GLOW;
+    let rise = EARTH_RADIUS * direction.y;
+    let length = (rise * rise + ATMOSPHERE_HEIGHT * (2.0 * EARTH_RADIUS + ATMOSPHERE_HEIGHT)).sqrt() - rise;
+
+    let (mut gathered, mut clearness) = (Vec3::ZERO, Vec3::ONE);
+    for step in 0..STEPS {
+        // Steps are short near the ground, where the air is dense.
+        let [start, end] = [step, step + 1].map(|edge| length * (edge as f32 / STEPS as f32).powi(3));
+        let position = Vec3::Y * EARTH_RADIUS + direction * 0.5 * (start + end);
+        let height = (position.length() - EARTH_RADIUS).max(0.0);
+        let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| (-height / scale).exp());
+        let scattering = AIR_SCATTERING * air * air_phase + HAZE_SCATTERING * haze * haze_phase;
+        let (sun, density) = (transmittance(height, position.normalize().dot(to_sun)), extinction(air, haze));
+        let passed = (-density * (end - start)).exp();
+        gathered += clearness * sun * scattering * (1.0 - passed) / density;
+        clearness *= passed;
+    }
+    gathered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noon_is_blue_sunset_is_red_and_night_is_dark() {
+        let low_sun = Vec3::new(1.0, 0.03, 0.0).normalize();
+        let noon = radiance(Vec3::new(0.6, 0.8, 0.0), Vec3::Y);
+        assert!(noon.z > 2.0 * noon.x && sunlight(Vec3::Y).min_element() > 0.7, "{noon}");
+        assert!(sunlight(low_sun).x > 5.0 * sunlight(low_sun).z);
+        for direction in [Vec3::Y, Vec3::X, Vec3::NEG_Y] {
+            let night = radiance(direction, Vec3::NEG_Y);
+            assert!(night.cmpge(Vec3::ZERO).all() && night.max_element() < 1e-6, "{night}");
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! From a material to its row on the GPU, and to what the rest of the renderer must know of it.
+
+use glam::{Vec2, Vec3};
+use sunlit_scene::{AlphaMode, Material, TextureBinding, TextureSlot};
+use sunlit_shaders::layout::{self, NONE, Slot};
+use sunlit_shaders::{Features, MaterialShader};
+
+const ROLE_BASE_COLOR: u32 = 0;
+const ROLE_NORMAL: u32 = 2;
+const ROLE_CLEARCOAT_NORMAL: u32 = 10;
+const ROLE_EMISSION: u32 = 16;
+/// glTF's index of 0, which reflects everything.
+const INFINITE_IOR: f32 = 1e6;
+const BRIGHTEST: f32 = 1e18;
+
+/// How much of what is behind it a surface hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Everything.
+    Opaque,
+    /// Everything, except where it is cut out.
+    Masked,
+    /// Some: it is blended, or glass.
+    Layer,
+}
+
+/// What instances, lights and the rasterizer need to know of a material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MaterialTraits {
+    /// What shaders must include for it.
+    pub features: Features,
+    /// How rays and the rasterizer treat it.
+    pub coverage: Coverage,
+    /// Whether its back is seen and emits.
+    pub double_sided: bool,
+    /// Its mean radiance for light sampling. It is 0 for what only a ray can find, such as a custom material's glow.
+    pub sampled_emission: f32,
+}
+
+/// The slot's number in `material/textures.glsl`, and whether it holds sRGB.
+pub(crate) fn role(slot: TextureSlot) -> (u32, bool) {
+    match slot {
+        TextureSlot::BaseColor => (ROLE_BASE_COLOR, true),
+        TextureSlot::MetallicRoughness => (1, false),
+        TextureSlot::Normal => (ROLE_NORMAL, false),
+        TextureSlot::Occlusion => (3, false),
+        TextureSlot::Specular => (4, false),
+        TextureSlot::SpecularColor => (5, true),
+        TextureSlot::SpecularGlossiness => (6, true),
+        TextureSlot::Transmission => (7, false),
+        TextureSlot::Clearcoat => (8, false),
+        TextureSlot::ClearcoatRoughness => (9, false),
+        TextureSlot::ClearcoatNormal => (ROLE_CLEARCOAT_NORMAL, false),
+        TextureSlot::SheenColor => (11, true),
+        TextureSlot::SheenRoughness => (12, false),
+        TextureSlot::Anisotropy => (13, false),
+        TextureSlot::Iridescence => (14, false),
+        TextureSlot::IridescenceThickness => (15, false),
+        TextureSlot::Emission => (ROLE_EMISSION, true),
+        TextureSlot::CustomColor(index) => (0x100 + u32::from(index), true),
+        TextureSlot::CustomData(index) => (0x200 + u32::from(index), false),
+        other => unreachable!("{other:?} has no role"),
+    }
+}
+
+pub(crate) fn encode_slot(
+    role: u32,
+    binding: &TextureBinding,
+    image: u32,
+    [width, height]: [u32; 2],
+    sampler_index: u32,
+) -> Slot {
+    let transform = if binding.uv_transform.is_finite() { binding.uv_transform } else { Default::default() };
+    let [u_from_uv, v_from_uv] = [0, 1].map(|row| transform.matrix2.row(row).extend(transform.translation[row]));
+    let texels = width as f32 * height as f32 * transform.matrix2.determinant().abs();
+    let level_offset = 0.5 * texels.max(1e-6).log2();
+    Slot { u_from_uv, image, v_from_uv, sampler_index, role, uv_set: binding.uv_set, level_offset, padding: 0 }
+}
+
+/// Clamps values to their ranges, and remembers which were outside.
+#[derive(Default)]
+struct Ranges {
+    broken: Vec<&'static str>,
+}
+
+impl Ranges {
+    fn within(&mut self, name: &'static str, value: f32, least: f32, most: f32) -> f32 {
+        let clamped = if value.is_nan() { 0f32.clamp(least, most) } else { value.clamp(least, most) };
+        if clamped != value && !self.broken.contains(&name) {
+            self.broken.push(name);
+        }
+        clamped
+    }
+
+    fn unit(&mut self, name: &'static str, value: f32) -> f32 {
+        self.within(name, value, 0.0, 1.0)
+    }
+
+    fn finite(&mut self, name: &'static str, value: f32) -> f32 {
+        self.within(name, value, -BRIGHTEST, BRIGHTEST)
+    }
+
+    fn color(&mut self, name: &'static str, color: Vec3, most: f32) -> Vec3 {
+        color.to_array().map(|channel| self.within(name, channel, 0.0, most)).into()
+    }
+}
+
+/// The factors alone, and the names of those that had to be clamped.
+pub(crate) fn encode_factors(material: &Material) -> (layout::Material, Vec<&'static str>) {
+    let mut ranges = Ranges::default();
+    let attenuation = ranges.color("attenuation_color", material.attenuation_color, 1.0).max(Vec3::splat(1e-10));
+    let distance = ranges.within("attenuation_distance", material.attenuation_distance, 1e-12, f32::INFINITY);
+    let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.5 };
+    let row = layout::Material {
+        base_color: ranges.color("base_color", material.base_color, 1.0),
+        alpha: ranges.unit("alpha", material.alpha),
+        emission: ranges.color("emission", material.emission, BRIGHTEST),
+        metallic: ranges.unit("metallic", material.metallic),
+        roughness: ranges.unit("roughness", material.roughness),
+        specular: ranges.unit("specular", material.specular),
+        ior: if material.ior == 0.0 { INFINITE_IOR } else { ranges.within("ior", material.ior, 1.0, INFINITE_IOR) },
+        specular_color: ranges.color("specular_color", material.specular_color, BRIGHTEST),
+        normal_scale: ranges.finite("normal_scale", material.normal_scale),
+        alpha_cutoff: ranges.finite("the alpha cutoff", cutoff),
+        occlusion_strength: ranges.unit("occlusion_strength", material.occlusion_strength),
+        absorption: attenuation.map(|channel| -channel.ln() / distance),
+        transmission: ranges.unit("transmission", material.transmission),
+        sheen_color: ranges.color("sheen_color", material.sheen_color, 1.0),
+        sheen_roughness: ranges.unit("sheen_roughness", material.sheen_roughness),
+        clearcoat: ranges.unit("clearcoat", material.clearcoat),
+        clearcoat_roughness: ranges.unit("clearcoat_roughness", material.clearcoat_roughness),
+        clearcoat_normal_scale: ranges.finite("clearcoat_normal_scale", material.clearcoat_normal_scale),
+        anisotropy: ranges.unit("anisotropy", material.anisotropy),
+        anisotropy_direction: Vec2::from_angle(ranges.finite("anisotropy_rotation", material.anisotropy_rotation)),
+        iridescence_thickness: material
+            .iridescence_thickness
+            .map(|nm| ranges.within("iridescence_thickness", nm, 0.0, 1e6))
+            .into(),
+        iridescence: ranges.unit("iridescence", material.iridescence),
+        iridescence_ior: ranges.within("iridescence_ior", material.iridescence_ior, 1.0, INFINITE_IOR),
+        params: material.custom.as_ref().map(|custom| custom.params.map(Into::into)).unwrap_or_default(),
+        ..Default::default()
+    };
+    (row, ranges.broken)
+}
+
+/// Fills in the rest of `row`, given its `slots`, which are sorted by role and stored from `row.first_slot` on.
+pub(crate) fn link(
+    row: &mut layout::Material,
+    material: &Material,
+    slots: &[Slot],
+    custom: Option<(usize, &MaterialShader)>,
+) -> MaterialTraits {
+    let find = |role: u32| slots.iter().position(|slot| slot.role == role);
+    let index_of = |role: u32| find(role).map_or(NONE, |offset| row.first_slot + offset as u32);
+    (row.alpha_slot, row.emission_slot) = (index_of(ROLE_BASE_COLOR), index_of(ROLE_EMISSION));
+    row.slot_count = slots.len() as u32;
+    row.custom = custom.map_or(NONE, |(index, _)| index as u32);
+    let normal_map = find(ROLE_NORMAL).or(find(ROLE_CLEARCOAT_NORMAL));
+    row.tangent_uv_set = normal_map.map_or(0, |offset| slots[offset].uv_set);
+
+    let is_blended = material.alpha_mode == AlphaMode::Blend;
+    let has_cutout = custom.is_some_and(|(_, shader)| shader.has_cutout);
+    let is_masked = !is_blended && (has_cutout || material.alpha_mode != AlphaMode::Opaque);
+    let lobes = (lobes_of(row) | custom.map_or(Features::NONE, |(_, shader)| shader.features)).when(!material.unlit);
+    let layered = Features::GLASS | Features::CLEARCOAT | Features::ANISOTROPY | Features::IRIDESCENCE;
+    let is_glass = lobes.has(Features::GLASS);
+    let flags = [
+        (layout::MATERIAL_DOUBLE_SIDED, material.double_sided),
+        (layout::MATERIAL_MASK, is_masked),
+        (layout::MATERIAL_BLEND, is_blended),
+        (layout::MATERIAL_GLASS, is_glass),
+        (layout::MATERIAL_VOLUME, is_glass && material.volume),
+        (layout::MATERIAL_UNLIT, material.unlit),
+        (layout::MATERIAL_NEEDS_TANGENTS, normal_map.is_some() || lobes.has(Features::ANISOTROPY)),
+    ];
+    row.flags = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum();
+
+    let sampled_emission = if material.unlit || custom.is_some() { 0.0 } else { row.emission.element_sum() / 3.0 };
+    let features = lobes
+        | Features::SPECULAR.when(lobes.has(layered))
+        | Features::CUTOUTS.when(is_masked)
+        | Features::BLENDING.when(is_blended)
+        | Features::CUSTOM_MATERIALS.when(custom.is_some())
+        | Features::TEXTURES.when(!slots.is_empty())
+        | Features::EMITTERS.when(sampled_emission > 0.0);
+    let coverage = match (is_blended || is_glass, is_masked) {
+        (true, _) => Coverage::Layer,
+        (false, true) => Coverage::Masked,
+        (false, false) => Coverage::Opaque,
+    };
+    MaterialTraits { features, coverage, double_sided: material.double_sided, sampled_emission }
+}
+
+fn lobes_of(row: &layout::Material) -> Features {
+    Features::SPECULAR.when(row.specular > 0.0 || row.metallic > 0.0)
+        | Features::GLASS.when(row.transmission > 0.0)
+        | Features::CLEARCOAT.when(row.clearcoat > 0.0)
+        | Features::SHEEN.when(row.sheen_color != Vec3::ZERO)
+        | Features::ANISOTROPY.when(row.anisotropy > 0.0)
+        | Features::IRIDESCENCE.when(row.iridescence > 0.0)
+}

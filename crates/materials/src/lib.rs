@@ -1,0 +1,12 @@
+//! Bindless textures and samplers, the material table, and the tables that the BSDF reads.
+//!
+//! Internal to Sunlit.
+
+mod albedo_tables;
+mod encode;
+mod store;
+mod textures;
+
+pub use albedo_tables::AlbedoTables;
+pub use encode::{Coverage, MaterialTraits};
+pub use store::{MaterialStore, MaterialTables};

@@ -1,0 +1,154 @@
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use sunlit_scene::watch::{AssetEvent, AssetId, Watched, Watcher};
+use sunlit_scene::{Handle, Material};
+use sunlit_shaders::{MaterialShader, layout};
+use sunlit_vulkan_core::{Address, Recorder, Result, Table};
+
+use crate::MaterialTraits;
+use crate::encode::{encode_factors, encode_slot, link, role};
+use crate::textures::{Textures, describe_sampler};
+
+/// Where shaders find the materials.
+#[derive(Clone, Copy, Debug)]
+pub struct MaterialTables {
+    /// The rows.
+    pub materials: Address,
+    /// Their textures.
+    pub slots: Address,
+}
+
+/// The materials and textures on the GPU. Each follows its asset, and is freed when that is dropped.
+pub struct MaterialStore {
+    watcher: Watcher,
+    entries: HashMap<AssetId, Entry>,
+    textures: Textures,
+    rows: Table<layout::Material>,
+    slots: Table<layout::Slot>,
+    shaders: Vec<MaterialShader>,
+    warned: HashSet<String>,
+}
+
+struct Entry {
+    watched: Watched<Material>,
+    /// Keeps its textures alive for as long as the row points at them.
+    source: Arc<Material>,
+    index: u32,
+    slots: Range<u32>,
+    traits: MaterialTraits,
+}
+
+impl Default for MaterialStore {
+    fn default() -> Self {
+        let (rows, slots) = (Table::new("materials"), Table::new("texture slots"));
+        let (watcher, entries, textures, shaders, warned) = Default::default();
+        Self { watcher, entries, textures, rows, slots, shaders, warned }
+    }
+}
+
+impl MaterialStore {
+    /// The material's row and traits. A new one is uploaded with its textures.
+    pub fn get(&mut self, recorder: &mut Recorder, handle: &Handle<Material>) -> Result<(u32, MaterialTraits)> {
+        let id = AssetId::of(handle);
+        if !self.entries.contains_key(&id) {
+            let (watched, index) = (self.watcher.watch(handle), self.rows.insert(&[Default::default()]).start);
+            let entry = self.encode(recorder, watched, handle.get(), index)?;
+            self.entries.insert(id, entry);
+        }
+        Ok((self.entries[&id].index, self.entries[&id].traits))
+    }
+
+    /// Applies changes, drops, and the list of custom `shaders`. Returns each material that changed, and whether
+    /// its traits did.
+    pub fn update(&mut self, recorder: &mut Recorder, shaders: &[MaterialShader]) -> Result<HashMap<AssetId, bool>> {
+        let (mut stale, mut stale_textures) = (HashSet::new(), HashSet::new());
+        if self.shaders != shaders {
+            self.shaders = shaders.to_vec();
+            stale.extend(self.entries.iter().filter(|(_, entry)| entry.source.custom.is_some()).map(|(id, _)| *id));
+        }
+        // Dropping a material can drop its textures, which reports more events.
+        while let events @ [_, ..] = self.watcher.events().as_slice() {
+            for &event in events {
+                match event {
+                    AssetEvent::Changed(id) if self.textures.invalidate(id) => _ = stale_textures.insert(id),
+                    AssetEvent::Changed(id) => _ = stale.insert(id),
+                    AssetEvent::Dropped(id) => self.free(id),
+                }
+            }
+            if events.iter().all(|event| matches!(event, AssetEvent::Changed(_))) {
+                break;
+            }
+        }
+        if !stale_textures.is_empty() {
+            let is_stale = |entry: &Entry| {
+                entry.source.textures.values().any(|binding| stale_textures.contains(&AssetId::of(&binding.texture)))
+            };
+            stale.extend(self.entries.iter().filter(|(_, entry)| is_stale(entry)).map(|(id, _)| *id));
+        }
+        let mut changed = HashMap::new();
+        for id in stale {
+            let Some(old) = self.entries.remove(&id) else { continue };
+            self.slots.remove(old.slots);
+            let source = old.watched.get().unwrap_or(old.source);
+            let entry = self.encode(recorder, old.watched, source, old.index)?;
+            changed.insert(id, entry.traits != old.traits);
+            self.entries.insert(id, entry);
+        }
+        Ok(changed)
+    }
+
+    /// Uploads what changed.
+    pub fn flush(&mut self, recorder: &mut Recorder) -> Result<MaterialTables> {
+        self.textures.build_mips(recorder);
+        Ok(MaterialTables { materials: self.rows.flush(recorder)?, slots: self.slots.flush(recorder)? })
+    }
+
+    fn free(&mut self, id: AssetId) {
+        self.textures.forget(id);
+        if let Some(entry) = self.entries.remove(&id) {
+            self.rows.remove(entry.index..entry.index + 1);
+            self.slots.remove(entry.slots);
+        }
+    }
+
+    fn encode(
+        &mut self,
+        recorder: &mut Recorder,
+        watched: Watched<Material>,
+        source: Arc<Material>,
+        index: u32,
+    ) -> Result<Entry> {
+        let mut slots = Vec::new();
+        for (&slot, binding) in &source.textures {
+            let (role, is_srgb) = role(slot);
+            if let Some(image) = self.textures.image(recorder, &self.watcher, &binding.texture, is_srgb)? {
+                let sampler = recorder.device().sampler(describe_sampler(binding.sampler))?;
+                slots.push(encode_slot(role, binding, image.index(), image.size(), sampler));
+            }
+        }
+        slots.sort_by_key(|slot| slot.role);
+
+        let (mut row, clamped) = encode_factors(&source);
+        let mut faults: Vec<String> =
+            clamped.iter().map(|field| format!("{field} is out of range, and was clamped")).collect();
+        let wanted = source.custom.as_ref().map(|custom| &custom.shader);
+        let custom = self.shaders.iter().enumerate().find(|(_, shader)| Some(&shader.name) == wanted);
+        if let (Some(wanted), None) = (wanted, custom) {
+            let known: Vec<&String> = self.shaders.iter().map(|shader| &shader.name).collect();
+            faults.push(format!("it is drawn without its shader {wanted:?}, since only {known:?} are loaded"));
+        }
+        for message in faults.iter().map(|fault| format!("material {:?}: {fault}", source.name)) {
+            if self.warned.insert(message.clone()) {
+                tracing::warn!("{message}");
+            }
+        }
+
+        let run = self.slots.insert(&slots);
+        row.first_slot = run.start;
+        let traits = link(&mut row, &source, &slots, custom);
+        self.rows.set(index, row);
+        Ok(Entry { watched, source, index, slots: run, traits })
+    }
+}

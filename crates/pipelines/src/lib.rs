@@ -1,0 +1,58 @@
+//! Makes pipelines from a set of shaders when they are first needed, and keeps them until the shaders change.
+//!
+//! Internal to Sunlit.
+
+mod program;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+pub use program::{Built, DEPTH_FORMAT, DISPLAY_FORMAT, Program, VISIBILITY_FORMAT};
+use sunlit_shaders::{Features, ShaderSet};
+use sunlit_vulkan_core::{Device, Pipeline, Result};
+
+/// A program, specialised to the features of a scene.
+pub type Variant = (Program, Features);
+
+/// The pipelines of one renderer.
+pub struct Pipelines {
+    device: Device,
+    shaders: Arc<ShaderSet>,
+    built: HashMap<Variant, Built>,
+    used: HashSet<Variant>,
+}
+
+impl Pipelines {
+    /// Builds nothing yet.
+    pub fn new(device: &Device, shaders: Arc<ShaderSet>) -> Self {
+        Self { device: device.clone(), shaders, built: HashMap::new(), used: HashSet::new() }
+    }
+
+    /// The shaders in force.
+    pub fn shaders(&self) -> &Arc<ShaderSet> {
+        &self.shaders
+    }
+
+    /// The pipeline for `program`. The first call for a variant waits for the driver's compiler.
+    pub fn get(&mut self, program: Program, features: Features) -> Result<Arc<Pipeline>> {
+        let variant = (program, features);
+        self.used.insert(variant);
+        if let Some(built) = self.built.get(&variant) {
+            return Ok(built.pipeline.clone());
+        }
+        let built = Built::new(&self.device, &self.shaders, variant)?;
+        Ok(self.built.entry(variant).or_insert(built).pipeline.clone())
+    }
+
+    /// The variants that were asked for since the last call.
+    pub fn take_used(&mut self) -> HashSet<Variant> {
+        std::mem::take(&mut self.used)
+    }
+
+    /// Switches to `shaders`, with any pipelines that were `prepared` from them. Those they leave alone are kept.
+    pub fn replace(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>) {
+        self.built.extend(prepared);
+        self.built.retain(|&variant, built| built.is_current(&shaders, variant));
+        self.shaders = shaders;
+    }
+}

@@ -1,0 +1,103 @@
+use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
+use sunlit_shaders::layout::{MeterJob, ToneMapJob};
+use sunlit_shaders::{Features, Module};
+use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
+
+/// `THREADS` in `post/meter.comp`.
+const METER_THREADS: u32 = 128;
+
+/// How bright the shown picture is. It never affects the radiance that is read back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Exposure {
+    /// Follows the picture's brightness, and is then this many stops brighter.
+    Auto(f32),
+    /// Multiplies radiance by 2 to the power of this many stops.
+    Manual(f32),
+}
+
+impl Default for Exposure {
+    fn default() -> Self {
+        Self::Auto(0.0)
+    }
+}
+
+/// How radiance above white is brought into a display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneMap {
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// AgX, which holds more of bright lights and deep shadows, and is less saturated.
+    Agx,
+    /// It is clipped.
+    None,
+}
+
+/// How an image's values become colours.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Look {
+    /// They are light.
+    Radiance(Exposure, ToneMap),
+    /// They run from -1, shown black, to 1.
+    Signed,
+}
+
+/// The finished picture of one view, and the exposure that it has adapted to.
+pub struct Display {
+    image: Image,
+    metered_stops: Buffer,
+    has_metered: bool,
+}
+
+impl Display {
+    /// For a view of this size.
+    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
+        let image =
+            Image::new(recorder, ImageDesc { name: "display", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas })?;
+        Ok(Self {
+            image,
+            metered_stops: Buffer::new(recorder.device(), "exposure", 4, Memory::Gpu)?,
+            has_metered: false,
+        })
+    }
+
+    /// Encoded sRGB.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// Draws `source`. Automatic exposure moves by the share `adaptation` of the way to its target.
+    pub fn show(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        source: &Image,
+        look: Look,
+        adaptation: f32,
+    ) -> Result<()> {
+        let (source, stops) = (source.index(), self.metered_stops.address());
+        let mut job =
+            ToneMapJob { metered: stops, source, target: self.image.index(), is_signed: 1, ..Default::default() };
+        if let Look::Radiance(exposure, tone_map) = look {
+            let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
+            job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-60.0, 60.0) };
+            job.is_metered = matches!(exposure, Exposure::Auto(_)).into();
+            job.is_signed = 0;
+            job.curve = match tone_map {
+                ToneMap::None => 0,
+                ToneMap::Neutral => 1,
+                ToneMap::Agx => 2,
+            };
+        }
+        if job.is_metered != 0 {
+            let meter = pipelines.get(Program::Compute(Module::Meter, [METER_THREADS, 1]), Features::NONE)?;
+            let adaptation = if std::mem::replace(&mut self.has_metered, true) { adaptation } else { 1.0 };
+            recorder.pass("exposure").launch(&meter, &MeterJob { stops, source, adaptation }, [1, 1]);
+        }
+        let tone_map = pipelines.get(Program::Compute(Module::ToneMap, [8, 8]), Features::NONE)?;
+        recorder.pass("tone map").launch(&tone_map, &job, self.image.size());
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! The modes that trace every ray: `path`, `reflect`, and the ray walk benchmark.
+//!
+//! Internal to Sunlit. Each is one kernel under `shaders/glsl/kernels`, and needs no state of its own.
+
+use sunlit_pipelines::{Pipelines, Program};
+use sunlit_shaders::layout::Launch;
+use sunlit_shaders::{Features, Kernel, Tracer};
+use sunlit_vulkan_core::{Recorder, Result};
+
+/// Adds one sample to a band of rows, `width` pixels wide, of the running mean that `launch` names.
+pub fn trace(
+    recorder: &mut Recorder,
+    pipelines: &mut Pipelines,
+    (kernel, tracer, features): (Kernel, Tracer, Features),
+    launch: &Launch,
+    width: u32,
+) -> Result<()> {
+    let pipeline = pipelines.get(Program::Trace(kernel, tracer), features)?;
+    let name = match kernel {
+        Kernel::Reflect => "reflect",
+        Kernel::Walk => "ray walk",
+        _ => "path",
+    };
+    recorder.pass(name).launch(&pipeline, launch, [width, launch.end_row - launch.first_row]);
+    Ok(())
+}

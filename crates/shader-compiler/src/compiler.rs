@@ -1,0 +1,194 @@
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Mutex;
+
+use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
+use sunlit_shaders::{Compiled, MOST_TREE_LEVELS, MaterialShader, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
+
+use crate::materials::{MaterialSource, generate, without_prefixes};
+use crate::sources::Origin;
+use crate::{CompileError, Sources};
+
+/// Compiles the sources as they are now. Each file is included at most once in a shader or a material.
+pub struct Compiler<'a> {
+    shaderc: shaderc::Compiler,
+    sources: &'a Sources,
+    materials: Vec<MaterialSource>,
+    /// Shaders know a material's files only by their index here, so no path ever becomes code.
+    material_files: Mutex<Vec<Origin>>,
+}
+
+impl<'a> Compiler<'a> {
+    /// Reads and preprocesses the custom materials.
+    pub fn new(sources: &'a Sources) -> Result<Self, CompileError> {
+        let shaderc = shaderc::Compiler::new().map_err(CompileError::new)?;
+        let mut compiler = Self { shaderc, sources, materials: Vec::new(), material_files: Mutex::default() };
+        for (name, origin) in sources.material_files()? {
+            let missing = "error: it defines no `void material(MaterialHit hit, inout Surface surface)`. \
+                           If it is an include, move it to a subfolder";
+            let material = MaterialSource::new(name, compiler.preprocess_material(&origin)?);
+            compiler.materials.push(material.ok_or_else(|| CompileError::about(&sources.path(&origin), missing))?);
+        }
+        Ok(compiler)
+    }
+
+    /// The custom materials, in the order that shaders number them.
+    pub fn materials(&self) -> Vec<MaterialShader> {
+        self.materials.iter().map(|material| material.shader.clone()).collect()
+    }
+
+    /// Every module of a complete set.
+    pub fn modules(&self) -> Vec<Module> {
+        Module::all(self.materials.len())
+    }
+
+    /// Brings `modules` of `set` up to date, in parallel, and returns how many had to be compiled.
+    pub fn update(&self, set: &mut ShaderSet, modules: &[Module]) -> Result<usize, CompileError> {
+        let (sender, jobs) = crossbeam::channel::unbounded();
+        modules.iter().for_each(|&module| _ = sender.send(module));
+        drop(sender);
+        let work = || -> Result<Vec<(Module, Compiled)>, CompileError> {
+            let fresh = jobs
+                .iter()
+                .map(|module| Ok(self.compile(module, set.modules.get(&module))?.map(|code| (module, code))));
+            fresh.filter_map(Result::transpose).collect()
+        };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(modules.len());
+        let results: Vec<_> = std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .map(|worker| worker.join().unwrap_or_else(|_| Err(CompileError::new("shaderc panicked"))))
+                .collect()
+        });
+        let fresh = results.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+        let (count, all) = (fresh.len(), self.modules());
+        set.modules.extend(fresh);
+        set.modules.retain(|module, _| all.contains(module));
+        set.materials = self.materials();
+        Ok(count)
+    }
+
+    /// Compiles a compute shader that may include Sunlit's GLSL. Tests use it to question the real functions.
+    pub fn compile_compute(&self, text: &str) -> Result<Vec<u32>, CompileError> {
+        self.assemble(&self.preprocess(text, "probe", ShaderStage::Compute, None)?, "probe", ShaderStage::Compute)
+    }
+
+    /// `None` if `previous` is still right.
+    fn compile(&self, module: Module, previous: Option<&Compiled>) -> Result<Option<Compiled>, CompileError> {
+        let (file, stage) = module.source();
+        let text = self.preprocess(&self.sources.read(&Origin::Engine(file.into()))?, file, stage, Some(module))?;
+        let source_hash = stable_hash(text.bytes());
+        if previous.is_some_and(|previous| previous.source_hash == source_hash) {
+            return Ok(None);
+        }
+        Ok(Some(Compiled { source_hash, spirv: self.assemble(&text, file, stage)? }))
+    }
+
+    fn preprocess(
+        &self,
+        text: &str,
+        file: &str,
+        stage: ShaderStage,
+        module: Option<Module>,
+    ) -> Result<String, CompileError> {
+        let callable = if let Some(Module::Callable(index)) = module { Some(index) } else { None };
+        let seen = RefCell::new(HashSet::new());
+        let mut options = options()?;
+        options.add_macro_definition(stage_info(stage).1, None);
+        options.add_macro_definition("MOST_TREE_LEVELS", Some(&MOST_TREE_LEVELS.to_string()));
+        match module.and_then(Module::tracer) {
+            Some(Tracer::Pipeline) => options.add_macro_definition("TRACER_PIPELINE", None),
+            Some(Tracer::Query) => options.add_macro_definition("TRACER_QUERY", None),
+            _ => {}
+        }
+        options.set_include_callback(|name, _, _, _| {
+            let content = match seen.borrow_mut().insert(name.to_owned()) {
+                false => String::new(),
+                true => match generate(name, &self.materials, callable) {
+                    Some(generated) => generated,
+                    None => self.sources.read(&Origin::Engine(name.into())).map_err(|error| error.to_string())?,
+                },
+            };
+            Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
+        });
+        let result = self.shaderc.preprocess(text, file, "main", Some(&options));
+        Ok(result.map_err(|error| self.explain(error))?.as_text())
+    }
+
+    /// Resolves a material's own includes and macros, so that none of them reaches another material.
+    fn preprocess_material(&self, origin: &Origin) -> Result<String, CompileError> {
+        let seen = RefCell::new(HashSet::from([origin.clone()]));
+        let mut options = options()?;
+        options.set_include_callback(|name, _, includer, _| {
+            let includer = self.file_behind(includer).map(|origin| self.sources.path(&origin)).unwrap_or_default();
+            let path = includer.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
+            let included = Origin::Game(path.canonicalize().unwrap_or(path));
+            let is_new = seen.borrow_mut().insert(included.clone());
+            let content =
+                if is_new { self.sources.read(&included).map_err(|error| error.to_string())? } else { String::new() };
+            Ok(ResolvedInclude { resolved_name: self.alias(included), content })
+        });
+        let (text, alias) = (self.sources.read(origin)?, self.alias(origin.clone()));
+        let text = format!("#version 460\n#line 1\n{text}");
+        let result =
+            self.shaderc.preprocess(&text, &alias, "main", Some(&options)).map_err(|error| self.explain(error))?;
+        let result = result.as_text();
+        let is_preamble = |line: &&str| line.starts_with("#version") || line.starts_with("#extension GL_GOOGLE");
+        let body: Vec<&str> = result.lines().filter(|line| !is_preamble(line)).collect();
+        Ok(format!("#line 1 \"{alias}\"\n{}", body.join("\n")))
+    }
+
+    fn assemble(&self, text: &str, file: &str, stage: ShaderStage) -> Result<Vec<u32>, CompileError> {
+        let result = self.shaderc.compile_into_spirv(text, stage_info(stage).0, file, "main", Some(&options()?));
+        Ok(result.map_err(|error| self.explain(error))?.as_binary().to_vec())
+    }
+
+    fn alias(&self, origin: Origin) -> String {
+        let mut files = self.material_files.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        files.push(origin);
+        format!("material-file-{}", files.len() - 1)
+    }
+
+    fn file_behind(&self, alias: &str) -> Option<Origin> {
+        let index: usize = alias.strip_prefix("material-file-")?.parse().ok()?;
+        self.material_files.lock().ok()?.get(index).cloned()
+    }
+
+    fn explain(&self, error: shaderc::Error) -> CompileError {
+        let shaderc::Error::CompilationError(_, message) = error else { return CompileError::new(error) };
+        let explain_line = |line: &str| {
+            let named = line.split_once(':').and_then(|(alias, rest)| Some((self.file_behind(alias)?, rest)));
+            match named {
+                Some((origin, rest)) => {
+                    format!("{}:{}\n", self.sources.path(&origin).display(), without_prefixes(rest))
+                }
+                None => without_prefixes(line) + "\n",
+            }
+        };
+        CompileError::new(message.lines().map(explain_line).collect::<String>())
+    }
+}
+
+/// Drivers inline and optimise on their own. Leaving that to them keeps the SPIR-V small and a reload quick.
+fn options<'a>() -> Result<CompileOptions<'a>, CompileError> {
+    let mut options = CompileOptions::new().map_err(CompileError::new)?;
+    options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_3 as u32);
+    options.set_optimization_level(shaderc::OptimizationLevel::Zero);
+    Ok(options)
+}
+
+fn stage_info(stage: ShaderStage) -> (ShaderKind, &'static str) {
+    match stage {
+        ShaderStage::Compute => (ShaderKind::Compute, "STAGE_COMPUTE"),
+        ShaderStage::Vertex => (ShaderKind::Vertex, "STAGE_VERTEX"),
+        ShaderStage::Fragment => (ShaderKind::Fragment, "STAGE_FRAGMENT"),
+        ShaderStage::RayGeneration => (ShaderKind::RayGeneration, "STAGE_RAY_GENERATION"),
+        ShaderStage::Miss => (ShaderKind::Miss, "STAGE_MISS"),
+        ShaderStage::ClosestHit => (ShaderKind::ClosestHit, "STAGE_CLOSEST_HIT"),
+        ShaderStage::AnyHit => (ShaderKind::AnyHit, "STAGE_ANY_HIT"),
+        ShaderStage::Intersection => (ShaderKind::Intersection, "STAGE_INTERSECTION"),
+        ShaderStage::Callable => (ShaderKind::Callable, "STAGE_CALLABLE"),
+    }
+}

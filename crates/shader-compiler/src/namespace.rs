@@ -1,0 +1,106 @@
+//! Lets materials that were written apart share one shader, by giving their top-level names a prefix.
+
+use std::collections::HashSet;
+
+/// Preprocessed GLSL, cut into words, single marks, white space and whole directive lines.
+pub(crate) struct Code<'a> {
+    pieces: Vec<&'a str>,
+    /// The pieces that are words or marks.
+    tokens: Vec<usize>,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (mut pieces, mut tokens, mut rest) = (Vec::new(), Vec::new(), text);
+        while let Some(first) = rest.chars().next() {
+            let length = match first {
+                '#' => rest.find('\n'),
+                _ if is_word_part(first) => rest.find(|next| !is_word_part(next)),
+                _ => Some(first.len_utf8()),
+            };
+            let (piece, after) = rest.split_at(length.unwrap_or(rest.len()));
+            if first != '#' && !first.is_whitespace() {
+                tokens.push(pieces.len());
+            }
+            pieces.push(piece);
+            rest = after;
+        }
+        Self { pieces, tokens }
+    }
+
+    fn token(&self, index: usize) -> &'a str {
+        self.tokens.get(index).map_or("", |&piece| self.pieces[piece])
+    }
+
+    /// Whether the code uses a field of this name.
+    pub fn mentions_field(&self, field: &str) -> bool {
+        (1..self.tokens.len()).any(|index| self.token(index) == field && self.token(index - 1) == ".")
+    }
+
+    /// The functions, variables and structs that it declares outside any function.
+    pub fn top_level_names(&self) -> HashSet<&'a str> {
+        let (mut names, mut depth, mut is_skipping) = (HashSet::new(), 0i32, false);
+        for index in 0..self.tokens.len() {
+            match self.token(index) {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                _ if depth > 0 => {}
+                "=" | "precision" => is_skipping = true,
+                ";" | "," => is_skipping = false,
+                word if !is_skipping && index > 0 && self.is_declared_at(index) => _ = names.insert(word),
+                _ => {}
+            }
+        }
+        names
+    }
+
+    /// A declared name ends its declarator, whereas a type is followed by a name, perhaps after array sizes.
+    fn is_declared_at(&self, index: usize) -> bool {
+        let mut next = index + 1;
+        while self.token(next) == "[" {
+            next = (next..self.tokens.len()).find(|&end| self.token(end) == "]").unwrap_or(self.tokens.len()) + 1;
+        }
+        let word = self.token(index);
+        word.starts_with(is_word_part) && word != "layout" && ["(", "{", "=", ";", ","].contains(&self.token(next))
+    }
+
+    /// The text with `prefix` before every use of a top-level name. Lines keep their numbers.
+    pub fn prefixed(&self, prefix: &str) -> String {
+        let names = self.top_level_names();
+        let (mut renamed, mut is_in_struct) = (HashSet::new(), false);
+        for index in 0..self.tokens.len() {
+            let word = self.token(index);
+            if word == "{" || word == "}" {
+                is_in_struct = word == "{" && index >= 2 && self.token(index - 2) == "struct";
+            }
+            let is_field = (index > 0 && self.token(index - 1) == ".") || (is_in_struct && self.is_declared_at(index));
+            if names.contains(word) && !is_field {
+                renamed.insert(self.tokens[index]);
+            }
+        }
+        let with_prefix =
+            |(index, &piece): (usize, &&'a str)| [if renamed.contains(&index) { prefix } else { "" }, piece];
+        self.pieces.iter().enumerate().flat_map(with_prefix).collect()
+    }
+}
+
+fn is_word_part(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn top_level_names_are_prefixed_and_fields_types_and_built_ins_are_not() {
+        let code = "#line 1 \"roughness\"\nprecision highp float;\nconst float[2] a = float[](sin(1.0), 2.0), b[1] = {a[0]};\n\
+                    struct Wave { float a; vec2 b[2]; };\nfloat roughness(Wave wave) { return wave.a * a[1]; }\n\
+                    void material(inout Surface s) { s.roughness = roughness(w); }";
+        let wanted = "#line 1 \"roughness\"\nprecision highp float;\nconst float[2] P_a = float[](sin(1.0), 2.0), P_b[1] = {P_a[0]};\n\
+                      struct P_Wave { float a; vec2 b[2]; };\nfloat P_roughness(P_Wave wave) { return wave.a * P_a[1]; }\n\
+                      void P_material(inout Surface s) { s.roughness = P_roughness(w); }";
+        assert_eq!(Code::new(code).prefixed("P_"), wanted);
+        assert!(Code::new(code).mentions_field("roughness") && !Code::new(code).mentions_field("material"));
+    }
+}

@@ -1,0 +1,66 @@
+use std::f32::consts::PI;
+
+use bevy_ecs::entity::Entity;
+use bevy_ecs::world::World;
+use glam::{Vec2, Vec3};
+use sunlit_scene::Bounds;
+use sunlit_shaders::layout;
+
+use crate::{Camera, Error, GlobalTransform, Mode, Projection, Settings};
+
+/// `FAR_AWAY` in the shaders.
+const FAR_AWAY: f32 = 1e30;
+
+/// The camera that `settings` asks for, as shaders see it.
+pub(crate) fn resolve(world: &mut World, settings: &Settings) -> Result<layout::Camera, Error> {
+    let mut cameras = world.query::<(Entity, &Camera, &GlobalTransform)>();
+    let wanted = cameras.iter(world).filter(|(entity, ..)| settings.camera.is_none_or(|wanted| wanted == *entity));
+    let (entity, camera, transform) = wanted.min_by_key(|(entity, ..)| entity.index()).ok_or(Error::NoCamera)?;
+    encode(camera, transform, settings)
+        .map_err(|fault| Error::InvalidView(format!("the camera of entity {entity} {fault}")))
+}
+
+fn encode(camera: &Camera, transform: &GlobalTransform, settings: &Settings) -> Result<layout::Camera, &'static str> {
+    let half_height = match camera.projection {
+        Projection::Perspective { vertical_fov } if vertical_fov > 0.0 && vertical_fov < PI => {
+            (0.5 * vertical_fov).tan()
+        }
+        Projection::Orthographic { height } if height > 0.0 && height.is_finite() => 0.5 * height,
+        _ => return Err("needs a field of view between 0 and π, or a height above 0"),
+    };
+    if !(camera.near >= 0.0 && camera.far > camera.near) {
+        return Err("needs 0 ≤ near < far");
+    }
+    if !((0.0..FAR_AWAY).contains(&camera.aperture) && camera.focus_distance > 0.0) {
+        return Err("needs an aperture of 0 or more, and a focus distance above 0");
+    }
+    let affine = transform.affine();
+    let forward = affine.transform_vector3(Vec3::NEG_Z).try_normalize().filter(|_| affine.is_finite());
+    let right = forward.and_then(|forward| forward.cross(affine.transform_vector3(Vec3::Y)).try_normalize());
+    let (forward, right) = forward.zip(right).ok_or("has a transform that is not finite, or is flat")?;
+
+    let [width, height] = settings.size.map(|side| side as f32);
+    // Samples within a pixel already filter textures, most of all in `path`.
+    let sharpness = if settings.mode == Mode::Path { 0.5 } else { 0.7 };
+    Ok(layout::Camera {
+        position: affine.translation.into(),
+        is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }).into(),
+        right,
+        near: camera.near,
+        up: right.cross(forward),
+        far: camera.far.min(FAR_AWAY),
+        forward,
+        aperture: if settings.mode == Mode::Path { camera.aperture } else { 0.0 },
+        half_extent: half_height * Vec2::new(width / height, 1.0),
+        focus_distance: camera.focus_distance,
+        pixel_size: sharpness * 2.0 * half_height / height,
+    })
+}
+
+/// Orthographic depth is linear, so the rasterizer needs its far plane close behind the scene.
+pub(crate) fn fit_far_plane(camera: &mut layout::Camera, scene: Bounds) {
+    if !scene.is_empty() {
+        let reach = (scene.center() - camera.position).dot(camera.forward) + 1.01 * scene.radius();
+        camera.far = camera.far.min(reach.max(camera.near + scene.radius()));
+    }
+}

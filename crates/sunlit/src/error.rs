@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use crate::{AssetError, GltfError, GpuError, PackError, Tracer};
+
+/// Anything that can go wrong in Sunlit.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device failed, or lacks something.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A mesh, texture or environment map could not be made.
+    #[error(transparent)]
+    Asset(#[from] AssetError),
+    /// A glTF file could not be loaded.
+    #[error(transparent)]
+    Gltf(#[from] GltfError),
+    /// Compiled materials were refused.
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    /// Shaders could not be compiled or watched. The text names the file, and the line if there is one.
+    #[error("{0}")]
+    Shader(String),
+    /// The device does not have the tracer that was asked for.
+    #[error("{device} has no `{wanted}` tracer; it has {}", list(offered))]
+    NoSuchTracer {
+        /// The device's name.
+        device: String,
+        /// What was asked for.
+        wanted: Tracer,
+        /// What it has.
+        offered: Vec<Tracer>,
+    },
+    /// The world has no camera, or the view names an entity that has none.
+    #[error("there is no camera to draw from: spawn an entity with a `Camera`")]
+    NoCamera,
+    /// A camera or a view cannot be used as it is. The text says why.
+    #[error("{0}")]
+    InvalidView(String),
+    /// A picture could not be saved.
+    #[error("cannot write {}: {cause}", path.display())]
+    Save {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+}
+
+fn list(tracers: &[Tracer]) -> String {
+    tracers.iter().map(|tracer| format!("`{tracer}`")).collect::<Vec<_>>().join(", ")
+}

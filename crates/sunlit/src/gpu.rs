@@ -1,0 +1,153 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ash::vk;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use sunlit_vulkan_core::{AdapterInfo, Device, DeviceOptions, Swapchain, ValidationLog, list_adapters};
+
+use crate::{Error, Mode, Tracer};
+
+/// How to open a [`Gpu`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GpuOptions {
+    /// A device's index, or part of its name. By default, the best one.
+    pub device: Option<String>,
+    /// Turns on Vulkan's validation layer, with its synchronization checks, and collects what it says.
+    pub validation: Option<ValidationLog>,
+    /// Where compiled pipelines are kept between runs. By default, `sunlit` in the user's cache folder.
+    pub cache_folder: Option<PathBuf>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self { device: None, validation: None, cache_folder: dirs::cache_dir().map(|folder| folder.join("sunlit")) }
+    }
+}
+
+impl GpuOptions {
+    fn for_device(&self) -> DeviceOptions {
+        let Self { device, validation, cache_folder } = self.clone();
+        DeviceOptions { device, validation, cache_folder }
+    }
+}
+
+/// A Vulkan device, as the driver describes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// Its name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Whether it runs on the CPU, as lavapipe does.
+    pub is_cpu: bool,
+    /// The tracers that it has.
+    pub tracers: Vec<Tracer>,
+    /// Why Sunlit cannot use it, if it cannot.
+    pub unusable: Option<String>,
+}
+
+impl DeviceInfo {
+    fn new(adapter: &AdapterInfo) -> Self {
+        let offered = [
+            (Tracer::Pipeline, adapter.ray_tracing.pipelines),
+            (Tracer::Query, adapter.ray_tracing.queries),
+            (Tracer::Compute, true),
+        ];
+        Self {
+            name: adapter.name.clone(),
+            driver: adapter.driver.clone(),
+            is_cpu: adapter.kind == vk::PhysicalDeviceType::CPU,
+            tracers: offered.into_iter().filter_map(|(tracer, has)| has.then_some(tracer)).collect(),
+            unusable: adapter.unusable.clone(),
+        }
+    }
+
+    /// The tracer that `mode` uses unless another is asked for.
+    ///
+    /// Only a GPU with ray queries has ray tracing hardware. Elsewhere the driver emulates it, and `compute` is faster.
+    pub fn default_tracer(&self, mode: Mode) -> Tracer {
+        if self.is_cpu || !self.tracers.contains(&Tracer::Query) {
+            Tracer::Compute
+        } else if mode != Mode::Raster && self.tracers.contains(&Tracer::Pipeline) {
+            Tracer::Pipeline
+        } else {
+            Tracer::Query
+        }
+    }
+}
+
+/// An open device. Clones share it, so several renderers can, on any threads.
+#[derive(Clone)]
+pub struct Gpu {
+    pub(crate) device: Device,
+    info: Arc<DeviceInfo>,
+}
+
+/// A window that views can be shown in. It comes from [`Gpu::with_window`].
+pub struct Surface(pub(crate) Swapchain);
+
+impl Gpu {
+    /// Opens a device. It needs no display.
+    pub fn new(options: &GpuOptions) -> Result<Self, Error> {
+        Ok(Self::adopt(Device::new(&options.for_device())?))
+    }
+
+    /// Opens a device that can present to `window`.
+    pub fn with_window<W>(options: &GpuOptions, window: Arc<W>) -> Result<(Self, Surface), Error>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
+    {
+        let (device, swapchain) = Device::with_window(&options.for_device(), window)?;
+        Ok((Self::adopt(device), Surface(swapchain)))
+    }
+
+    fn adopt(device: Device) -> Self {
+        Self { info: Arc::new(DeviceInfo::new(device.info())), device }
+    }
+
+    /// Every device of this machine, by the index that [`GpuOptions::device`] takes.
+    pub fn list() -> Result<Vec<DeviceInfo>, Error> {
+        Ok(list_adapters()?.iter().map(DeviceInfo::new).collect())
+    }
+
+    /// The features that Sunlit needs beside Vulkan 1.3, by their names in the specification.
+    pub fn requirements() -> Vec<&'static str> {
+        sunlit_vulkan_core::requirements().collect()
+    }
+
+    /// What the device is.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    /// How many textures can be in use at once. One that serves both as colour and as data counts twice.
+    pub fn texture_capacity(&self) -> u32 {
+        self.device.texture_capacity()
+    }
+
+    /// The memory that is allocated on it now, by all its renderers and views.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.device.allocated_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_tracer_is_the_drivers_only_on_ray_tracing_hardware() {
+        use Tracer::*;
+        let defaults = |is_cpu, tracers: &[Tracer]| {
+            let info =
+                DeviceInfo { name: "".into(), driver: "".into(), is_cpu, tracers: tracers.to_vec(), unusable: None };
+            [Mode::Path, Mode::Raster].map(|mode| info.default_tracer(mode))
+        };
+        assert_eq!(defaults(false, &[Pipeline, Query, Compute]), [Pipeline, Query]);
+        assert_eq!(defaults(false, &[Query, Compute]), [Query, Query]);
+        assert_eq!(defaults(false, &[Pipeline, Compute]), [Compute, Compute]);
+        assert_eq!(defaults(true, &[Pipeline, Query, Compute]), [Compute, Compute]);
+    }
+}

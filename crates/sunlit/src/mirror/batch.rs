@@ -1,0 +1,134 @@
+use std::collections::HashSet;
+use std::ops::Range;
+
+use glam::{Affine3A, Mat3A, Vec3};
+use sunlit_accel::{BlasId, Opacity, UNIT_BOUNDS};
+use sunlit_lighting::Emitter;
+use sunlit_materials::{Coverage, MaterialTraits};
+use sunlit_rasterizer::Draw;
+use sunlit_scene::Bounds;
+use sunlit_shaders::Features;
+use sunlit_shaders::layout::{NONE, Part};
+use sunlit_vulkan_core::{Recorder, Result, Table};
+
+use super::meshes::{BuiltMesh, for_geometry};
+use crate::{Handle, Material, Mesh};
+
+/// A shape with its materials, shared by all the instances that have both.
+pub(super) struct Batch {
+    /// `None` for the sphere.
+    pub mesh: Option<Handle<Mesh>>,
+    /// At least one.
+    pub materials: Vec<Handle<Material>>,
+    pub slots: HashSet<u32>,
+    /// `None` while there is nothing to draw.
+    pub drawn: Option<Drawn>,
+}
+
+/// What a batch's instances need once its shape has been built.
+pub(super) struct Drawn {
+    pub parts: Range<u32>,
+    pub blas: BlasId,
+    pub bounds: Bounds,
+    pub triangles: usize,
+    pub opacity: Opacity,
+    pub escapes_raster: bool,
+    pub features: Features,
+    /// With no instances counted yet.
+    pub draws: Vec<Draw>,
+    pub emitters: Vec<LocalEmitter>,
+}
+
+/// An emissive geometry in object space.
+pub(super) struct LocalEmitter {
+    geometry: u32,
+    bounds: Bounds,
+    intensity: f32,
+    facing: Vec3,
+}
+
+impl Drawn {
+    /// Stores the parts. `materials` has each material's row and traits; without a `mesh`, `blas` is the sphere.
+    pub fn new(
+        recorder: &mut Recorder,
+        table: &mut Table<Part>,
+        (mesh, blas): (Option<&BuiltMesh>, BlasId),
+        materials: &[(u32, MaterialTraits)],
+    ) -> Result<Self> {
+        let mut parts = mesh.map_or(vec![Part::default()], |mesh| mesh.gpu.parts().to_vec());
+        let traits: Vec<MaterialTraits> =
+            (0..parts.len()).map(|geometry| for_geometry(materials, geometry).1).collect();
+        let bounds_of =
+            |geometry: usize| mesh.map_or(UNIT_BOUNDS, |mesh| mesh.gpu.source().geometries[geometry].bounds());
+
+        let mut emitters = Vec::new();
+        for (geometry, (part, traits)) in parts.iter_mut().zip(&traits).enumerate() {
+            (part.material, part.emitter) = (for_geometry(materials, geometry).0, NONE);
+            let (area, facing) = match mesh {
+                _ if traits.sampled_emission == 0.0 => continue,
+                None => (4.0 * std::f32::consts::PI, Vec3::ONE.normalize()),
+                Some(mesh) => {
+                    let measured = mesh.gpu.emitter_area(recorder, geometry)?;
+                    part.area_cdf = measured.cdf.address();
+                    (measured.area, measured.facing)
+                }
+            };
+            if area > 0.0 {
+                part.emitter = emitters.len() as u32;
+                // Averaged over all directions, one side of a surface shows a quarter of its area.
+                let intensity = traits.sampled_emission * area * if traits.double_sided { 0.5 } else { 0.25 };
+                emitters.push(LocalEmitter {
+                    geometry: geometry as u32,
+                    bounds: bounds_of(geometry),
+                    intensity,
+                    facing,
+                });
+            }
+        }
+
+        let run = table.insert(&parts);
+        let rasterized = (0..parts.len())
+            .filter(|&geometry| parts[geometry].triangle_count > 0 && traits[geometry].coverage != Coverage::Layer);
+        let draws = rasterized.map(|geometry| Draw {
+            part: run.start + geometry as u32,
+            triangles: parts[geometry].triangle_count,
+            bounds: bounds_of(geometry),
+            instances: 0,
+            is_masked: traits[geometry].coverage == Coverage::Masked,
+            double_sided: traits[geometry].double_sided,
+        });
+        Ok(Self {
+            draws: draws.collect(),
+            parts: run,
+            blas,
+            bounds: (0..parts.len()).map(bounds_of).fold(Bounds::EMPTY, Bounds::union),
+            triangles: parts.iter().map(|part| part.triangle_count as usize).sum(),
+            opacity: opacity(&traits, mesh.map_or(&[false], |mesh| &mesh.opaque)),
+            escapes_raster: mesh.is_none() || traits.iter().any(|traits| traits.coverage == Coverage::Layer),
+            features: traits.iter().fold(Features::SPHERES.when(mesh.is_none()), |all, traits| all | traits.features),
+            emitters,
+        })
+    }
+}
+
+/// Testing a geometry that is opaque only costs time, but skipping the test of one that is not would be wrong.
+fn opacity(traits: &[MaterialTraits], built_opaque: &[bool]) -> Opacity {
+    let is_opaque = |traits: &MaterialTraits| traits.coverage == Coverage::Opaque;
+    if traits.iter().all(is_opaque) {
+        Opacity::All
+    } else if traits.iter().zip(built_opaque).all(|(traits, &built_opaque)| is_opaque(traits) || !built_opaque) {
+        Opacity::AsBuilt
+    } else {
+        Opacity::None
+    }
+}
+
+impl LocalEmitter {
+    pub fn placed(&self, instance: u32, transform: Affine3A) -> Emitter {
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
+        // An estimate is enough: it only steers sampling.
+        let stretch = (Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)).abs() * self.facing).length();
+        let intensity = (self.intensity * stretch).min(1e24);
+        Emitter { instance, geometry: self.geometry, bounds: self.bounds.transformed(transform), intensity }
+    }
+}

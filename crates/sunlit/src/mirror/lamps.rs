@@ -1,0 +1,47 @@
+use std::collections::BTreeMap;
+
+use bevy_ecs::entity::Entity;
+use glam::{Affine3A, Vec3};
+use sunlit_lighting::PlacedLight;
+
+use crate::Light;
+
+/// The entities that have a light.
+#[derive(Default)]
+pub(super) struct Lamps {
+    placed: BTreeMap<Entity, PlacedLight>,
+    has_changed: bool,
+}
+
+impl Lamps {
+    pub fn replace(&mut self, entity: Entity, light: Option<Light>, transform: Affine3A) {
+        // A light has no extent, so a scale of 0 only costs it its direction.
+        let direction = transform.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
+        let new = light.map(|light| PlacedLight { light, position: transform.translation.into(), direction });
+        let old = match new {
+            Some(new) => self.placed.insert(entity, new),
+            None => self.placed.remove(&entity),
+        };
+        if new.is_some_and(|new| !new.is_valid()) && old.is_none_or(|old| old.is_valid()) {
+            tracing::warn!(
+                "the light of entity {entity} is off while a value of it, or of its transform, is negative or not finite"
+            );
+        }
+        self.has_changed |= old.filter(PlacedLight::is_valid) != new.filter(PlacedLight::is_valid);
+    }
+
+    pub fn move_to(&mut self, entity: Entity, transform: Affine3A) {
+        if let Some(placed) = self.placed.get(&entity) {
+            self.replace(entity, Some(placed.light), transform);
+        }
+    }
+
+    /// Whether any has changed since the last call.
+    pub fn take_changed(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+
+    pub fn valid(&self) -> impl Iterator<Item = PlacedLight> {
+        self.placed.values().copied().filter(PlacedLight::is_valid)
+    }
+}

@@ -1,0 +1,95 @@
+use std::collections::VecDeque;
+
+use sunlit_vulkan_core::{PassTime, Result, Submission};
+
+const MOST_IN_FLIGHT: usize = 2;
+/// Windows resets a GPU that spends two seconds on one submission, so each aims far below that.
+const TARGET_MILLISECONDS: f64 = 100.0;
+/// Until a submission has been timed: what a slow GPU traces in well under that limit.
+const FIRST_BUDGET: u64 = 1 << 19;
+const BUDGET_RANGE: (u64, u64) = (1 << 12, 1 << 26);
+
+/// What a submission holds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Load {
+    /// Pixels times samples.
+    pub samples: u64,
+    /// The passes before this one prepare the scene.
+    pub first_sample_pass: usize,
+    pub sample_passes: usize,
+    /// Which run of accumulation the samples belong to.
+    pub accumulation: u64,
+    pub ends_frame: bool,
+}
+
+/// Keeps a view's frames in flight, sizes its submissions, and collects their times.
+pub(crate) struct Pacer {
+    in_flight: VecDeque<(Submission, Load)>,
+    budget: u64,
+    gathering: Vec<PassTime>,
+    pub last_frame: Vec<PassTime>,
+    pub accumulation: u64,
+    pub accumulation_milliseconds: f64,
+}
+
+impl Default for Pacer {
+    fn default() -> Self {
+        let (in_flight, gathering, last_frame, accumulation, accumulation_milliseconds) = Default::default();
+        Self { in_flight, budget: FIRST_BUDGET, gathering, last_frame, accumulation, accumulation_milliseconds }
+    }
+}
+
+impl Pacer {
+    /// The pixel samples that one submission may hold.
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    /// Starts timing a new run of accumulation. If its samples may cost far more, the budget starts low again.
+    pub fn restart(&mut self, has_new_cost: bool) {
+        (self.accumulation, self.accumulation_milliseconds) = (self.accumulation + 1, 0.0);
+        if has_new_cost {
+            self.budget = FIRST_BUDGET;
+        }
+    }
+
+    /// Takes a submission, and waits only if the GPU has fallen too far behind.
+    pub fn push(&mut self, submission: Submission, load: Load) -> Result<()> {
+        self.in_flight.push_back((submission, load));
+        while self.in_flight.len() > MOST_IN_FLIGHT
+            || self.in_flight.front().map_or(Ok(false), |(oldest, _)| oldest.is_finished())?
+        {
+            self.finish_oldest()?;
+        }
+        Ok(())
+    }
+
+    pub fn wait(&mut self) -> Result<()> {
+        (0..self.in_flight.len()).try_for_each(|_| self.finish_oldest())
+    }
+
+    fn finish_oldest(&mut self) -> Result<()> {
+        let Some((submission, load)) = self.in_flight.pop_front() else { return Ok(()) };
+        let passes = submission.wait()?;
+        let milliseconds: f64 =
+            passes.iter().skip(load.first_sample_pass).take(load.sample_passes).map(|pass| pass.milliseconds).sum();
+        if load.accumulation == self.accumulation {
+            self.accumulation_milliseconds += milliseconds;
+        }
+        if milliseconds > 0.0 && load.samples > 0 {
+            let affordable = (load.samples as f64 * TARGET_MILLISECONDS / milliseconds) as u64;
+            // A band of sky says little about the band below it.
+            self.budget = affordable.min(4 * self.budget).clamp(BUDGET_RANGE.0, BUDGET_RANGE.1);
+        }
+        for pass in passes {
+            match self.gathering.iter_mut().find(|gathered| gathered.name == pass.name) {
+                Some(gathered) => gathered.milliseconds += pass.milliseconds,
+                None => self.gathering.push(pass),
+            }
+        }
+        if load.ends_frame {
+            self.last_frame = std::mem::take(&mut self.gathering);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use glam::Vec3;
+use image::{ExtendedColorType, ImageFormat};
+use sunlit_vulkan_core::{Device, Recorder, Result as GpuResult};
+
+use crate::Error;
+use crate::view::Targets;
+
+/// A view's content, read back from the GPU. Rows run from the top.
+#[derive(Clone)]
+pub struct Picture {
+    size: [u32; 2],
+    radiance: Vec<Vec3>,
+    srgb: Vec<[u8; 4]>,
+    rejected_samples: u32,
+    mean_alpha: f64,
+}
+
+impl Picture {
+    pub(crate) fn read(device: &Device, targets: &Targets) -> GpuResult<Self> {
+        let mut recorder = Recorder::new(device)?;
+        recorder.pass("read back");
+        let radiance = recorder.read_image(&targets.radiance, 16)?;
+        let srgb = recorder.read_image(targets.display.image(), 4)?;
+        let rejected_samples = recorder.read(&targets.rejected_samples)?;
+        recorder.submit()?.wait()?;
+        let texels: Vec<[f32; 4]> = radiance.read()?;
+        Ok(Self {
+            size: targets.radiance.size(),
+            radiance: texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
+            srgb: srgb.read()?,
+            rejected_samples: rejected_samples.read()?[0],
+            mean_alpha: texels.iter().map(|texel| f64::from(texel[3])).sum::<f64>() / texels.len() as f64,
+        })
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Scene-linear Rec. 709 radiance, before exposure and tone mapping; or the view's [`Aov`](crate::Aov).
+    pub fn radiance(&self) -> &[Vec3] {
+        &self.radiance
+    }
+
+    /// What a window would show, as sRGB with an alpha of 255.
+    pub fn srgb(&self) -> &[[u8; 4]] {
+        &self.srgb
+    }
+
+    /// How many samples were not finite, and were counted as black. Any at all point to a fault in a shader.
+    pub fn rejected_samples(&self) -> u32 {
+        self.rejected_samples
+    }
+
+    /// For `sunlit bench`, and not part of the API: after a ray walk, the rays of one sample of one pixel.
+    #[doc(hidden)]
+    pub fn mean_rays(&self) -> f64 {
+        self.mean_alpha
+    }
+
+    /// Writes [`srgb`](Self::srgb) to a `.png` file, or [`radiance`](Self::radiance) to an `.exr` file.
+    ///
+    /// The file appears whole or not at all, and an older one survives a failure.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        self.write(path).map_err(|cause| Error::Save { path: path.to_owned(), cause: cause.to_string() })
+    }
+
+    fn write(&self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        let (format, bytes, color): (_, &[u8], _) = match ImageFormat::from_path(path) {
+            Ok(format @ ImageFormat::Png) => (format, self.srgb.as_flattened(), ExtendedColorType::Rgba8),
+            Ok(format @ ImageFormat::OpenExr) => {
+                (format, bytemuck::cast_slice(&self.radiance), ExtendedColorType::Rgb32F)
+            }
+            _ => return Err("the name must end in .png or .exr".into()),
+        };
+        // Made like any other file, since a temporary one would keep its private permissions.
+        let folder = path.parent().unwrap_or(path);
+        let mut partial = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        let mut writer = BufWriter::new(partial.as_file_mut());
+        image::write_buffer_with_format(&mut writer, bytes, self.size[0], self.size[1], color, format)?;
+        writer.flush()?;
+        drop(writer);
+        partial.persist(path)?;
+        Ok(())
+    }
+}

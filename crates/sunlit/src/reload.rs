@@ -1,0 +1,169 @@
+//! Hot reload. A thread watches, compiles and builds pipelines, and the frame only swaps them in.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, RwLock};
+use std::thread::JoinHandle;
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use sunlit_pipelines::{Built, Variant};
+use sunlit_shader_compiler::{Compiler, Sources, Watcher, WatcherStop};
+use sunlit_shaders::{Module, SOURCE_FOLDER, ShaderSet};
+use sunlit_vulkan_core::Device;
+
+use crate::Error;
+
+/// Which shaders [`Renderer::watch_shaders`](crate::Renderer::watch_shaders) follows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HotReload {
+    /// The game's custom materials: every `.glsl` file directly in this folder.
+    pub materials: Option<PathBuf>,
+    /// Sunlit's own GLSL. By default, the folder that it was built from if that is still there.
+    pub engine: Option<PathBuf>,
+}
+
+impl Default for HotReload {
+    fn default() -> Self {
+        Self { materials: None, engine: Path::new(SOURCE_FOLDER).is_dir().then(|| SOURCE_FOLDER.into()) }
+    }
+}
+
+impl HotReload {
+    /// The default, with this folder of materials.
+    pub fn materials(folder: impl Into<PathBuf>) -> Self {
+        Self { materials: Some(folder.into()), ..Self::default() }
+    }
+}
+
+/// New shaders, with pipelines for what is being drawn.
+pub(crate) struct Update {
+    pub shaders: Arc<ShaderSet>,
+    pub prepared: Vec<(Variant, Built)>,
+    /// False for the rest of an edit whose urgent part came earlier.
+    pub is_new_edit: bool,
+}
+
+enum Report {
+    Update(Update),
+    /// The error, if the compile ended in one.
+    Finished(Option<String>),
+}
+
+/// The frame's end of hot reload.
+pub(crate) struct Reloader {
+    pub error: Option<String>,
+    pub reloads: u64,
+    in_use: Arc<RwLock<HashSet<Variant>>>,
+    reports: Receiver<Report>,
+    thread: Option<(WatcherStop, JoinHandle<()>)>,
+}
+
+impl Reloader {
+    /// The first compile happens here, so that the first frame already has the game's materials.
+    pub fn start(device: &Device, shaders: Arc<ShaderSet>, options: &HotReload) -> Result<Self, Error> {
+        let sources = Sources::new(options.engine.clone(), options.materials.clone());
+        let (mut watcher, stop) = Watcher::new(&sources).map_err(|error| Error::Shader(error.to_string()))?;
+        let ((sender, reports), in_use) = (unbounded(), Arc::default());
+        let mut worker =
+            Worker { device: device.clone(), sources, shaders, in_use: Arc::clone(&in_use), reports: sender };
+        worker.catch_up(&mut watcher);
+        let thread = std::thread::spawn(move || {
+            while watcher.wait() {
+                worker.catch_up(&mut watcher);
+            }
+        });
+        Ok(Self { error: None, reloads: 0, in_use, reports, thread: Some((stop, thread)) })
+    }
+
+    /// Tells the thread what the last frame `used`, and returns what it has finished. It never waits for a compile.
+    pub fn poll(&mut self, used: HashSet<Variant>) -> Vec<Update> {
+        if let Ok(mut in_use) = self.in_use.write() {
+            // A converged view launches no kernel, so a kernel stays in use until another takes its place.
+            if used.iter().any(|(program, _)| matches!(program, sunlit_pipelines::Program::Trace(..))) {
+                in_use.clear();
+            }
+            in_use.extend(used);
+        }
+        let mut updates = Vec::new();
+        for report in self.reports.try_iter() {
+            match report {
+                Report::Update(update) => {
+                    self.reloads += u64::from(update.is_new_edit);
+                    self.error = None;
+                    updates.push(update);
+                }
+                Report::Finished(error) => {
+                    error.iter().filter(|_| error != self.error).for_each(|error| tracing::error!("{error}"));
+                    self.error = error;
+                }
+            }
+        }
+        updates
+    }
+}
+
+impl Drop for Reloader {
+    fn drop(&mut self) {
+        // The thread holds the device, which must not be in use while the process exits.
+        if let Some((stop, thread)) = self.thread.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+    }
+}
+
+struct Worker {
+    device: Device,
+    sources: Sources,
+    shaders: Arc<ShaderSet>,
+    in_use: Arc<RwLock<HashSet<Variant>>>,
+    reports: Sender<Report>,
+}
+
+impl Worker {
+    fn catch_up(&mut self, watcher: &mut Watcher) {
+        loop {
+            let error = self.reload().err().map(|error| error.to_string());
+            let _ = self.reports.send(Report::Finished(error));
+            // An edit in a folder that was not yet watched would otherwise be missed.
+            if !watcher.follow(&self.sources) {
+                return;
+            }
+        }
+    }
+
+    /// Compiles what is on screen and hands it over, and then the rest.
+    fn reload(&mut self) -> Result<(), Box<dyn std::error::Error>> {
+        let compiler = Compiler::new(&self.sources)?;
+        let mut stages = vec![compiler.modules()];
+        // Modules that number the materials differently cannot be mixed.
+        if compiler.materials() == self.shaders.materials {
+            let urgent =
+                self.in_use().into_iter().flat_map(|(program, features)| program.modules(&self.shaders, features));
+            stages.insert(0, urgent.collect::<HashSet<Module>>().into_iter().collect());
+        }
+        let mut is_new_edit = true;
+        for modules in stages {
+            let mut shaders = ShaderSet::clone(&self.shaders);
+            if compiler.update(&mut shaders, &modules)? == 0 && shaders.materials == self.shaders.materials {
+                continue;
+            }
+            let is_touched = |&variant: &Variant| {
+                Built::source_hashes(&shaders, variant) != Built::source_hashes(&self.shaders, variant)
+            };
+            let build = |variant: Variant| Ok((variant, Built::new(&self.device, &shaders, variant)?));
+            let prepared =
+                self.in_use().into_iter().filter(is_touched).map(build).collect::<sunlit_vulkan_core::Result<_>>()?;
+            self.shaders = Arc::new(shaders);
+            let update =
+                Update { shaders: self.shaders.clone(), prepared, is_new_edit: std::mem::take(&mut is_new_edit) };
+            let _ = self.reports.send(Report::Update(update));
+        }
+        Ok(())
+    }
+
+    fn in_use(&self) -> HashSet<Variant> {
+        self.in_use.read().map(|in_use| in_use.clone()).unwrap_or_default()
+    }
+}

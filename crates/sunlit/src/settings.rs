@@ -1,0 +1,89 @@
+use std::fmt;
+
+use bevy_ecs::entity::Entity;
+
+use crate::{Exposure, ToneMap};
+
+/// What is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Progressive, unbiased path tracing.
+    #[default]
+    Path,
+    /// Direct light with hard shadows, plus mirror and glass bounces. Free of noise.
+    Reflect,
+    /// Rasterized visibility, direct light with traced shadows, and ambient light. The cheapest.
+    Raster,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Path => "path",
+            Self::Reflect => "reflect",
+            Self::Raster => "raster",
+        })
+    }
+}
+
+/// Which quantity a view holds. All but the first are the pixel's mean at the first surface, and 0 where there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Aov {
+    /// Radiance.
+    #[default]
+    Color = 0,
+    /// Base colour: factor, texture and vertex colour.
+    Albedo = 1,
+    /// The world-space normal, normal-mapped and turned to the viewer's side.
+    Normal = 2,
+    /// The world-space position.
+    Position = 3,
+}
+
+/// How a [`View`](crate::View) is drawn. A change that affects radiance restarts accumulation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Width and height in pixels. For a window, keep it at the window's size.
+    pub size: [u32; 2],
+    /// The camera's entity. By default, the camera with the lowest entity index.
+    pub camera: Option<Entity>,
+    /// What is drawn.
+    pub mode: Mode,
+    /// Which quantity is drawn.
+    pub aov: Aov,
+    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light. 8 by default, 1,024 at most.
+    pub bounces: u32,
+    /// Picks the noise.
+    pub seed: u32,
+    /// Samples added by each frame. In `reflect` and `raster` they only smooth edges and soft shadows.
+    pub samples_per_frame: u32,
+    /// Accumulation rests at this many samples.
+    pub most_samples: u32,
+    /// The seconds that custom materials read as `hit.time`.
+    pub time: f32,
+    /// How bright the shown picture is.
+    pub exposure: Exposure,
+    /// How it is fitted to a display.
+    pub tone_map: ToneMap,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            camera: None,
+            mode: Mode::default(),
+            aov: Aov::default(),
+            bounces: 8,
+            seed: 0,
+            samples_per_frame: 1,
+            most_samples: 1 << 20,
+            time: 0.0,
+            exposure: Exposure::default(),
+            tone_map: ToneMap::default(),
+        }
+    }
+}

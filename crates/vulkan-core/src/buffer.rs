@@ -1,0 +1,129 @@
+use ash::vk;
+use bytemuck::Pod;
+use vk_mem::Alloc;
+
+use crate::{Device, Result, VkContext};
+
+/// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
+const ALIGNMENT: u64 = 256;
+
+/// Where a buffer starts in the GPU's address space. In GLSL it is a `buffer_reference`.
+pub type Address = u64;
+
+/// Who reads and writes a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    /// Only the GPU.
+    Gpu,
+    /// The CPU writes it once, and the GPU reads it once.
+    Staging,
+    /// The CPU writes it, and the GPU reads it often. It is device-local where the device can map such memory.
+    Shared,
+    /// The GPU writes it, and the CPU reads it.
+    Readback,
+}
+
+impl Memory {
+    pub(crate) fn allocation_info(self) -> vk_mem::AllocationCreateInfo {
+        use vk_mem::{AllocationCreateFlags as Flags, MemoryUsage as Usage};
+        let (usage, flags) = match self {
+            Self::Gpu => (Usage::AutoPreferDevice, Flags::empty()),
+            Self::Staging => (Usage::AutoPreferHost, Flags::MAPPED | Flags::HOST_ACCESS_SEQUENTIAL_WRITE),
+            Self::Shared => (Usage::AutoPreferDevice, Flags::MAPPED | Flags::HOST_ACCESS_SEQUENTIAL_WRITE),
+            Self::Readback => (Usage::AutoPreferHost, Flags::MAPPED | Flags::HOST_ACCESS_RANDOM),
+        };
+        vk_mem::AllocationCreateInfo { usage, flags, ..Default::default() }
+    }
+}
+
+/// A buffer fit for every use that Sunlit has, at an address aligned to 256.
+pub struct Buffer {
+    device: Device,
+    raw: vk::Buffer,
+    allocation: vk_mem::Allocation,
+    address: Address,
+    size: usize,
+}
+
+impl Buffer {
+    /// An uninitialised buffer. A size of 0 still gives a valid one.
+    pub fn new(device: &Device, name: &str, size: usize, memory: Memory) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let mut usage = Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST
+            | Usage::STORAGE_BUFFER
+            | Usage::INDEX_BUFFER
+            | Usage::INDIRECT_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS;
+        let ray_tracing = device.info().ray_tracing;
+        if ray_tracing.any() {
+            usage |=
+                Usage::ACCELERATION_STRUCTURE_STORAGE_KHR | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
+        }
+        if ray_tracing.pipelines {
+            usage |= Usage::SHADER_BINDING_TABLE_KHR;
+        }
+        let info = vk::BufferCreateInfo::default().size((size as u64).max(ALIGNMENT)).usage(usage);
+        // SAFETY: the size is not 0, and each usage belongs to an enabled feature.
+        let (raw, allocation) =
+            unsafe { device.0.allocator.create_buffer_with_alignment(&info, &memory.allocation_info(), ALIGNMENT) }
+                .or_fail_to("allocate a buffer")?;
+        // SAFETY: the buffer is bound and has the device-address usage.
+        let address =
+            unsafe { device.raw().get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw)) };
+        device.name(raw, name);
+        Ok(Self { device: device.clone(), raw, allocation, address, size })
+    }
+
+    /// A mapped buffer that holds `data`.
+    pub fn mapped<T: Pod>(device: &Device, name: &str, data: &[T], memory: Memory) -> Result<Self> {
+        let mut buffer = Self::new(device, name, size_of_val(data), memory)?;
+        buffer.write(0, bytemuck::cast_slice(data))?;
+        Ok(buffer)
+    }
+
+    /// The Vulkan handle.
+    pub fn raw(&self) -> vk::Buffer {
+        self.raw
+    }
+
+    /// Where shaders find it.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// In bytes, as asked for.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(crate) fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
+        assert!(offset + bytes.len() <= self.size);
+        // SAFETY: the range is inside the mapping, which `&mut self` keeps from other threads.
+        unsafe { self.mapping().add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        let allocator = &self.device.0.allocator;
+        allocator.flush_allocation(&self.allocation, offset as u64, bytes.len() as u64).or_fail_to("flush a buffer")
+    }
+
+    /// The content of a [`Memory::Readback`] buffer. Wait for the submission that writes it first.
+    pub fn read<T: Pod>(&self) -> Result<Vec<T>> {
+        let allocator = &self.device.0.allocator;
+        allocator.invalidate_allocation(&self.allocation, 0, vk::WHOLE_SIZE).or_fail_to("read a buffer back")?;
+        // SAFETY: the mapping covers `size` bytes and lives as long as `self`.
+        Ok(bytemuck::pod_collect_to_vec(unsafe { std::slice::from_raw_parts(self.mapping(), self.size) }))
+    }
+
+    fn mapping(&self) -> *mut u8 {
+        let mapping = self.device.0.allocator.get_allocation_info(&self.allocation).mapped_data;
+        assert!(!mapping.is_null(), "the buffer is not mapped");
+        mapping.cast()
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        let (raw, mut allocation) = (self.raw, self.allocation);
+        // SAFETY: retirement runs this once, after the GPU has finished with the buffer.
+        self.device.0.retire(move |shared| unsafe { shared.allocator.destroy_buffer(raw, &mut allocation) });
+    }
+}

@@ -1,0 +1,38 @@
+//! Sunlit's Vulkan layer: device choice, memory, passes, pipelines and the swapchain. It knows no scene.
+//!
+//! Internal to Sunlit. Shaders reach buffers by address and images by index, so a caller keeps whatever a pass uses
+//! alive until it has recorded that pass. From there `Drop` defers destruction until the GPU has finished.
+
+mod adapter;
+mod bindless;
+mod buffer;
+mod device;
+mod error;
+mod features;
+mod graphics;
+mod image;
+mod instance;
+mod pipeline;
+mod pipeline_cache;
+mod ray_pipeline;
+mod recorder;
+mod retirement;
+mod submission;
+mod swapchain;
+mod table;
+
+pub use adapter::{AdapterInfo, list_adapters};
+pub use bindless::SamplerDesc;
+pub use buffer::{Address, Buffer, Memory};
+pub use device::{Device, DeviceOptions};
+pub use error::{GpuError, Result, VkContext};
+pub use features::{RayTracing, requirements};
+pub use graphics::{Canvas, GraphicsDesc, Load};
+pub use image::{Image, ImageDesc, ImageRole};
+pub use instance::ValidationLog;
+pub use pipeline::{Pipeline, Stage};
+pub use ray_pipeline::{HitGroup, RayPipelineDesc};
+pub use recorder::Recorder;
+pub use submission::{PassTime, Submission};
+pub use swapchain::{Swapchain, Window};
+pub use table::Table;

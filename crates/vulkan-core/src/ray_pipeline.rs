@@ -1,0 +1,126 @@
+use ash::vk;
+
+use crate::pipeline::{Stage, with_stages};
+use crate::{Buffer, Device, Memory, Pipeline, Result, VkContext};
+
+/// The specification fixes the handle's size, and allows no stricter alignments than these.
+const RECORD_BYTES: usize = 32;
+const REGION_ALIGNMENT: usize = 64;
+
+/// The shaders that answer for one kind of geometry.
+#[derive(Clone, Copy)]
+pub struct HitGroup<'a> {
+    /// Runs for the closest hit.
+    pub closest_hit: Stage<'a>,
+    /// Runs for candidates that are not opaque.
+    pub any_hit: Stage<'a>,
+    /// Present for boxes, absent for triangles.
+    pub intersection: Option<Stage<'a>>,
+}
+
+/// A ray tracing pipeline of depth 1. Records are laid out in the order given.
+pub struct RayPipelineDesc<'a> {
+    /// For messages and graphics debuggers.
+    pub name: &'a str,
+    /// The ray generation shader.
+    pub generation: Stage<'a>,
+    /// The miss shaders.
+    pub misses: &'a [Stage<'a>],
+    /// The hit groups.
+    pub hit_groups: &'a [HitGroup<'a>],
+    /// The callable shaders.
+    pub callables: &'a [Stage<'a>],
+    /// Specialisation constant 0.
+    pub variant: u32,
+}
+
+pub(crate) struct BindingTable {
+    _buffer: Buffer,
+    /// Ray generation, miss, hit and callable.
+    pub regions: [vk::StridedDeviceAddressRegionKHR; 4],
+}
+
+impl Pipeline {
+    /// A ray tracing pipeline with its binding table. The device must have ray tracing pipelines.
+    pub fn ray_tracing(device: &Device, desc: &RayPipelineDesc<'_>) -> Result<Self> {
+        let (shaders, groups) = lay_out_groups(desc);
+        let raw = with_stages(device, &shaders, &[desc.variant], |stages| {
+            let info = vk::RayTracingPipelineCreateInfoKHR::default()
+                .stages(stages)
+                .groups(&groups)
+                .max_pipeline_ray_recursion_depth(1)
+                .layout(device.0.bindless.pipeline_layout);
+            let (rays, cache) = (&device.0.ray_pipelines, device.0.pipeline_cache.raw);
+            // SAFETY: each group points at stages of the right kind.
+            unsafe { rays.create_ray_tracing_pipelines(Default::default(), cache, &[info], None) }
+        })?;
+        let mut pipeline = Self::adopt(device, desc.name, raw, vk::PipelineBindPoint::RAY_TRACING_KHR);
+        // SAFETY: the pipeline has exactly these groups.
+        let handles = unsafe {
+            device.0.ray_pipelines.get_ray_tracing_shader_group_handles(
+                raw,
+                0,
+                groups.len() as u32,
+                groups.len() * RECORD_BYTES,
+            )
+        };
+        let counts = [1, desc.misses.len(), desc.hit_groups.len(), desc.callables.len()];
+        pipeline.binding_table = Some(BindingTable::new(device, &handles.or_fail_to("read shader handles")?, counts)?);
+        Ok(pipeline)
+    }
+}
+
+type Shaders<'a> = Vec<(vk::ShaderStageFlags, Stage<'a>)>;
+
+fn lay_out_groups<'a>(
+    desc: &RayPipelineDesc<'a>,
+) -> (Shaders<'a>, Vec<vk::RayTracingShaderGroupCreateInfoKHR<'static>>) {
+    use vk::{RayTracingShaderGroupTypeKHR as Kind, ShaderStageFlags as Flags};
+    let mut shaders: Shaders<'a> = Vec::new();
+    let mut add = |stage: Flags, code: Stage<'a>| {
+        shaders.push((stage, code));
+        shaders.len() as u32 - 1
+    };
+    let empty = vk::RayTracingShaderGroupCreateInfoKHR::default()
+        .ty(Kind::GENERAL)
+        .general_shader(vk::SHADER_UNUSED_KHR)
+        .closest_hit_shader(vk::SHADER_UNUSED_KHR)
+        .any_hit_shader(vk::SHADER_UNUSED_KHR)
+        .intersection_shader(vk::SHADER_UNUSED_KHR);
+    let mut groups = vec![empty.general_shader(add(Flags::RAYGEN_KHR, desc.generation))];
+    groups.extend(desc.misses.iter().map(|code| empty.general_shader(add(Flags::MISS_KHR, code))));
+    for group in desc.hit_groups {
+        let hit = empty
+            .closest_hit_shader(add(Flags::CLOSEST_HIT_KHR, group.closest_hit))
+            .any_hit_shader(add(Flags::ANY_HIT_KHR, group.any_hit));
+        groups.push(match group.intersection {
+            Some(code) => hit.ty(Kind::PROCEDURAL_HIT_GROUP).intersection_shader(add(Flags::INTERSECTION_KHR, code)),
+            None => hit.ty(Kind::TRIANGLES_HIT_GROUP),
+        });
+    }
+    groups.extend(desc.callables.iter().map(|code| empty.general_shader(add(Flags::CALLABLE_KHR, code))));
+    (shaders, groups)
+}
+
+impl BindingTable {
+    fn new(device: &Device, mut handles: &[u8], counts: [usize; 4]) -> Result<Self> {
+        let mut bytes: Vec<u8> = Vec::new();
+        let spans = counts.map(|count| {
+            let (start, size) = (bytes.len().next_multiple_of(REGION_ALIGNMENT), count * RECORD_BYTES);
+            bytes.resize(start, 0);
+            bytes.extend_from_slice(&handles[..size]);
+            handles = &handles[size..];
+            (start, size)
+        });
+        let buffer = Buffer::mapped(device, "shader binding table", &bytes, Memory::Shared)?;
+        let regions = spans.map(|(start, size)| match size {
+            0 => vk::StridedDeviceAddressRegionKHR::default(),
+            _ => vk::StridedDeviceAddressRegionKHR {
+                device_address: buffer.address() + start as u64,
+                stride: RECORD_BYTES as u64,
+                size: size as u64,
+            },
+        });
+        Ok(Self { _buffer: buffer, regions })
+    }
+}

@@ -1,0 +1,122 @@
+use std::time::Duration;
+
+use ash::vk;
+
+use crate::device::lock;
+use crate::{Device, Result, VkContext};
+
+/// Passes beyond this many in one recording go untimed.
+pub(crate) const MOST_TIMED_PASSES: usize = 63;
+/// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
+const CPU_WAIT_LIMIT: Duration = Duration::from_secs(600);
+
+/// How long a pass ran on the GPU.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// The pass's name.
+    pub name: &'static str,
+    /// From GPU timestamps.
+    pub milliseconds: f64,
+}
+
+/// What one recording needs. Slots are reused.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CommandSlot {
+    pub pool: vk::CommandPool,
+    pub commands: vk::CommandBuffer,
+    pub timestamps: vk::QueryPool,
+}
+
+impl CommandSlot {
+    /// # Safety
+    /// The GPU must have finished with the slot.
+    pub unsafe fn destroy(self, device: &ash::Device) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.destroy_query_pool(self.timestamps, None);
+            device.destroy_command_pool(self.pool, None);
+        }
+    }
+}
+
+/// A command slot on loan. It goes back once the GPU has finished with it.
+pub(crate) struct Lease {
+    pub device: Device,
+    pub slot: CommandSlot,
+}
+
+impl Lease {
+    pub fn new(device: &Device) -> Result<Self> {
+        if let Some(slot) = lock(&device.0.idle_slots).pop() {
+            return Ok(Self { device: device.clone(), slot });
+        }
+        let (raw, mut slot) = (device.raw(), CommandSlot::default());
+        let pool = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.0.adapter.queue_family);
+        let queries = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count(MOST_TIMED_PASSES as u32 + 1);
+        // SAFETY: the descriptions are valid, and a half-made slot was never submitted.
+        unsafe {
+            let mut create = || -> std::result::Result<(), vk::Result> {
+                slot.pool = raw.create_command_pool(&pool, None)?;
+                let commands = vk::CommandBufferAllocateInfo::default().command_pool(slot.pool).command_buffer_count(1);
+                slot.commands = raw.allocate_command_buffers(&commands)?[0];
+                slot.timestamps = raw.create_query_pool(&queries, None)?;
+                Ok(())
+            };
+            create().inspect_err(|_| slot.destroy(raw)).or_fail_to("create a command buffer")?;
+        }
+        Ok(Self { device: device.clone(), slot })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let slot = self.slot;
+        self.device.0.retire(move |shared| lock(&shared.idle_slots).push(slot));
+    }
+}
+
+/// Work that has been handed to the GPU. Dropping it does not wait.
+pub struct Submission {
+    pub(crate) lease: Lease,
+    pub(crate) timeline_value: u64,
+    pub(crate) timed_passes: Vec<&'static str>,
+}
+
+impl Submission {
+    /// Whether the GPU has finished it.
+    pub fn is_finished(&self) -> Result<bool> {
+        Ok(self.lease.device.0.collect()? >= self.timeline_value)
+    }
+
+    /// Waits for the GPU, and returns the time of each pass. A queue without timestamps gives none.
+    pub fn wait(&self) -> Result<Vec<PassTime>> {
+        let shared = &self.lease.device.0;
+        let limit = if shared.adapter.info.kind == vk::PhysicalDeviceType::CPU { CPU_WAIT_LIMIT } else { WAIT_LIMIT };
+        let (semaphores, values) = ([shared.timeline], [self.timeline_value]);
+        let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: a submitted batch signals this value.
+        unsafe { shared.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }.or_fail_to("wait for a frame")?;
+        shared.collect()?;
+        if self.timed_passes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut ticks = vec![0u64; self.timed_passes.len() + 1];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the finished submission wrote each of these timestamps.
+        unsafe { shared.raw.get_query_pool_results(self.lease.slot.timestamps, 0, &mut ticks, flags) }
+            .or_fail_to("read timestamps")?;
+        let valid = u64::MAX >> (64 - shared.adapter.timestamp_bits);
+        let tick_milliseconds = f64::from(shared.adapter.properties.limits.timestamp_period) * 1e-6;
+        let time = |(&name, pair): (&&'static str, &[u64])| PassTime {
+            name,
+            milliseconds: (pair[1].wrapping_sub(pair[0]) & valid) as f64 * tick_milliseconds,
+        };
+        Ok(self.timed_passes.iter().zip(ticks.windows(2)).map(time).collect())
+    }
+}

@@ -1,0 +1,222 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::{khr, vk};
+use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+
+use crate::device::lock;
+use crate::instance::Instance;
+use crate::{Device, GpuError, Image, Recorder, Result, Submission, VkContext};
+
+/// A covered window may never get an image, and its frames are skipped.
+const ACQUIRE_LIMIT: Duration = Duration::from_secs(1);
+
+/// A window of any toolkit that implements `raw-window-handle`.
+pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
+
+impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
+
+pub(crate) struct Surface {
+    raw: vk::SurfaceKHR,
+    functions: khr::surface::Instance,
+    _instance: Arc<Instance>,
+    _window: Arc<dyn Window>,
+}
+
+impl Surface {
+    pub fn new(instance: &Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
+        let no_handle = |error: HandleError| GpuError::Unsupported(format!("the window has no handle: {error}"));
+        let display = window.display_handle().map_err(no_handle)?.as_raw();
+        let handle = window.window_handle().map_err(no_handle)?.as_raw();
+        for &name in ash_window::enumerate_required_extensions(display).or_fail_to("recognise the window system")? {
+            // SAFETY: ash-window returns static C strings.
+            let name = unsafe { std::ffi::CStr::from_ptr(name) };
+            if !instance.has(name) {
+                return Err(GpuError::Unsupported(format!("no Vulkan driver has {name:?}, which this window needs")));
+            }
+        }
+        // SAFETY: the extensions are enabled, and `self` keeps the window alive.
+        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }
+            .or_fail_to("create a surface")?;
+        let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
+        Ok(Self { raw, functions, _instance: instance.clone(), _window: window })
+    }
+
+    pub fn is_supported(&self, device: vk::PhysicalDevice, queue_family: u32) -> bool {
+        // SAFETY: the device and the surface come from one instance.
+        unsafe { self.functions.get_physical_device_surface_support(device, queue_family, self.raw) }.unwrap_or(false)
+    }
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        // SAFETY: `Swapchain` destroys its chain before its surface.
+        unsafe { self.functions.destroy_surface(self.raw, None) };
+    }
+}
+
+/// Shows images in a window, whatever happens to its size.
+pub struct Swapchain {
+    device: Device,
+    functions: khr::swapchain::Device,
+    raw: vk::SwapchainKHR,
+    /// Each image with the semaphore that its presentation waits on.
+    images: Vec<(vk::Image, vk::Semaphore)>,
+    extent: [u32; 2],
+    /// The size that the chain was made for. `None` once it is out of date.
+    made_for: Option<[u32; 2]>,
+    surface: Surface,
+}
+
+impl Swapchain {
+    pub(crate) fn new(device: Device, surface: Surface) -> Self {
+        let functions = khr::swapchain::Device::new(&device.0.instance.raw, device.raw());
+        Self { device, functions, raw: Default::default(), images: vec![], extent: [0; 2], made_for: None, surface }
+    }
+
+    /// Submits `recorder` and shows `picture`, which holds sRGB-encoded values and has the window's size.
+    ///
+    /// The flag is false if the window could not take it, as when it is minimised.
+    pub fn present(&mut self, mut recorder: Recorder, picture: &Image) -> Result<(Submission, bool)> {
+        if recorder.device().raw().handle() != self.device.raw().handle() {
+            return Err(GpuError::Unsupported("this window was opened with another device".into()));
+        }
+        let acquired = self.semaphore()?;
+        let index = self.acquire(picture.size(), acquired);
+        // SAFETY: the open recording is the only one that can wait on it, and retirement outlasts that recording.
+        self.device.0.retire(move |shared| unsafe { shared.raw.destroy_semaphore(acquired, None) });
+        let Some(index) = index? else { return Ok((recorder.submit()?, false)) };
+        let ((image, drawn), color) = (self.images[index as usize], vk::ImageAspectFlags::COLOR);
+        recorder.pass("present").change_layout(image, color, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        recorder.blit((picture.raw, 0, picture.size()), (image, 0, self.extent));
+        recorder.change_layout(image, color, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
+        let submission = recorder.submit_between(Some(acquired), Some(drawn))?;
+
+        let (waits, chains, indices) = ([drawn], [self.raw], [index]);
+        let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&indices);
+        // SAFETY: the image is acquired, and the lock gives this thread the queue.
+        match unsafe { self.functions.queue_present(lock(&self.device.0.queue).raw, &info) } {
+            Ok(false) => {}
+            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
+            Err(code) => return Err(code).or_fail_to("present"),
+        }
+        Ok((submission, true))
+    }
+
+    fn acquire(&mut self, size: [u32; 2], semaphore: vk::Semaphore) -> Result<Option<u32>> {
+        if self.made_for != Some(size) && !self.rebuild(size)? {
+            return Ok(None);
+        }
+        let limit = ACQUIRE_LIMIT.as_nanos() as u64;
+        // SAFETY: the chain is current and the semaphore is unsignalled.
+        match unsafe { self.functions.acquire_next_image(self.raw, limit, semaphore, vk::Fence::null()) } {
+            Ok((index, _)) => Ok(Some(index)),
+            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => Ok(None),
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
+                self.made_for = None;
+                Ok(None)
+            }
+            Err(code) => Err(code).or_fail_to("acquire a window image"),
+        }
+    }
+
+    /// Returns false, with no chain, while the window has no area.
+    fn rebuild(&mut self, size: [u32; 2]) -> Result<bool> {
+        self.destroy();
+        let (surface, adapter) = (&self.surface, self.device.0.adapter.raw);
+        // SAFETY: the device was chosen for this surface.
+        let (capabilities, formats) = unsafe {
+            let capabilities = surface.functions.get_physical_device_surface_capabilities(adapter, surface.raw);
+            let formats = surface.functions.get_physical_device_surface_formats(adapter, surface.raw);
+            (capabilities.or_fail_to("query the window")?, formats.or_fail_to("query the window")?)
+        };
+        let Some(extent) = choose_extent(&capabilities, size) else { return Ok(false) };
+        // The picture is already encoded, so an sRGB format would encode it twice.
+        let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
+        let format = (formats.iter())
+            .find(|format| plain.contains(&format.format) && format.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
+            .filter(|_| capabilities.supported_usage_flags.contains(vk::ImageUsageFlags::TRANSFER_DST))
+            .ok_or_else(|| GpuError::Unsupported("the window takes no copy of an 8-bit RGBA image".into()))?;
+        let most_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
+        // The lowest bit is opaque, where that is offered.
+        let alpha = 1 << capabilities.supported_composite_alpha.as_raw().trailing_zeros();
+        let upright = capabilities.supported_transforms.contains(vk::SurfaceTransformFlagsKHR::IDENTITY);
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(surface.raw)
+            .min_image_count((capabilities.min_image_count + 1).min(most_images))
+            .image_format(format.format)
+            .image_color_space(format.color_space)
+            .image_extent(extent)
+            .image_array_layers(1)
+            .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
+            .pre_transform(if upright {
+                vk::SurfaceTransformFlagsKHR::IDENTITY
+            } else {
+                capabilities.current_transform
+            })
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
+            .present_mode(vk::PresentModeKHR::FIFO)
+            .clipped(true);
+        // SAFETY: every value comes from the surface's capabilities, and it has no other chain.
+        let images = unsafe {
+            self.raw = self.functions.create_swapchain(&info, None).or_fail_to("create a swapchain")?;
+            self.functions.get_swapchain_images(self.raw).or_fail_to("list a swapchain's images")?
+        };
+        for image in images {
+            let semaphore = self.semaphore()?;
+            self.images.push((image, semaphore));
+        }
+        (self.extent, self.made_for) = ([extent.width, extent.height], Some(size));
+        Ok(true)
+    }
+
+    fn semaphore(&self) -> Result<vk::Semaphore> {
+        // SAFETY: the description is the default.
+        unsafe { self.device.raw().create_semaphore(&Default::default(), None) }.or_fail_to("create a semaphore")
+    }
+
+    fn destroy(&mut self) {
+        self.made_for = None;
+        if self.raw == vk::SwapchainKHR::null() {
+            return;
+        }
+        // SAFETY: core Vulkan has no fence for presentation, so only an idle queue shows that it is over.
+        unsafe {
+            let _ = self.device.raw().queue_wait_idle(lock(&self.device.0.queue).raw);
+            self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None);
+            self.images.drain(..).for_each(|(_, semaphore)| self.device.raw().destroy_semaphore(semaphore, None));
+        }
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        self.destroy();
+    }
+}
+
+fn choose_extent(capabilities: &vk::SurfaceCapabilitiesKHR, [width, height]: [u32; 2]) -> Option<vk::Extent2D> {
+    let (least, most) = (capabilities.min_image_extent, capabilities.max_image_extent);
+    let extent = match capabilities.current_extent {
+        vk::Extent2D { width: u32::MAX, .. } => vk::Extent2D {
+            width: width.max(least.width).min(most.width),
+            height: height.max(least.height).min(most.height),
+        },
+        fixed => fixed,
+    };
+    (extent.width > 0 && extent.height > 0).then_some(extent)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_minimised_window_gets_no_swapchain_and_a_free_one_takes_the_picture_size() {
+        let mut capabilities = vk::SurfaceCapabilitiesKHR::default();
+        assert_eq!(choose_extent(&capabilities, [801, 599]), None);
+        capabilities.current_extent = vk::Extent2D { width: u32::MAX, height: u32::MAX };
+        capabilities.max_image_extent = vk::Extent2D { width: 800, height: 800 };
+        assert_eq!(choose_extent(&capabilities, [801, 599]), Some(vk::Extent2D { width: 800, height: 599 }));
+    }
+}

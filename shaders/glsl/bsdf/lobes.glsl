@@ -1,0 +1,171 @@
+// glTF's layers, flattened for one view into lobes whose weights add up to at most 1.
+//
+// Each layer passes on what its albedo leaves over, and the light that a microfacet lobe loses to multiple scattering
+// is put back by scaling it (Turquin 2019). A white material therefore neither gains nor loses energy.
+#include "bsdf/fresnel.glsl"
+#include "bsdf/ggx.glsl"
+#include "bsdf/iridescence.glsl"
+#include "bsdf/tables.glsl"
+#include "material/interface.glsl"
+
+struct Bsdf {
+    vec3 view;
+    vec3 geometric_normal;
+
+    vec3 normal;  // of the diffuse and sheen lobes
+    vec3 diffuse;
+    vec3 sheen;
+    float sheen_roughness;
+    vec3 sheen_albedo;
+
+    mat3 axes;  // of the specular and glass lobes
+    vec3 wo;    // the view in those axes
+    vec2 alpha;
+    vec3 head_on;
+    vec3 grazing;
+    vec3 specular_albedo;
+
+    float glass;
+    float glass_compensation;
+    vec3 tint;
+    float eta;
+    bool is_thin;
+    vec3 glass_head_on;
+    vec3 glass_grazing;
+
+    vec3 coat_normal;
+    float coat_alpha;
+    float coat;
+    float coat_albedo;
+
+    vec4 chances;  // of sampling the diffuse, specular, glass and coat lobes
+};
+
+// Tilts a shading normal just enough that its mirror direction clears the real surface (Keller et al. 2017).
+vec3 reflecting_normal(vec3 normal, vec3 geometric_normal, vec3 view) {
+    vec3 mirrored = reflect(-view, normal);
+    float height = dot(mirrored, geometric_normal), least = min(0.9 * dot(view, geometric_normal), 0.02);
+    if (height >= least && dot(normal, view) > 0.0) return normal;
+    vec3 along = normalize_or(mirrored - height * geometric_normal, basis_around(geometric_normal)[0]);
+    return normalize_or(view + along * sqrt(1.0 - square(least)) + least * geometric_normal, geometric_normal);
+}
+
+// Vertex normals may disagree with the winding.
+vec3 facing(vec3 normal, vec3 geometric_normal) {
+    return dot(normal, geometric_normal) < 0.0 ? -normal : normal;
+}
+
+vec3 compensation(vec3 head_on, vec2 albedo) {
+    return 1.0 + head_on * (1.0 / (albedo.x + albedo.y) - 1.0);
+}
+
+// The exact curve, stretched between the reflectances that the specular factors and a film ask for.
+vec3 glass_fresnel(Bsdf bsdf, float cosine) {
+    float exact = dielectric_fresnel(cosine, bsdf.eta), head_on = head_on_reflectance(bsdf.eta);
+    if (exact >= 1.0) return vec3(1.0);
+    return mix(bsdf.glass_head_on, bsdf.glass_grazing, saturate((exact - head_on) / max(1.0 - head_on, 1e-6)));
+}
+
+// Each `add_` function takes the share of light that reaches its layer, and returns the share that goes on.
+float add_coat(inout Bsdf bsdf, Surface surface) {
+    vec3 normal = facing(surface.clearcoat_normal, bsdf.geometric_normal);
+    bsdf.coat_normal = reflecting_normal(normal, bsdf.geometric_normal, bsdf.view);
+    bsdf.coat_alpha = ggx_alpha(surface.clearcoat_roughness, 0.0).x;
+    float cosine = dot(bsdf.coat_normal, bsdf.view);
+    vec2 albedo = ggx_albedo(vec3(0.0, 0.0, cosine), surface.clearcoat_roughness, 0.0);
+    bsdf.coat = surface.clearcoat * compensation(vec3(COAT_REFLECTANCE), albedo).x;
+    bsdf.coat_albedo = min(bsdf.coat * (COAT_REFLECTANCE * albedo.x + albedo.y), 1.0);
+    return 1.0 - bsdf.coat_albedo;
+}
+
+float add_sheen(inout Bsdf bsdf, Surface surface, float arriving) {
+    float albedo = sheen_albedo(dot(bsdf.normal, bsdf.view), surface.sheen_roughness);
+    // The lobe is not physical, and exceeds 1 at the horizon.
+    bsdf.sheen = arriving * surface.sheen_color / max(albedo, 1.0);
+    bsdf.sheen_roughness = surface.sheen_roughness;
+    bsdf.sheen_albedo = bsdf.sheen * albedo;
+    return arriving - largest(bsdf.sheen_albedo);
+}
+
+void orient_specular(inout Bsdf bsdf, Surface surface) {
+    vec3 normal = reflecting_normal(bsdf.normal, bsdf.geometric_normal, bsdf.view);
+    bsdf.axes = basis_around(normal);
+    if (HAS_ANISOTROPY) {
+        vec3 across = normalize_or(cross(normal, surface.anisotropy_direction), bsdf.axes[1]);
+        bsdf.axes = mat3(cross(across, normal), across, normal);
+    }
+    bsdf.wo = bsdf.view * bsdf.axes;
+    bsdf.wo.z = max(bsdf.wo.z, 1e-4);
+    bsdf.alpha = ggx_alpha(surface.roughness, HAS_ANISOTROPY ? surface.anisotropy : 0.0);
+}
+
+void add_base(inout Bsdf bsdf, Surface surface, float arriving, bool is_front) {
+    orient_specular(bsdf, surface);
+    vec2 albedo = ggx_albedo(bsdf.wo, surface.roughness, surface.anisotropy);
+    vec3 metal_head_on = surface.base_color, metal_grazing = vec3(1.0);
+    vec3 head_on = min(head_on_reflectance(surface.ior) * surface.specular_color, 1.0) * surface.specular;
+    vec3 grazing = vec3(surface.specular);
+    if (HAS_IRIDESCENCE && surface.iridescence > 0.0) {
+        // The film's colour at the view's angle stands for the whole lobe.
+        float ior = surface.iridescence_ior, thickness = surface.iridescence_thickness;
+        vec3 on_metal = film_reflectance(bsdf.wo.z, ior, thickness, metal_head_on);
+        vec3 on_dielectric = film_reflectance(bsdf.wo.z, ior, thickness, head_on);
+        metal_head_on = mix(metal_head_on, on_metal, surface.iridescence);
+        metal_grazing = mix(metal_grazing, on_metal, surface.iridescence);
+        head_on = mix(head_on, on_dielectric, surface.iridescence);
+        grazing = mix(grazing, on_dielectric, surface.iridescence);
+    }
+
+    float dielectric = arriving * (1.0 - surface.metallic);
+    bsdf.glass = HAS_GLASS ? dielectric * surface.transmission : 0.0;
+    float opaque = dielectric - bsdf.glass;
+    vec3 metal_scale = arriving * surface.metallic * compensation(metal_head_on, albedo);
+    vec3 dielectric_scale = compensation(head_on, albedo);
+    bsdf.head_on = metal_scale * metal_head_on + opaque * dielectric_scale * head_on;
+    bsdf.grazing = metal_scale * metal_grazing + opaque * dielectric_scale * grazing;
+    bsdf.specular_albedo = bsdf.head_on * albedo.x + bsdf.grazing * albedo.y;
+    float reflected = largest(dielectric_scale * (head_on * albedo.x + grazing * albedo.y));
+    bsdf.diffuse = opaque * saturate(1.0 - reflected) * surface.base_color;
+
+    if (bsdf.glass > 0.0) {
+        bool is_mirror = is_smooth(bsdf.alpha);
+        float ior = is_mirror ? surface.ior : max(surface.ior, LEAST_ROUGH_IOR);
+        bsdf.eta = is_front || bsdf.is_thin ? ior : 1.0 / ior;
+        bsdf.tint = surface.base_color;
+        bsdf.glass_head_on = head_on;
+        bsdf.glass_grazing = grazing;
+        // The glass table is isotropic, so it is read at the mean roughness.
+        float roughness = pow(bsdf.alpha.x * bsdf.alpha.y, 0.25);
+        float kept = bsdf.is_thin ? albedo.x + albedo.y : glass_albedo(bsdf.wo.z, roughness, bsdf.eta);
+        bsdf.glass_compensation = is_mirror ? 1.0 : 1.0 / kept;
+    }
+}
+
+// `normal` is geometric and on the side of `view`.
+Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_volume) {
+    const vec3 BLACK = vec3(0.0);
+    Bsdf bsdf = Bsdf(view, normal, facing(surface.normal, normal), surface.base_color, BLACK, 0.0, BLACK, mat3(1.0),
+        vec3(0.0, 0.0, 1.0), vec2(1.0), BLACK, BLACK, BLACK, 0.0, 1.0, BLACK, 1.0, !has_volume, BLACK, BLACK, normal,
+        1.0, 0.0, 0.0, vec4(0.0));
+    float arriving = 1.0;
+    // A coat lies on the outside of a solid.
+    if (HAS_CLEARCOAT && surface.clearcoat > 0.0 && (is_front || !has_volume)) arriving = add_coat(bsdf, surface);
+    if (HAS_SHEEN && largest(surface.sheen_color) > 0.0) arriving = add_sheen(bsdf, surface, arriving);
+    if (HAS_SPECULAR) add_base(bsdf, surface, arriving, is_front);
+    else bsdf.diffuse *= arriving;
+
+    vec4 albedos =
+        vec4(average(bsdf.diffuse + bsdf.sheen_albedo), average(bsdf.specular_albedo), bsdf.glass, bsdf.coat_albedo);
+    bsdf.chances = albedos / max(dot(albedos, vec4(1.0)), 1e-20);
+    return bsdf;
+}
+
+// What glass lets through without bending it.
+vec3 straight_transmittance(Bsdf bsdf) {
+    return bsdf.glass * bsdf.tint * (1.0 - glass_fresnel(bsdf, bsdf.wo.z));
+}
+
+// Whether shadow rays cross it in `path` mode.
+bool is_window(Bsdf bsdf) {
+    return HAS_GLASS && bsdf.glass > 0.0 && bsdf.is_thin && is_smooth(bsdf.alpha);
+}

@@ -1,0 +1,14 @@
+// The arrays of the one descriptor set.
+
+layout(set = 0, binding = 0) uniform texture2D all_textures[];
+layout(set = 0, binding = 1, rgba32f) uniform image2D float_images[];
+layout(set = 0, binding = 1, rgba32ui) uniform uimage2D uint_images[];
+layout(set = 0, binding = 1, rgba8) uniform image2D byte_images[];
+layout(set = 0, binding = 2) uniform sampler all_samplers[];
+
+// A parameter loses `nonuniformEXT`, so it must stand here, at the point of use.
+vec4 sample_bindless(uint image, uint sampler_index, vec2 uv, float level) {
+    return textureLod(
+        nonuniformEXT(sampler2D(all_textures[nonuniformEXT(image)], all_samplers[nonuniformEXT(sampler_index)])),
+        uv, level);
+}

@@ -1,0 +1,197 @@
+// The scene and the view as the GPU sees them. Each struct has a twin in `shaders/src/layout.rs`.
+#include "lib/features.glsl"
+#include "lib/math.glsl"
+
+READ_ONLY_ARRAY(Floats, float, 4);
+READ_ONLY_ARRAY(Uints, uint, 4);
+READ_ONLY_ARRAY(Vec2s, vec2, 8);
+READ_ONLY_ARRAY(Vec3s, vec3, 4);
+READ_ONLY_ARRAY(Vec4s, vec4, 16);
+READ_ONLY_ARRAY(Uvec2s, uvec2, 8);
+READ_ONLY_ARRAY(Uvec3s, uvec3, 4);
+READ_ONLY_ARRAY(Uvec4s, uvec4, 16);
+WRITABLE_ARRAY(Counters, uint, 4);
+
+const uint INSTANCE_SPHERE = 1u;
+const uint INSTANCE_MIRRORED = 2u;
+
+struct Instance {
+    vec4 world_from_object[3];  // rows
+    uint first_part;
+    uint part_count;
+    uint first_emitter;
+    uint flags;
+};
+READ_ONLY_ARRAY(Instances, Instance, 16);
+
+const uint PART_NORMALS = 1u;
+const uint PART_TANGENTS = 2u;
+const uint PART_COLORS = 4u;
+
+// A geometry with its material.
+struct Part {
+    Vec3s positions;
+    Uvec3s triangles;
+    Uvec2s directions;  // octahedral normal and tangent; the tangent's lowest bit is its handedness
+    Vec2s uvs;          // one set after another
+    Uvec2s colors;      // 16-bit RGBA
+    Floats area_cdf;    // only for emitters
+    uint material;
+    uint flags;
+    uint vertex_count;
+    uint uv_sets;
+    uint triangle_count;
+    uint emitter;  // among its instance's emitters, or NONE
+    uvec2 padding;
+};
+READ_ONLY_ARRAY(Parts, Part, 16);
+
+const uint MATERIAL_DOUBLE_SIDED = 1u;
+const uint MATERIAL_MASK = 2u;
+const uint MATERIAL_BLEND = 4u;
+const uint MATERIAL_GLASS = 8u;
+const uint MATERIAL_VOLUME = 16u;
+const uint MATERIAL_UNLIT = 32u;
+const uint MATERIAL_NEEDS_TANGENTS = 64u;
+
+struct Material {
+    vec3 base_color;
+    float alpha;
+    vec3 emission;
+    uint flags;
+    float metallic;
+    float roughness;
+    float specular;
+    float ior;
+    vec3 specular_color;
+    float normal_scale;
+    uint first_slot;
+    uint slot_count;
+    uint alpha_slot;     // or NONE
+    uint emission_slot;  // or NONE
+    float alpha_cutoff;
+    uint custom;  // or NONE
+    uint tangent_uv_set;
+    float occlusion_strength;
+    vec3 absorption;
+    float transmission;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float clearcoat;
+    float clearcoat_roughness;
+    float clearcoat_normal_scale;
+    float anisotropy;
+    vec2 anisotropy_direction;
+    vec2 iridescence_thickness;
+    float iridescence;
+    float iridescence_ior;
+    uvec2 padding;
+    vec4 params[4];
+};
+READ_ONLY_ARRAY(Materials, Material, 16);
+
+// One texture of one material.
+struct Slot {
+    vec3 u_from_uv;
+    uint image;
+    vec3 v_from_uv;
+    uint sampler_index;
+    uint role;
+    uint uv_set;
+    float level_offset;  // log2 of the texels across a unit of UV
+    uint padding;
+};
+READ_ONLY_ARRAY(Slots, Slot, 16);
+
+struct Lamp {
+    vec3 position;
+    float size;  // a radius, or for a sun the height of its cone
+    vec3 direction;
+    float inverse_range;
+    vec3 intensity;
+    float chance;  // of picking this sun
+    float cone_scale;
+    float cone_offset;
+    uvec2 padding;
+};
+READ_ONLY_ARRAY(Lamps, Lamp, 16);
+
+// Nodes are in depth-first order: a left child follows its parent, and a right child follows its sibling's subtree.
+struct LightNode {
+    vec3 center;
+    float radius;
+    float intensity;
+    uint parent;
+    uint next;  // the node after this subtree
+    uint instance;  // in a leaf: the emitter's instance, or NONE for a lamp
+    uint index;     // in a leaf: the emitter's geometry, or the lamp
+    uvec3 padding;
+};
+READ_ONLY_ARRAY(LightNodes, LightNode, 16);
+
+struct Lights {
+    Lamps lamps;  // suns first
+    LightNodes nodes;
+    Uints emitter_nodes;
+    Uints brightest_emitters;  // nodes
+    uint sun_count;
+    uint lamp_count;  // suns included
+    uint node_count;
+    uint brightest_count;
+    float environment_chance;
+    float tree_chance;
+    uint has_sized_lamps;
+    uint padding;
+};
+
+struct Environment {
+    Vec4s texels;
+    Floats cdfs;    // one for each row, then one over the rows
+    Vec4s ambient;  // prefiltered layers
+    uvec2 size;
+    vec3 scale;
+    float turns;
+};
+
+struct Camera {
+    vec3 position;
+    uint is_orthographic;
+    vec3 right;
+    float near;
+    vec3 up;
+    float far;
+    vec3 forward;
+    float aperture;
+    vec2 half_extent;  // at a depth of 1
+    float focus_distance;
+    float pixel_size;  // at a depth of 1
+};
+
+struct Frame {
+    Instances instances;
+    Parts parts;
+    Materials materials;
+    Slots slots;
+    uvec2 tlas;  // the driver's acceleration structure, or our own tree
+    Vec2s albedo_tables;
+    Counters rejected_samples;
+    uvec2 size;
+    Lights lights;
+    Environment environment;
+    Camera camera;
+    uint seed;
+    uint bounces;
+    uint aov;
+    float time;
+};
+
+layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frame; };
+
+mat3 linear_part(Instance instance) {
+    return transpose(
+        mat3(instance.world_from_object[0].xyz, instance.world_from_object[1].xyz, instance.world_from_object[2].xyz));
+}
+
+vec3 translation(Instance instance) {
+    return vec3(instance.world_from_object[0].w, instance.world_from_object[1].w, instance.world_from_object[2].w);
+}

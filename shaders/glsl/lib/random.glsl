@@ -1,0 +1,63 @@
+// Owen-scrambled Sobol points, padded two dimensions at a time (Burley 2020).
+#include "lib/math.glsl"
+
+// Chris Wellons's lowbias32.
+uint hash(uint x) {
+    x = (x ^ (x >> 16)) * 0x7feb352du;
+    x = (x ^ (x >> 15)) * 0x846ca68bu;
+    return x ^ (x >> 16);
+}
+
+uint hash(uint seed, uint value) {
+    return hash(seed ^ (value + 0x9e3779b9u + (seed << 6) + (seed >> 2)));
+}
+
+float to_unit_interval(uint bits) {
+    return float(bits >> 8) / 16777216.0;
+}
+
+// Each bit depends only on lower ones, which is an Owen scramble of the reversed bits (Laine and Karras 2011).
+uint permute_upwards(uint x, uint seed) {
+    x += seed;
+    x ^= x * 0x6c50b47cu;
+    x ^= x * 0xb82f1e52u;
+    x ^= x * 0xc7afe638u;
+    return x ^ (x * 0x8d22f6e6u);
+}
+
+// Sobol's second dimension, bits reversed: its matrix is Pascal's triangle modulo 2.
+uint reversed_second_dimension(uint index) {
+    index ^= (index & 0xaaaaaaaau) >> 1;
+    index ^= (index & 0xccccccccu) >> 2;
+    index ^= (index & 0xf0f0f0f0u) >> 4;
+    index ^= (index & 0xff00ff00u) >> 8;
+    return index ^ (index >> 16);
+}
+
+// Point `index` of the sequence that `seed` picks.
+vec2 sobol_point(uint index, uint seed) {
+    uint shuffled = bitfieldReverse(permute_upwards(bitfieldReverse(index), seed));
+    uint x = permute_upwards(shuffled, hash(seed + 1u));
+    uint y = permute_upwards(reversed_second_dimension(shuffled), hash(seed + 2u));
+    return vec2(to_unit_interval(bitfieldReverse(x)), to_unit_interval(bitfieldReverse(y)));
+}
+
+struct Sequence {
+    uint index;
+    uint seed;
+};
+
+Sequence start_sequence(uvec2 pixel, uint index, uint seed) {
+    return Sequence(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y));
+}
+
+vec2 next_pair(inout Sequence sequence) {
+    sequence.seed = hash(sequence.seed + 0x9e3779b9u);
+    return sobol_point(sequence.index, sequence.seed);
+}
+
+// Bits that differ for every pixel, sample and dimension, with no stratification.
+uint next_bits(inout Sequence sequence) {
+    sequence.seed += 0x632be5abu;
+    return hash(sequence.seed, sequence.index);
+}

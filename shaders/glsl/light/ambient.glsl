@@ -1,0 +1,32 @@
+// The environment blurred ahead of time: for five steps of roughness, and last for a diffuse surface.
+#include "light/environment.glsl"
+
+const uint GLOSSY_LAYERS = 5u;
+const uint DIFFUSE_LAYER = GLOSSY_LAYERS;
+
+uvec2 layer_size(uint layer) {
+    return uvec2(128u, 64u) >> min(layer, 2u);
+}
+
+uint layer_start(uint layer) {
+    return layer == 0u ? 0u : layer == 1u ? 8192u : 10240u + 512u * (layer - 2u);
+}
+
+vec3 read_layer(uint layer, vec3 direction) {
+    Environment map = frame.environment;
+    return map.scale * read_equirect(map.ambient, layer_start(layer), layer_size(layer), to_equirect(direction, map.turns));
+}
+
+// The mean radiance that a Lambertian surface receives, with nothing in the way.
+vec3 diffuse_ambient(vec3 normal) {
+    if (is_constant(frame.environment)) return environment_radiance(frame.environment, normal);
+    return read_layer(DIFFUSE_LAYER, normal);
+}
+
+vec3 glossy_ambient(vec3 mirrored, float roughness) {
+    float steps = roughness * float(GLOSSY_LAYERS);
+    if (is_constant(frame.environment)) return environment_radiance(frame.environment, mirrored);
+    uint upper = min(uint(steps), GLOSSY_LAYERS - 1u);
+    vec3 sharper = upper == 0u ? environment_radiance(frame.environment, mirrored) : read_layer(upper - 1u, mirrored);
+    return mix(sharper, read_layer(upper, mirrored), steps - float(upper));
+}

@@ -1,0 +1,18 @@
+// Piecewise-constant distributions. One of `count` bins is stored as `count + 1` rising values from 0 to 1.
+#include "lib/frame.glsl"
+
+float bin_chance(Floats cdf, uint start, uint bin) {
+    return cdf.at[start + bin + 1u] - cdf.at[start + bin];
+}
+
+// Picks a bin, and stretches `u` over it so that it can be used again.
+uint sample_bin(Floats cdf, uint start, uint count, inout float u) {
+    uint low = 0u, high = count;
+    while (high - low > 1u) {
+        uint middle = (low + high) / 2u;
+        if (cdf.at[start + middle] <= u) low = middle;
+        else high = middle;
+    }
+    u = min((u - cdf.at[start + low]) / bin_chance(cdf, start, low), BELOW_ONE);
+    return low;
+}

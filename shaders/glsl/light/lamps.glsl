@@ -1,0 +1,59 @@
+// Directional, point and spot lights. With a size, a sun is a disc and a lamp is a sphere of even radiance.
+#include "lib/warps.glsl"
+#include "light/light_sample.glsl"
+
+vec3 sun_radiance(Lamp sun) {
+    return sun.intensity / (PI * sun.size * (2.0 - sun.size));
+}
+
+bool is_within_sun(Lamp sun, vec3 direction) {
+    vec3 chord = direction + sun.direction;
+    return dot(chord, chord) < 2.0 * sun.size;
+}
+
+// Without `is_sized`, the light comes from its centre.
+LightSample sample_sun(Lamp sun, vec2 u, bool is_sized) {
+    if (!is_sized || sun.size == 0.0) return LightSample(-sun.direction, sun.intensity, 0.0, true, vec3(0.0));
+    float pdf = cone_pdf(sun.size);
+    return LightSample(basis_around(-sun.direction) * sample_cone(u, sun.size), sun_radiance(sun) / pdf, pdf, true, vec3(0.0));
+}
+
+// The intensity towards `position`, with the cone and the range of KHR_lights_punctual.
+vec3 lamp_intensity(Lamp lamp, vec3 position) {
+    vec3 span = position - lamp.position;
+    float cone = saturate(dot(lamp.direction, normalize_or(span, lamp.direction)) * lamp.cone_scale + lamp.cone_offset);
+    return lamp.intensity * square(cone) * saturate(1.0 - square(dot(span, span) * square(lamp.inverse_range)));
+}
+
+// The cone that the lamp fills as seen from `position`. It is 0 where the lamp counts as a point.
+float lamp_cone_height(Lamp lamp, vec3 position) {
+    vec3 span = lamp.position - position;
+    float sine_squared = square(lamp.size) / dot(span, span);
+    return sine_squared > 1e-10 && sine_squared < 1.0 ? cone_height(sine_squared) : 0.0;
+}
+
+vec3 lamp_radiance(Lamp lamp, vec3 position) {
+    return lamp_intensity(lamp, position) / (PI * square(lamp.size));
+}
+
+// How far along a ray a sphere begins and ends. The end is negative if the ray misses it.
+vec2 sphere_span(vec3 center, float radius, vec3 origin, vec3 direction) {
+    float ahead = dot(center - origin, direction);
+    vec3 aside = center - origin - ahead * direction;
+    float half_chord_squared = square(radius) - dot(aside, aside);
+    return half_chord_squared < 0.0 ? vec2(ahead, -1.0) : ahead + sqrt(half_chord_squared) * vec2(-1.0, 1.0);
+}
+
+LightSample sample_lamp(Lamp lamp, vec3 position, vec2 u, bool is_sized) {
+    vec3 span = lamp.position - position;
+    float distance_squared = dot(span, span), height = is_sized ? lamp_cone_height(lamp, position) : 0.0;
+    if (distance_squared < 1e-24) return NO_LIGHT;
+    vec3 axis = span * inversesqrt(distance_squared);
+    if (height == 0.0) {
+        vec3 weight = lamp_intensity(lamp, position) / max(distance_squared, square(lamp.size));
+        return LightSample(axis, weight, 0.0, false, lamp.position);
+    }
+    vec3 direction = basis_around(axis) * sample_cone(u, height);
+    vec3 on_lamp = position + direction * sphere_span(lamp.position, lamp.size, position, direction).x;
+    return LightSample(direction, lamp_radiance(lamp, position) / cone_pdf(height), cone_pdf(height), false, on_lamp);
+}

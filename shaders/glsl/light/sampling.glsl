@@ -1,0 +1,81 @@
+// One sample from all the scene's lights, and the matching MIS weights for light that a BSDF sample finds.
+#include "light/emitters.glsl"
+#include "light/environment.glsl"
+#include "light/lamps.glsl"
+#include "light/tree.glsl"
+
+LightSample sample_light(vec3 position, float pick, vec2 u) {
+    Lights lights = frame.lights;
+    LightSample light = NO_LIGHT;
+    float chance = 1.0;
+    if (pick < lights.tree_chance) {
+        LightNode leaf = lights.nodes.at[pick_leaf(position, pick / lights.tree_chance, chance)];
+        chance *= lights.tree_chance;
+        if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, position, u);
+        else light = sample_lamp(lights.lamps.at[leaf.index], position, u, true);
+    } else if (pick < lights.tree_chance + lights.environment_chance) {
+        chance = lights.environment_chance;
+        light.direction = sample_environment(frame.environment, u, light.pdf);
+        if (light.pdf > 0.0) light.weight = environment_radiance(frame.environment, light.direction) / light.pdf;
+    } else if (lights.sun_count > 0u) {
+        uint sun = 0u;
+        pick -= lights.tree_chance + lights.environment_chance;
+        for (; sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].chance; sun++) pick -= lights.lamps.at[sun].chance;
+        chance = lights.lamps.at[sun].chance;
+        light = sample_sun(lights.lamps.at[sun], u, true);
+    }
+    light.weight /= chance;
+    light.pdf *= chance;
+    return light;
+}
+
+// Where a ray was scattered, and with what density. A density of 0 means that no light sample competes with it.
+struct Scatterer {
+    vec3 position;
+    float pdf;
+};
+
+float bsdf_share(Scatterer from, float light_pdf) {
+    return from.pdf > 0.0 ? mis_weight(from.pdf, light_pdf) : 1.0;
+}
+
+// What a ray that leaves the scene finds.
+vec3 distant_light(Scatterer from, vec3 direction) {
+    float pdf = from.pdf > 0.0 ? frame.lights.environment_chance * environment_pdf(frame.environment, direction) : 0.0;
+    vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_share(from, pdf);
+    for (uint index = 0u; index < frame.lights.sun_count; index++) {
+        Lamp sun = frame.lights.lamps.at[index];
+        if (is_within_sun(sun, direction)) radiance += sun_radiance(sun) * bsdf_share(from, sun.chance * cone_pdf(sun.size));
+    }
+    return radiance;
+}
+
+// The share of an emitter's radiance that belongs to the ray which hit it.
+float emitter_share(Scatterer from, Site site, uint primitive, Point point) {
+    uint emitter = frame.parts.at[site.part].emitter;
+    if (!HAS_EMITTERS || from.pdf == 0.0 || emitter == NONE) return 1.0;
+    uint node = frame.lights.emitter_nodes.at[frame.instances.at[site.instance].first_emitter + emitter];
+    float chance = frame.lights.tree_chance * leaf_chance(node, from.position);
+    return bsdf_share(from, chance * emitter_pdf(site, primitive, point, from.position));
+}
+
+// The light of the sized lamps that a ray passes within `reach`. They are not in the TLAS, and block nothing.
+vec3 lamps_along(Scatterer from, Ray ray, float reach) {
+    vec3 radiance = vec3(0.0);
+    uint node = 0u;
+    while (frame.lights.has_sized_lamps != 0u && node < frame.lights.node_count) {
+        LightNode bounds = frame.lights.nodes.at[node];
+        vec2 span = sphere_span(bounds.center, bounds.radius, ray.origin, ray.direction);
+        bool is_crossed = span.y > 0.0 && span.x < reach;
+        if (is_crossed && is_leaf(node) && bounds.instance == NONE && span.x > 0.0) {
+            Lamp lamp = frame.lights.lamps.at[bounds.index];
+            float height = lamp_cone_height(lamp, from.position);
+            if (height > 0.0) {
+                float pdf = frame.lights.tree_chance * leaf_chance(node, from.position) * cone_pdf(height);
+                radiance += lamp_radiance(lamp, from.position) * bsdf_share(from, pdf);
+            }
+        }
+        node = is_crossed ? node + 1u : bounds.next;
+    }
+    return radiance;
+}

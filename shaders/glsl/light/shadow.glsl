@@ -1,0 +1,42 @@
+#include "bsdf/lobes.glsl"
+#include "material/surface.glsl"
+#include "trace/tracer.glsl"
+
+// Behind more layers than this, a light counts as hidden and a camera ray as ended.
+const uint MOST_LAYERS = 32u;
+
+// Steps past a layer, and past its twin on a shared edge.
+float just_after(float t) {
+    return t * 1.000002;
+}
+
+// What reaches the end of `ray`. Only windows let light through, unless `any_glass` does.
+vec3 transmittance(Ray ray, Rules rules, bool any_glass) {
+    Rules probe = Rules(rules.flags | RAY_SKIPS_LAYERS, rules.seed, 0.0);
+    if (is_occluded(ray, probe)) return vec3(0.0);
+    bool composites = HAS_BLENDING && (rules.flags & RAY_BLENDS_AT_RANDOM) == 0u;
+    if (!(HAS_GLASS || composites) || (probe.flags & RAY_CROSSED_A_LAYER) == 0u) return vec3(1.0);
+
+    // Layers are taken in order here, where a custom material can be called and none is counted twice.
+    vec3 passed = vec3(1.0);
+    for (uint layer = 0u; layer < MOST_LAYERS && largest(passed) > 0.0; layer++) {
+        Hit hit = trace_closest(ray, rules);
+        if (hit.instance == NONE) return passed;
+        Site site = site_of(hit);
+        vec3 through = vec3(0.0);
+        if (HAS_GLASS && has_flag(site, MATERIAL_GLASS)) {
+            Point point = point_at(site, ray.direction);
+            bool has_volume = has_flag(site, MATERIAL_VOLUME);
+            Surface surface = surface_at(site, point, ray.direction, 0.0, true);
+            // Every face is met as if from outside, since an unbent ray has no critical angle.
+            Bsdf bsdf = make_bsdf(surface, point.normal, -ray.direction, true, has_volume);
+            if (any_glass || is_window(bsdf)) through = straight_transmittance(bsdf);
+            if (has_volume && !point.is_front) {
+                through *= exp(-frame.materials.at[site.material].absorption * (hit.t - rules.layers_after));
+            }
+        }
+        passed *= composites ? mix(vec3(1.0), through, coverage(site, ray.direction)) : through;
+        rules.layers_after = just_after(hit.t);
+    }
+    return vec3(0.0);
+}

@@ -1,0 +1,39 @@
+// Picks among lamps and emitters by brightness over squared distance (after Conty Estevez and Kulla 2018).
+#include "lib/frame.glsl"
+
+bool is_leaf(uint node) {
+    return frame.lights.nodes.at[node].next == node + 1u;
+}
+
+// The chance of going from `parent` to its left child. Neither side is ever ruled out.
+float left_chance(uint parent, vec3 position) {
+    LightNode left = frame.lights.nodes.at[parent + 1u], right = frame.lights.nodes.at[left.next];
+    vec2 distances = vec2(max(distance(left.center, position), left.radius), max(distance(right.center, position), right.radius));
+    distances /= max(max(distances.x, distances.y), 1e-30);
+    vec2 importance = vec2(left.intensity, right.intensity) * distances.yx * distances.yx + 1e-30;
+    return clamp(importance.x / (importance.x + importance.y), 1e-3, 1.0 - 1e-3);
+}
+
+uint pick_leaf(vec3 position, float pick, out float chance) {
+    uint node = 0u;
+    chance = 1.0;
+    while (!is_leaf(node)) {
+        float left = left_chance(node, position);
+        bool goes_left = pick < left;
+        chance *= goes_left ? left : 1.0 - left;
+        pick = min(goes_left ? pick / left : (pick - left) / (1.0 - left), BELOW_ONE);
+        node = goes_left ? node + 1u : frame.lights.nodes.at[node + 1u].next;
+    }
+    return node;
+}
+
+float leaf_chance(uint node, vec3 position) {
+    float chance = 1.0;
+    while (node != 0u) {
+        uint parent = frame.lights.nodes.at[node].parent;
+        float left = left_chance(parent, position);
+        chance *= node == parent + 1u ? left : 1.0 - left;
+        node = parent;
+    }
+    return chance;
+}

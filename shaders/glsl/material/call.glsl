@@ -1,0 +1,9 @@
+#include "material/interface.glsl"
+
+// What ray generation hands to a material's callable shader, which fetches the rest of the hit itself.
+struct MaterialCall {
+    Site site;
+    vec3 direction;
+    float footprint;
+    Surface surface;
+};

@@ -1,0 +1,17 @@
+#include "material/material_hit.glsl"
+// Defines `bool has_custom_cutout(uint)` and `float custom_cutout(uint, MaterialHit)`.
+#include "generated/cutouts.glsl"
+
+// The share of rays that the surface stops here: 0 or 1, unless it is blended.
+float coverage(Site site, vec3 direction) {
+    if (!HAS_CUTOUTS && !HAS_BLENDING) return 1.0;
+    Material material = frame.materials.at[site.material];
+    if ((material.flags & (MATERIAL_MASK | MATERIAL_BLEND)) == 0u) return 1.0;
+
+    float alpha = material.alpha * vertex_color_at(site).a;
+    if (HAS_TEXTURES && material.alpha_slot != NONE) alpha *= read_slot(material.alpha_slot, site, 0.0).a;
+    if (HAS_CUSTOM_MATERIALS && has_custom_cutout(material.custom)) {
+        alpha *= custom_cutout(material.custom, material_hit(site, direction, 0.0));
+    }
+    return (material.flags & MATERIAL_MASK) != 0u ? float(alpha >= material.alpha_cutoff) : saturate(alpha);
+}

@@ -1,0 +1,68 @@
+// What a custom material may rely on. Fields and functions are added here, and never changed or removed.
+#include "lib/launch.glsl"
+#include "material/textures.glsl"
+
+// Where the material is asked. Directions are unit vectors in world space.
+struct MaterialHit {
+    vec3 position;
+    vec3 object_position;  // on an analytic sphere, a point of the unit sphere
+    vec3 normal;           // interpolated, on the viewer's side, before any normal map
+    vec3 object_normal;    // geometric, of the front
+    vec3 tangent;
+    vec3 bitangent;
+    vec3 view;  // towards where the ray came from
+    bool is_front;
+    vec2 uv;
+    vec2 uv1;
+    vec4 color;  // the vertex colour
+    uvec2 pixel;
+    float time;
+    vec4 params[4];
+
+    // Private to the texture functions.
+    uint _material;
+    float _uv_footprint;
+};
+
+// What the material changes. It arrives filled in from the factors and textures, with their meanings.
+struct Surface {
+    vec3 base_color;
+    float metallic;
+    float roughness;
+    vec3 normal;  // in world space, on the viewer's side
+    vec3 emission;
+    float occlusion;
+    float ior;
+    float specular;
+    vec3 specular_color;
+    float transmission;
+    float clearcoat;
+    float clearcoat_roughness;
+    vec3 clearcoat_normal;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float anisotropy;
+    vec3 anisotropy_direction;
+    float iridescence;
+    float iridescence_ior;
+    float iridescence_thickness;
+};
+
+vec4 _custom_texture(MaterialHit hit, uint role, vec2 uv) {
+    if (!HAS_TEXTURES) return vec4(1.0);
+    uint first = frame.materials.at[hit._material].first_slot;
+    for (uint slot = first; slot < first + frame.materials.at[hit._material].slot_count; slot++) {
+        if (frame.slots.at[slot].role == role) return sample_slot(slot, uv, hit._uv_footprint);
+    }
+    return vec4(1.0);
+}
+
+// The texture in `TextureSlot::CustomColor(index)`, decoded from sRGB. White if there is none.
+vec4 color_texture(MaterialHit hit, uint index, vec2 uv) {
+    return _custom_texture(hit, ROLE_CUSTOM_COLOR + index, uv);
+}
+
+// The texture in `TextureSlot::CustomData(index)`, as it is stored. White if there is none.
+vec4 data_texture(MaterialHit hit, uint index, vec2 uv) {
+    return _custom_texture(hit, ROLE_CUSTOM_DATA + index, uv);
+}

@@ -1,0 +1,98 @@
+// A hit's geometry in world space. It is rebuilt from barycentrics, since origin + t × direction drifts.
+#include "material/site.glsl"
+
+struct Point {
+    vec3 position;
+    vec3 object_position;
+    vec3 normal;  // geometric, on the ray's side
+    bool is_front;
+    float error;  // how far along the normal the true surface may be
+    float area;   // of the triangle or sphere
+};
+
+// Takes object-space normals to world space, unnormalised.
+mat3 normal_matrix(Instance instance) {
+    return cofactors(linear_part(instance)) * ((instance.flags & INSTANCE_MIRRORED) != 0u ? -1.0 : 1.0);
+}
+
+Point point_at(Site site, vec3 direction) {
+    Instance instance = frame.instances.at[site.instance];
+    mat3 linear = linear_part(instance);
+    Point point;
+    vec3 object_normal, magnitude;
+    if (site.is_sphere) {
+        point.object_position = site.weights;
+        object_normal = 8.0 * PI * site.weights;
+        magnitude = vec3(4.0);
+    } else {
+        mat3 corners = corner_positions(site);
+        vec3 first = corners[1] - corners[0], second = corners[2] - corners[0];
+        point.object_position = corners[0] + (site.weights.y * first + site.weights.z * second);
+        object_normal = cross(first, second);
+        magnitude = abs(point.object_position) + largest(abs(first) + abs(second));
+    }
+    point.position = linear * point.object_position + translation(instance);
+    vec3 scaled_normal = normal_matrix(instance) * object_normal;
+    vec3 normal = normalize_or(scaled_normal, -direction);
+    point.area = 0.5 * dot(scaled_normal, normal);
+    point.is_front = dot(normal, direction) <= 0.0;
+    point.normal = point.is_front ? normal : -normal;
+    // A few roundings of each number that went into the position, or goes into a tracer's test of it.
+    vec3 world_magnitude = mat3(abs(linear[0]), abs(linear[1]), abs(linear[2])) * magnitude;
+    point.error = dot(abs(normal), 5e-7 * world_magnitude + 3e-7 * abs(point.position));
+    return point;
+}
+
+// A point just clear of the surface, on the side that `direction` leaves by.
+vec3 clear_of_surface(Point point, vec3 direction) {
+    return point.position + point.normal * (dot(direction, point.normal) >= 0.0 ? point.error : -point.error);
+}
+
+Ray ray_from(Point point, vec3 direction) {
+    return Ray(clear_of_surface(point, direction), 0.0, direction, FAR_AWAY);
+}
+
+vec3 front_normal(Point point) {
+    return point.is_front ? point.normal : -point.normal;
+}
+
+// The interpolated normal of the front side.
+vec3 smooth_normal(Site site, Point point) {
+    if ((frame.parts.at[site.part].flags & PART_NORMALS) == 0u) return front_normal(point);
+    Uvec2s directions = frame.parts.at[site.part].directions;
+    vec3 normal = vec3(0.0);
+    [[unroll]] for (int corner = 0; corner < 3; corner++) {
+        normal += site.weights[corner] * from_octahedral(unpackSnorm2x16(directions.at[site.vertices[corner]].x));
+    }
+    return normalize_or(normal_matrix(frame.instances.at[site.instance]) * normal, front_normal(point));
+}
+
+// Tangent, bitangent and `normal`. Without vertex tangents, they follow the triangle's UVs.
+mat3 tangent_frame(Site site, vec3 normal, uint uv_set) {
+    Instance instance = frame.instances.at[site.instance];
+    vec3 tangent = vec3(0.0);
+    bool is_left_handed = false;
+    if (site.is_sphere) {
+        tangent = vec3(site.weights.z, 0.0, -site.weights.x);
+    } else if ((frame.parts.at[site.part].flags & PART_TANGENTS) != 0u) {
+        Uvec2s directions = frame.parts.at[site.part].directions;
+        [[unroll]] for (int corner = 0; corner < 3; corner++) {
+            uint bits = directions.at[site.vertices[corner]].y;
+            tangent += site.weights[corner] * from_octahedral(unpackSnorm2x16(bits));
+            is_left_handed = (bits & 1u) != 0u;
+        }
+    } else {
+        mat3 corners = corner_positions(site);
+        mat3x2 uvs = corner_uvs(site, uv_set);
+        vec2 first = uvs[1] - uvs[0], second = uvs[2] - uvs[0];
+        float winding = first.x * second.y - first.y * second.x;
+        tangent = sign(winding) * (second.y * (corners[1] - corners[0]) - first.y * (corners[2] - corners[0]));
+        // V runs down the image, so an unmirrored triangle winds clockwise in UV.
+        is_left_handed = winding > 0.0;
+    }
+    tangent = normalize_or(linear_part(instance) * tangent, normal);
+    tangent -= normal * dot(normal, tangent);
+    tangent = dot(tangent, tangent) > 1e-8 ? normalize(tangent) : basis_around(normal)[0];
+    bool is_mirrored = (instance.flags & INSTANCE_MIRRORED) != 0u;
+    return mat3(tangent, cross(normal, tangent) * (is_left_handed != is_mirrored ? -1.0 : 1.0), normal);
+}

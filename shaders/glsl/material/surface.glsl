@@ -1,0 +1,82 @@
+// From a hit to the parameters of its BSDF.
+#include "material/custom.glsl"
+#include "material/emission.glsl"
+
+vec3 mapped_normal(mat3 axes, vec3 texel, float scale) {
+    return normalize_or(axes * ((2.0 * texel - 1.0) * vec3(scale, scale, 1.0)), axes[2]);
+}
+
+void apply_texture(uint role, vec4 texel, uint index, mat3 axes, inout Surface surface, inout vec2 stretch) {
+    if (role == ROLE_BASE_COLOR) {
+        surface.base_color *= texel.rgb;
+    } else if (role == ROLE_METALLIC_ROUGHNESS) {
+        surface.roughness *= texel.g;
+        surface.metallic *= texel.b;
+    } else if (role == ROLE_NORMAL) {
+        surface.normal = mapped_normal(axes, texel.rgb, frame.materials.at[index].normal_scale);
+    } else if (role == ROLE_OCCLUSION) {
+        surface.occlusion = mix(1.0, texel.r, frame.materials.at[index].occlusion_strength);
+    } else if (role == ROLE_SPECULAR) {
+        surface.specular *= texel.a;
+    } else if (role == ROLE_SPECULAR_COLOR || role == ROLE_SPECULAR_GLOSSINESS) {
+        surface.specular_color *= texel.rgb;
+        if (role == ROLE_SPECULAR_GLOSSINESS) surface.roughness = 1.0 - (1.0 - surface.roughness) * texel.a;
+    } else if (role == ROLE_TRANSMISSION) {
+        surface.transmission *= texel.r;
+    } else if (role == ROLE_CLEARCOAT) {
+        surface.clearcoat *= texel.r;
+    } else if (role == ROLE_CLEARCOAT_ROUGHNESS) {
+        surface.clearcoat_roughness *= texel.g;
+    } else if (role == ROLE_CLEARCOAT_NORMAL) {
+        surface.clearcoat_normal = mapped_normal(axes, texel.rgb, frame.materials.at[index].clearcoat_normal_scale);
+    } else if (role == ROLE_SHEEN_COLOR) {
+        surface.sheen_color *= texel.rgb;
+    } else if (role == ROLE_SHEEN_ROUGHNESS) {
+        surface.sheen_roughness *= texel.a;
+    } else if (role == ROLE_ANISOTROPY) {
+        stretch = mat2(stretch, -stretch.y, stretch.x) * (2.0 * texel.rg - 1.0);
+        surface.anisotropy *= texel.b;
+    } else if (role == ROLE_IRIDESCENCE) {
+        surface.iridescence *= texel.r;
+    } else if (role == ROLE_IRIDESCENCE_THICKNESS) {
+        vec2 range = frame.materials.at[index].iridescence_thickness;
+        surface.iridescence_thickness = mix(range.x, range.y, texel.g);
+    }
+}
+
+// `width` is the ray's. With `sharp_emission`, emission is read as a light sample reads it.
+Surface surface_at(Site site, Point point, vec3 direction, float width, bool sharp_emission) {
+    Material material = frame.materials.at[site.material];
+    float footprint = footprint_of(point, direction, width);
+    vec3 normal = smooth_normal(site, point);
+    mat3 axes = mat3(vec3(0.0), vec3(0.0), normal);
+    if ((HAS_TEXTURES || HAS_ANISOTROPY) && (material.flags & MATERIAL_NEEDS_TANGENTS) != 0u) {
+        axes = tangent_frame(site, normal, material.tangent_uv_set);
+    }
+    if (!point.is_front) axes = -axes;
+
+    Surface surface = Surface(material.base_color * vertex_color_at(site).rgb, material.metallic, material.roughness,
+        axes[2], emission_at(site, point, direction, sharp_emission ? 0.0 : footprint), 1.0, material.ior,
+        material.specular, material.specular_color, material.transmission, material.clearcoat,
+        material.clearcoat_roughness, axes[2], material.sheen_color, material.sheen_roughness, material.anisotropy,
+        vec3(0.0), material.iridescence, material.iridescence_ior, material.iridescence_thickness.y);
+
+    // One loop with one fetch keeps the code small, and lets neighbours with other materials fetch together.
+    vec2 stretch = material.anisotropy_direction;
+    [[dont_unroll]] for (uint i = 0u; HAS_TEXTURES && i < material.slot_count; i++) {
+        uint slot = material.first_slot + i, role = frame.slots.at[slot].role;
+        if (role >= ROLE_EMISSION) break;
+        apply_texture(role, read_slot(slot, site, footprint), site.material, axes, surface, stretch);
+    }
+    surface.anisotropy_direction = axes * vec3(stretch, 0.0);
+
+    if (HAS_CUSTOM_MATERIALS && material.custom != NONE) {
+        run_custom_material(material.custom, site, direction, footprint, surface);
+        tame(surface, point);
+    }
+    return surface;
+}
+
+bool has_flag(Site site, uint flag) {
+    return (frame.materials.at[site.material].flags & flag) != 0u;
+}

@@ -1,0 +1,61 @@
+#version 460
+// From scene-linear radiance to encoded sRGB.
+#include "lib/extensions.glsl"
+#include "lib/bindless.glsl"
+#include "lib/math.glsl"
+
+layout(local_size_x_id = 1, local_size_y_id = 2) in;
+
+READ_ONLY_ARRAY(Stops, float, 4);
+
+const uint CURVE_NEUTRAL = 1u;
+const uint CURVE_AGX = 2u;
+
+struct ToneMapJob {
+    Stops metered;
+    uint source;
+    uint target;
+    uint is_metered;
+    float stops;
+    uint curve;
+    uint is_signed;  // shows -1 to 1 as black to white
+};
+layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
+
+// The Khronos PBR Neutral specification.
+vec3 neutral(vec3 color) {
+    const float REFLECTANCE = 0.04, KNEE = 0.8 - REFLECTANCE, DESATURATION = 0.15;
+    float darkest = smallest(color);
+    color -= darkest < 2.0 * REFLECTANCE ? darkest - square(darkest) / (4.0 * REFLECTANCE) : REFLECTANCE;
+    float peak = largest(color);
+    if (peak <= KNEE) return color;
+    float compressed = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3(compressed), color * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
+}
+
+// Troy Sobotka's AgX, with Benjamin Wrensch's polynomial fit of its curve.
+vec3 agx(vec3 color) {
+    const mat3 INSET = mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
+    const float DARKEST = -12.47393, BRIGHTEST = 4.026069;
+    vec3 x = clamp((log2(max(INSET * color, 1e-10)) - DARKEST) / (BRIGHTEST - DARKEST), 0.0, 1.0);
+    vec3 curved = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
+    return pow(max(inverse(INSET) * curved, 1e-10), vec3(2.2));
+}
+
+vec3 encode_srgb(vec3 color) {
+    color = clamp(color, 0.0, 1.0);
+    return mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(byte_images[job.target])))) return;
+    vec3 color = imageLoad(float_images[job.source], pixel).rgb;
+    if (job.is_signed != 0u) {
+        color = 0.5 + 0.5 * color;
+    } else {
+        color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
+        color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
+    }
+    imageStore(byte_images[job.target], pixel, vec4(color, 1.0));
+}

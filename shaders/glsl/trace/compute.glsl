@@ -1,0 +1,102 @@
+// The `compute` tracer: a tree of instances over trees of triangles, walked with one stack.
+//
+// A tree's leaves follow its nodes in one buffer, in words of 16 bytes.
+//   triangle  three vertices, whose fourth values are the primitive, the geometry and whether it is opaque
+//   instance  three rows of the inverse linear part, each with a coordinate of the translation;
+//             then its tree's address, its slot, and its mask and flags
+#include "trace/sphere_candidate.glsl"
+#include "trace/triangle.glsl"
+#include "trace/wide_node.glsl"
+
+const uint TRIANGLE_WORDS = 3u;
+const uint INSTANCE_WORDS = 4u;
+const uint LEAF_SPHERE = 0x100u;
+const uint LEAF_ALL_OPAQUE = 0x200u;
+const uint LEAF_NONE_OPAQUE = 0x400u;
+const uvec2 ROOT = uvec2(0u, 0x80000000u);
+
+Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
+    // A level leaves one group of nodes behind, and entering an instance one group of leaves.
+    uvec2 stack[2 * MOST_TREE_LEVELS + 1];
+    int top = 0;
+    int instance_floor = -1;  // the stack's height on entering the instance, or -1 outside one
+    uvec2 instance = uvec2(0u);
+    Uvec4s tree = Uvec4s(frame.tlas);
+    BoxRay boxes = box_ray(ray.origin, ray.direction);
+    vec3 direction = ray.direction;
+    Shear shear = Shear(vec3(0.0), vec3(0.0));
+    Hit closest = MISS;
+    closest.t = ray.t_max;
+
+    uvec2 nodes = ROOT;
+    while (true) {
+        uvec2 leaves = nodes;
+        if (nodes.y > LEAF_BITS) {
+            uint node = take_node(nodes, boxes);
+            if (nodes.y > LEAF_BITS) stack[top++] = nodes;
+            visit_node(tree, node, boxes, vec2(ray.t_min, closest.t), nodes, leaves);
+        } else {
+            nodes.y = 0u;
+        }
+
+        if (instance_floor >= 0) {
+            while (leaves.y != 0u) {
+                uint word = leaves.x + TRIANGLE_WORDS * findLSB(leaves.y);
+                leaves.y &= leaves.y - 1u;
+                uvec4 a = tree.at[word], b = tree.at[word + 1u], c = tree.at[word + 2u];
+                Hit hit = Hit(0.0, instance.x, b.w, a.w, vec2(0.0));
+                bool is_front;
+                if (!hit_triangle(shear, direction, uintBitsToFloat(a.xyz) - boxes.origin,
+                        uintBitsToFloat(b.xyz) - boxes.origin, uintBitsToFloat(c.xyz) - boxes.origin, hit.t,
+                        hit.coordinates, is_front) || !(hit.t > ray.t_min && hit.t < closest.t)) continue;
+
+                bool is_opaque = !HAS_CANDIDATES || (instance.y & LEAF_ALL_OPAQUE) != 0u
+                    || (c.w != 0u && (instance.y & LEAF_NONE_OPAQUE) == 0u);
+                if ((is_opaque && !tests_every_candidate(rules)) || accept_candidate(hit, is_front, ray.direction, rules)) {
+                    closest = hit;
+                    if (any_will_do) leaves.y = 0u;
+                }
+            }
+        } else if (leaves.y != 0u) {
+            uint word = leaves.x + INSTANCE_WORDS * findLSB(leaves.y);
+            leaves.y &= leaves.y - 1u;
+            if (nodes.y > LEAF_BITS) stack[top++] = nodes;
+            nodes = leaves;
+
+            uvec4 about = tree.at[word + 3u];
+            if ((about.w & instance_mask(rules)) != 0u) {
+                vec4 x = uintBitsToFloat(tree.at[word]), y = uintBitsToFloat(tree.at[word + 1u]),
+                    z = uintBitsToFloat(tree.at[word + 2u]);
+                mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
+                // Translating first keeps precision far from the origin.
+                Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
+                if (HAS_SPHERES && (about.w & LEAF_SPHERE) != 0u) {
+                    bool is_opaque = (!HAS_CANDIDATES || (about.w & LEAF_ALL_OPAQUE) != 0u) && !tests_every_candidate(rules);
+                    hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
+                } else {
+                    if (leaves.y != 0u) stack[top++] = leaves;
+                    instance_floor = top;
+                    instance = about.zw;
+                    tree = Uvec4s(about.xy);
+                    direction = local.direction;
+                    boxes = box_ray(local.origin, direction);
+                    shear = shear_along(direction, boxes.inverse_direction);
+                    nodes = ROOT;
+                }
+            }
+            if (nodes.y != 0u && !(any_will_do && closest.instance != NONE)) continue;
+        }
+        if (any_will_do && closest.instance != NONE) break;
+
+        if (nodes.y <= LEAF_BITS) {
+            if (top == 0) break;
+            if (top == instance_floor) {
+                instance_floor = -1;
+                tree = Uvec4s(frame.tlas);
+                boxes = box_ray(ray.origin, ray.direction);
+            }
+            nodes = stack[--top];
+        }
+    }
+    return closest;
+}

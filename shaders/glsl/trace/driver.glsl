@@ -1,0 +1,7 @@
+// What the two tracers on the driver's acceleration structure share.
+
+uint ray_flags(Rules rules, bool any_will_do) {
+    uint flags = any_will_do ? gl_RayFlagsTerminateOnFirstHitEXT | gl_RayFlagsSkipClosestHitShaderEXT : 0u;
+    if (tests_every_candidate(rules)) return flags | gl_RayFlagsNoOpaqueEXT;
+    return HAS_CANDIDATES ? flags : flags | gl_RayFlagsOpaqueEXT;
+}

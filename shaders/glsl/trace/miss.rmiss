@@ -1,0 +1,7 @@
+#version 460
+#include "lib/extensions.glsl"
+#include "trace/payload.glsl"
+
+void main() {
+    payload.hit = MISS;
+}

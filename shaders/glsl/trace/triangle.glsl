@@ -1,0 +1,53 @@
+// A watertight ray-triangle test (Woop, Benthin and Wald 2013).
+#include "lib/math.glsl"
+
+// Two rows that shear space so that the ray runs along an axis. As dot products they need no dynamic indexing.
+struct Shear {
+    vec3 x;
+    vec3 y;
+};
+
+Shear shear_along(vec3 direction, vec3 inverse_direction) {
+    vec3 size = abs(direction);
+    if (size.x >= size.y && size.x >= size.z) {
+        vec3 slope = -direction * inverse_direction.x;
+        return Shear(vec3(slope.y, 1.0, 0.0), vec3(slope.z, 0.0, 1.0));
+    }
+    if (size.y >= size.z) {
+        vec3 slope = -direction * inverse_direction.y;
+        return Shear(vec3(0.0, slope.z, 1.0), vec3(1.0, slope.x, 0.0));
+    }
+    vec3 slope = -direction * inverse_direction.z;
+    return Shear(vec3(1.0, 0.0, slope.x), vec3(0.0, 1.0, slope.y));
+}
+
+// `precise` gives a vertex the same bits in every triangle that shares it.
+vec2 project(Shear shear, vec3 v) {
+    precise vec2 projected = vec2(fma(v.x, shear.x.x, fma(v.y, shear.x.y, v.z * shear.x.z)),
+        fma(v.x, shear.y.x, fma(v.y, shear.y.y, v.z * shear.y.z)));
+    return projected;
+}
+
+// Unfused, this is exactly antisymmetric, so no ray slips between two neighbours.
+float edge_side(vec2 from, vec2 to) {
+    precise float side = from.x * to.y - from.y * to.x;
+    return side;
+}
+
+// The vertices are relative to the ray's origin.
+bool hit_triangle(Shear shear, vec3 direction, vec3 a, vec3 b, vec3 c, out float t, out vec2 weights, out bool is_front) {
+    vec2 flat_a = project(shear, a), flat_b = project(shear, b), flat_c = project(shear, c);
+    vec3 sides = vec3(edge_side(flat_b, flat_c), edge_side(flat_c, flat_a), edge_side(flat_a, flat_b));
+    float total = sides.x + sides.y + sides.z;
+    if ((smallest(sides) < 0.0 && largest(sides) > 0.0) || total == 0.0) return false;
+
+    // The plane gives the precise distance on a huge triangle. The clamp keeps it sane on a sliver.
+    vec3 normal = cross(b - a, c - a);
+    float approach = dot(direction, normal);
+    if (approach == 0.0) return false;
+    vec3 depths = direction * mat3(a, b, c) / dot(direction, direction);
+    t = clamp(dot(a, normal) / approach, smallest(depths), largest(depths));
+    weights = sides.yz / total;
+    is_front = approach < 0.0;
+    return true;
+}

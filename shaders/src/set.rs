@@ -1,0 +1,110 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Features, MOST_TREE_LEVELS, Module, SOURCES, stable_hash};
+
+const MAGIC: &[u8; 8] = b"SUNLITPK";
+
+/// Every shader, compiled with one list of custom materials. As bytes it is a pack.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ShaderSet {
+    /// A material's index here is its number in shaders, and its record among the callables.
+    pub materials: Vec<MaterialShader>,
+    /// The SPIR-V.
+    pub modules: BTreeMap<Module, Compiled>,
+}
+
+/// What the renderer must know of a custom material.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MaterialShader {
+    /// Its file's name without the extension.
+    pub name: String,
+    /// Whether it defines `cutout`.
+    pub has_cutout: bool,
+    /// The lobes that its code mentions, and may therefore turn on.
+    pub features: Features,
+}
+
+/// One module's SPIR-V.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Compiled {
+    /// Of the preprocessed source. While it stays the same, nothing needs compiling.
+    pub source_hash: u64,
+    /// The code.
+    pub spirv: Vec<u32>,
+}
+
+/// Why compiled materials were refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PackError {
+    /// They were compiled against other shaders than this Sunlit has.
+    #[error(
+        "the shader pack is stale: another version of Sunlit compiled it. Give `sunlit` and \
+         `sunlit-shader-compiler` the same version, and build again"
+    )]
+    Stale,
+    /// The bytes are not a pack, or are damaged.
+    #[error("these bytes are not a whole Sunlit shader pack")]
+    Damaged,
+}
+
+impl ShaderSet {
+    /// The committed shaders, with the built-in materials.
+    pub fn builtin() -> Result<Self, PackError> {
+        Self::from_pack(include_bytes!("../builtin.pack"))
+    }
+
+    /// The magic, a hash of Sunlit's sources, a checksum, and the set. Only the first two keep their form for good.
+    pub fn to_pack(&self) -> Vec<u8> {
+        let body = postcard::to_allocvec(self).expect("plain data serialises");
+        [MAGIC.as_slice(), &engine_hash().to_le_bytes(), &stable_hash(body.iter().copied()).to_le_bytes(), &body]
+            .concat()
+    }
+
+    /// Reads what [`to_pack`](Self::to_pack) wrote.
+    pub fn from_pack(bytes: &[u8]) -> Result<Self, PackError> {
+        let (engine, rest) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or(PackError::Damaged)?;
+        if u64::from_le_bytes(*engine) != engine_hash() {
+            return Err(PackError::Stale);
+        }
+        match rest.split_first_chunk() {
+            Some((sum, body)) if u64::from_le_bytes(*sum) == stable_hash(body.iter().copied()) => {
+                postcard::from_bytes(body).map_err(|_| PackError::Damaged)
+            }
+            _ => Err(PackError::Damaged),
+        }
+    }
+}
+
+/// Covers all that decides what a pack holds, and ignores line endings.
+fn engine_hash() -> u64 {
+    let shape = format!("{:?} {MOST_TREE_LEVELS}", Module::all(1));
+    let sources = SOURCES.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes()));
+    stable_hash(shape.bytes().chain(sources).filter(|&byte| byte != b'\r'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_committed_pack_matches_the_sources() {
+        let set = ShaderSet::builtin().expect("run `cargo xtask shaders`");
+        assert_eq!(set.modules.len(), Module::all(set.materials.len()).len());
+    }
+
+    #[test]
+    fn stale_and_damaged_packs_are_told_apart() {
+        let pack = ShaderSet::default().to_pack();
+        let changed_at = |index: usize| {
+            let mut pack = pack.clone();
+            pack[index] ^= 1;
+            ShaderSet::from_pack(&pack).err()
+        };
+        assert!(ShaderSet::from_pack(&pack).is_ok());
+        assert_eq!(changed_at(9), Some(PackError::Stale));
+        assert_eq!([changed_at(0), changed_at(pack.len() - 1)], [Some(PackError::Damaged); 2]);
+    }
+}
