@@ -16,13 +16,13 @@ const ZOOM_PER_POINT: f32 = 0.003;
 /// Orbits and flies the camera by the input that no panel has taken.
 pub fn steer(ui: &mut egui::Ui, stage: &mut Stage, seconds: f32) {
     let backdrop = ui.interact(ui.max_rect(), ui.id().with("backdrop"), Sense::drag());
-    let drag = |button: PointerButton| {
-        if backdrop.dragged_by(button) {
-            Vec2::new(backdrop.drag_delta().x, backdrop.drag_delta().y)
-        } else {
-            Vec2::ZERO
-        }
+    let moved = match (backdrop.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin())) {
+        // A slow frame also holds the pointer's way to where the button went down.
+        (Some(now), Some(origin)) if backdrop.drag_started() => now - origin,
+        _ => backdrop.drag_delta(),
     };
+    let drag =
+        |button: PointerButton| if backdrop.dragged_by(button) { Vec2::new(moved.x, moved.y) } else { Vec2::ZERO };
     let [orbit, look, pan] = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle].map(drag);
     let scroll = if backdrop.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     let flight = if ui.ctx().egui_wants_keyboard_input() { Vec3::ZERO } else { ui.input(flight) };

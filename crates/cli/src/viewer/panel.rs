@@ -5,6 +5,9 @@ use sunlit::prelude::*;
 use super::controls;
 use crate::args::{AOVS, MODES, TONE_MAPS, TRACERS, TracerChoice};
 
+/// About what the controls need: the separator would stretch the panel over half of a small window.
+const WIDTH: f32 = 240.0;
+
 /// The settings and figures beside the picture.
 pub struct Panel {
     pub tracer: TracerChoice,
@@ -22,7 +25,7 @@ impl Panel {
         if let Some(playing) = &mut self.playing {
             *playing ^= !context.egui_wants_keyboard_input() && context.input(|input| input.key_pressed(Key::Space));
         }
-        egui::Window::new("Sunlit").resizable(false).default_pos([8.0, 8.0]).show(context, |ui| {
+        egui::Window::new("Sunlit").resizable(false).default_width(WIDTH).default_pos([8.0, 8.0]).show(context, |ui| {
             self.settings(ui, renderer, view);
             ui.separator();
             ui.label(format!("{} samples, {:.1} ms a frame", view.samples(), 1e3 * frame_seconds));
