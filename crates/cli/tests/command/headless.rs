@@ -1,0 +1,116 @@
+//! The commands that need no display.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde_json::Value;
+use sunlit_assets::DEMOS;
+
+use crate::sandbox::{RED_ON_BLUE, Sandbox};
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+#[test]
+fn render_writes_the_scene_as_png_and_as_exr() {
+    let sandbox = Sandbox::new();
+    for name in ["out.png", "out.exr"] {
+        sandbox.run(&format!("render square.gltf -o {name} --size=24x16 --spp=2 {RED_ON_BLUE}"), 0);
+        let picture = image::open(sandbox.path(name)).unwrap().into_rgb32f();
+        assert_eq!(picture.dimensions(), (24, 16));
+        for (pixel, wanted) in [(picture[(12, 8)].0, [1.0, 0.0, 0.0]), (picture[(0, 0)].0, [0.0, 0.0, 1.0])] {
+            assert!(pixel.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 0.01), "{name}: {pixel:?}");
+        }
+    }
+    assert_eq!(sandbox.outputs().len(), 2, "{:?}", sandbox.outputs());
+}
+
+#[test]
+fn stats_describe_the_render() {
+    let sandbox = Sandbox::new();
+    sandbox.run("render square.gltf -o out.png --size=8x8 --spp=1 --tracer=compute --stats=stats.json", 0);
+    let stats = read_json(&sandbox.path("stats.json"));
+    assert!(stats["device"].is_string(), "{stats}");
+    assert_eq!([&stats["tracer"], &stats["mode"]], ["compute", "path"]);
+    assert_eq!([&stats["triangles"], &stats["instances"], &stats["rejected_samples"]], [2, 1, 0]);
+    for key in ["load_ms", "gpu_ms", "gpu_bytes"] {
+        assert!(stats[key].as_f64() > Some(0.0), "{key} in {stats}");
+    }
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let sandbox = Sandbox::new();
+    for (arguments, cause) in [
+        ("render square.gltf", "--output"),
+        ("render square.gltf -o out.txt", "out.txt"),
+        ("render square.gltf -o out.png --size=0x8", "--size"),
+        ("render square.gltf -o out.png --tracer=guess", "compute"),
+        ("demo nothing", DEMOS[0].name),
+    ] {
+        let message = sandbox.run(arguments, 2).stderr;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn an_unwritable_output_is_refused_before_any_work() {
+    // The scene and the device are wrong too, so the message shows what was checked first.
+    for outputs in ["-o nowhere/out.png", "-o out.png --stats=nowhere/stats.json"] {
+        let message = Sandbox::new().run(&format!("render absent.gltf --device=abacus {outputs}"), 1).stderr;
+        assert!(message.contains("cannot write nowhere"), "{message}");
+    }
+}
+
+#[test]
+fn a_failure_names_its_cause_and_leaves_an_earlier_output_alone() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("out.png"), "earlier").unwrap();
+    for (arguments, cause) in [("absent.gltf", "absent.gltf"), ("square.gltf --device=abacus", "match \"abacus\"")] {
+        let message = sandbox.run(&format!("render {arguments} -o out.png --stats=stats.json"), 1).stderr;
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(sandbox.outputs(), ["out.png"]);
+        assert_eq!(std::fs::read(sandbox.path("out.png")).unwrap(), b"earlier");
+    }
+}
+
+#[test]
+fn info_describes_the_devices_or_a_scene() {
+    let sandbox = Sandbox::new();
+    let devices = sandbox.run("info", 0).stdout;
+    assert!(devices.contains("compute") && devices.contains("chosen: "), "{devices}");
+    let scene = sandbox.run("info square.gltf", 0).stdout;
+    assert!(scene.contains("meshes: 1, with 2 triangles"), "{scene}");
+}
+
+#[test]
+fn every_demo_draws_a_picture() {
+    let sandbox = Sandbox::new();
+    for name in DEMOS.iter().map(|demo| demo.name) {
+        sandbox.run(&format!("demo {name} -o {name}.png --size=32x18 --spp=1"), 0);
+        let picture = image::open(sandbox.path(&format!("{name}.png"))).unwrap().into_rgb8();
+        let colors = picture.pixels().collect::<HashSet<_>>().len();
+        assert!(colors > 16, "{name} has only {colors} colours");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_a_demo_goes_to_a_file_and_view_fails() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run("demo --size=32x18 --spp=1", 0).stdout;
+    assert_eq!(image::image_dimensions(printed.trim_end()).unwrap(), (32, 18));
+    let message = sandbox.run("view square.gltf", 1).stderr;
+    assert!(message.contains("sunlit render"), "{message}");
+}
+
+#[test]
+fn bench_times_the_ray_walk() {
+    let sandbox = Sandbox::new();
+    sandbox.run("bench square.gltf --only=walk --size=16x16 --rounds=1 --json=bench.json", 0);
+    let report = read_json(&sandbox.path("bench.json"));
+    let rows = report["rows"].as_array().unwrap();
+    assert!(rows.iter().any(|row| row["tracer"] == "compute"), "{report}");
+    assert!(rows.iter().all(|row| row["median_ms"].as_f64() > Some(0.0)), "{report}");
+}

@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::json;
+use tempfile::TempDir;
+
+/// Shows `square.gltf` pure red on pure blue, head-on, and a quarter as high as the picture.
+pub const RED_ON_BLUE: &str = "--env=0,0,1 --eye=0,0,2 --target=0,0,0 --fov=90 --bounces=0 --exposure=0 --tonemap=none";
+
+/// A folder to run the command in. It starts with `square.gltf`: a glowing red square, one metre wide.
+pub struct Sandbox(TempDir);
+
+/// What a finished command wrote.
+pub struct Said {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let corners: [[f32; 3]; 4] = [[-0.5, -0.5, 0.0], [0.5, -0.5, 0.0], [-0.5, 0.5, 0.0], [0.5, 0.5, 0.0]];
+        let bytes: Vec<u8> = corners.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
+        let scene = json!({
+            "asset": { "version": "2.0" },
+            "scenes": [{ "nodes": [0] }],
+            "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5, "material": 0 }] }],
+            "materials": [{ "emissiveFactor": [1, 0, 0] }],
+            "accessors": [{
+                "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": corners[0], "max": corners[3],
+            }],
+            "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
+            "buffers": [{ "uri": "square.bin", "byteLength": bytes.len() }],
+        });
+        let sandbox = Self(TempDir::new().unwrap());
+        std::fs::write(sandbox.path("square.bin"), bytes).unwrap();
+        std::fs::write(sandbox.path("square.gltf"), scene.to_string()).unwrap();
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The names of the files that commands have left.
+    pub fn outputs(&self) -> Vec<String> {
+        let names = self.0.path().read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+        names.filter(|name| !["square.bin", "square.gltf"].contains(&name.as_str())).collect()
+    }
+
+    /// The command, with no display. Any validation message makes it exit with 1.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sunlit"));
+        command.args(arguments.split_whitespace()).arg("--validate").current_dir(&self.0);
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &str, status: i32) -> Said {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "sunlit {arguments}\n{stderr}");
+        Said { stdout, stderr }
+    }
+}

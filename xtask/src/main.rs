@@ -1,0 +1,47 @@
+//! `cargo xtask`: each command sets up what it needs, and then runs Cargo.
+
+mod bench;
+mod cargo;
+mod env;
+mod run_demo;
+mod setup;
+mod shaders;
+mod test;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  run-demo [NAME] [OPTIONS]  Build and show a demo. The options are those of `sunlit demo`
+  test [ARGUMENTS]           Run the tests. The arguments go to `cargo test`
+  shaders                    Compile the shaders into shaders/builtin.pack
+  bench [ARGUMENTS]          Make a release build, and run `sunlit bench`
+  env                        Print the shell exports that build and run against what set-up installed";
+
+fn main() -> ExitCode {
+    // Arguments are passed on untouched, `--` and `--help` included.
+    let mut arguments = std::env::args_os().skip(1);
+    let (command, rest): (_, Vec<OsString>) = (arguments.next().unwrap_or_default(), arguments.collect());
+    let outcome = match (command.to_str(), rest.as_slice()) {
+        (Some("run-demo"), rest) => run_demo::run(rest),
+        (Some("test"), rest) => test::run(rest),
+        (Some("shaders"), []) => shaders::run(),
+        (Some("bench"), rest) => bench::run(rest),
+        (Some("env"), []) => env::run(),
+        (Some(setup::probe::COMMAND), []) => Ok(setup::probe::report()),
+        (Some("help" | "--help" | "-h"), _) => {
+            println!("{USAGE}");
+            Ok(ExitCode::SUCCESS)
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            Ok(ExitCode::from(2))
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
