@@ -103,7 +103,7 @@ fn roof(masonry: &mut Assembly, random: &mut Random) -> Result<(), AssetError> {
 
 /// A red wall with a shuttered window. Its colour is what warms the light in the gallery.
 fn back_wall(masonry: &mut Assembly) {
-    masonry.block([-HALF_BAY, 0.0, -DEPTH - 0.3], [HALF_BAY, EAVES, -DEPTH], Vec3::new(0.68, 0.2, 0.1));
+    masonry.block([-HALF_BAY, 0.0, -DEPTH - 0.3], [HALF_BAY, EAVES, -DEPTH], Vec3::new(0.66, 0.29, 0.17));
     masonry.block([-HALF_BAY, 0.975, -DEPTH], [HALF_BAY, 1.04, 0.05 - DEPTH], LIMESTONE);
     let arched = |radius: f32, sill: f32| {
         let top = (0..=12).map(|step| radius * Vec2::from_angle(PI * step as f32 / 12.0) + 2.4 * Vec2::Y);

@@ -14,9 +14,9 @@ const RADIUS: f32 = 1.1;
 const CENTRE_HEIGHT: f32 = 2.15;
 
 pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetError> {
-    let brass = Material::metal([0.92, 0.62, 0.22], 0.32);
+    let brass = Material::metal([0.95, 0.66, 0.26], 0.32);
     let stand = compound([(pedestal()?, surfaces.masonry.clone()), (foot()?, brass.clone())]);
-    let stand = world.spawn((stand, at(0.0, 0.0, 0.3))).id();
+    let stand = world.spawn((stand, at(0.0, 0.0, 1.6))).id();
 
     let brass = Handle::new(brass);
     let upright = Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2));

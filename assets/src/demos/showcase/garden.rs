@@ -10,19 +10,19 @@ use crate::craft::foliage::{self, Foliage, GREENS, Shades};
 use crate::craft::noise::Random;
 use crate::craft::{at, compound, shapes};
 
-const BLOSSOM: Shades = [Vec3::new(0.55, 0.02, 0.16), Vec3::new(0.9, 0.1, 0.4)];
+const BLOSSOM: Shades = [Vec3::new(0.5, 0.04, 0.14), Vec3::new(0.88, 0.2, 0.38)];
 
 pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetError> {
     let planted = |x: f32, z: f32, scale: f32| {
         at(x, 0.0, z).with_scale(Vec3::splat(scale)).with_rotation(Quat::from_rotation_y(3.0 * x + z))
     };
     let (pot, orange_tree) = (compound([(pot()?, surfaces.masonry.clone())]), foliage::tree(1, 45)?);
-    for (x, z, scale) in [(-3.7, -2.6, 1.15), (4.4, 2.3, 1.0), (4.7, -4.6, 0.9)] {
+    for (x, z, scale) in [(-4.3, -1.6, 1.15), (4.3, 2.9, 1.0), (4.7, -4.6, 0.9)] {
         world.spawn((pot.clone(), planted(x, z, scale)));
         world.spawn((orange_tree.clone(), planted(x, z, scale)));
     }
     // These stand out of view, between the sun and the courtyard, for their shadows.
-    for (x, z, scale) in [(-8.5, 7.4, 1.7), (-9.5, -2.2, 1.9)] {
+    for (x, z, scale) in [(-6.5, 9.0, 1.6), (-8.0, 3.2, 1.3)] {
         world.spawn((orange_tree.clone(), planted(x, z, scale)));
     }
 
@@ -34,7 +34,7 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
 
     let cypress = foliage::cypress()?;
     for (x, z, scale) in
-        [(-3.5, -13.0, 1.0), (-1.6, -14.5, 0.85), (13.0, -8.0, 1.0), (13.5, -5.6, 0.85), (14.5, -10.5, 0.9)]
+        [(-4.6, -13.0, 1.0), (-2.9, -14.5, 0.9), (13.0, -8.0, 1.0), (13.5, -5.6, 0.85), (14.5, -10.5, 0.9)]
     {
         world.spawn((cypress.clone(), planted(x, z, scale)));
     }

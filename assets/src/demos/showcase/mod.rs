@@ -27,11 +27,11 @@ fn configure(settings: &mut Settings) {
     settings.samples_per_frame = 8;
     settings.bounces = 6;
     settings.tone_map = ToneMap::Neutral;
-    settings.exposure = Exposure::Manual(-0.5);
+    settings.exposure = Exposure::Manual(-0.3);
 }
 
 fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
-    let mut sky = Sky::with_sun(Vec3::new(-0.84, 0.4, 0.37).normalize());
+    let mut sky = Sky::with_sun(Vec3::new(-0.78, 0.4, 0.48).normalize());
     // No bounce can hit a sun without a size, so the water and the glass throw no fireflies.
     sky.sun_size = 0.0;
     world.insert_resource(Environment::Sky(sky));
@@ -43,5 +43,5 @@ fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
     pool::spawn(world, &surfaces)?;
     garden::spawn(world, &surfaces)?;
     armillary::spawn(world, &surfaces)?;
-    Ok(Viewpoint { eye: Vec3::new(-3.0, 1.35, 6.6), target: Vec3::new(0.7, 1.85, -0.5), fov: 48.0 })
+    Ok(Viewpoint { eye: Vec3::new(-2.2, 1.05, 7.0), target: Vec3::new(0.9, 1.75, -0.5), fov: 48.0 })
 }

@@ -30,10 +30,10 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
     ]));
 
     let (size, centre) = (HIGH - LOW, LOW.midpoint(HIGH));
-    let ripples = TextureBinding::from(paint::normals(128, |uv| 0.0012 * smooth(uv, 8))?);
+    let ripples = TextureBinding::from(paint::normals(128, |uv| 0.0008 * smooth(uv, 8))?);
     // Part metal, so that it mirrors the arcade more strongly than real water does from this height.
-    let water = Material::metal([0.2, 0.36, 0.35], 0.0)
-        .with(|water| water.metallic = 0.92)
+    let water = Material::metal([0.32, 0.5, 0.5], 0.0)
+        .with(|water| water.metallic = 0.88)
         .with_texture(TextureSlot::Normal, ripples.with_transform(Affine2::from_scale(size / 2.5)));
     world.spawn((object(Geometry::plane(size.x, size.y)?, water), at(centre.x, WATER_LEVEL, centre.y)));
     world.spawn(object(lilies()?, Material::plastic(Vec3::ONE, 0.5).with(|lily| lily.double_sided = true)));
@@ -71,7 +71,7 @@ fn lilies() -> Result<Geometry, AssetError> {
     let petal = shapes::sheet(2, 4, |uv| {
         Vec3::new(0.18 * (uv.x - 0.5) * (0.03 + uv.y - uv.y * uv.y), 0.05 * uv.y * uv.y, 0.09 * uv.y)
     })?;
-    for patch in [Vec2::new(-1.9, 2.3), Vec2::new(0.9, 3.3), Vec2::new(-1.7, -1.2)] {
+    for patch in [Vec2::new(-1.9, 2.3), Vec2::new(0.7, 3.6), Vec2::new(-1.7, -1.2)] {
         for index in 0..11 {
             // A sunflower's spiral keeps the pads apart.
             let spot = patch + Vec2::from_angle(2.4 * index as f32) * 0.17 * (index as f32).sqrt();

@@ -25,7 +25,7 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
         (1..=12).map(|step| (0.145 * step as f32).sin_cos()).map(|(sine, cosine)| [1.5 * sine, 11.3 + 1.4 * cosine]);
     let dome = shapes::lathe(&finial.into_iter().chain(curve).collect::<Vec<_>>(), 32)?;
     let tower = compound([(masonry.finish()?, surfaces.masonry.clone()), (dome, Material::plastic(TURQUOISE, 0.35))]);
-    world.spawn((tower, at(3.5, -0.6, -22.0)));
+    world.spawn((tower, at(0.8, 0.0, -20.0)));
     Ok(())
 }
 
