@@ -1,10 +1,11 @@
-//! The demos' scenes, all made by code.
+//! The scenes of the demos and of the materials guide, all made by code.
 //!
 //! Internal to Sunlit. It uses only the public API.
 
 mod craft;
 mod demos;
 mod motion;
+pub mod swatches;
 
 pub use demos::DEMOS;
 pub use motion::animate;
