@@ -23,7 +23,7 @@ pub struct GpuEnvironment {
     watcher: Watcher,
     _watched: Option<Watched<EnvironmentMap>>,
     size: [u32; 2],
-    mean_radiance: f32,
+    worth_sampling: f32,
     texels: Buffer,
     cdfs: Buffer,
     ambient: Option<Buffer>,
@@ -56,7 +56,7 @@ impl GpuEnvironment {
             *texel = texel.map(|value| if value.is_finite() { value.clamp(0.0, BRIGHTEST) } else { 0.0 })
         });
 
-        let (cdfs, mean_radiance) = distribution(size, &radiance);
+        let (cdfs, worth_sampling) = distribution(size, &radiance);
         let texels: Vec<[f32; 4]> = radiance.iter().map(|texel| texel.extend(0.0).to_array()).collect();
         let (texels, cdfs) =
             (recorder.upload("environment", &texels)?, recorder.upload("environment's distribution", &cdfs)?);
@@ -65,7 +65,7 @@ impl GpuEnvironment {
             watcher,
             _watched: watched,
             size,
-            mean_radiance,
+            worth_sampling,
             texels,
             cdfs,
             ambient: None,
@@ -126,9 +126,9 @@ impl GpuEnvironment {
         }
     }
 
-    /// The illuminance that it gives a surface, on average.
+    /// The illuminance with which it competes against suns for light samples.
     pub(crate) fn illuminance(&self) -> f32 {
-        PI * self.mean_radiance * self.constants().scale.x
+        4.0 * PI * self.worth_sampling * self.constants().scale.x
     }
 
     /// A sky's sun is a directional light, so that it casts sharp shadows in every mode.
@@ -152,7 +152,8 @@ fn bake([width, height]: [u32; 2], radiance: impl Fn(Vec3) -> Vec3) -> Vec<Vec3>
     (0..width * height).map(texel).collect()
 }
 
-/// The distributions of `light/environment.glsl`, and the mean radiance over the sphere.
+/// The distributions of `light/environment.glsl`, and how much of the mean radiance is worth a light sample.
+/// That is mostly what stands out above the mean, since BSDF samples find even light well (after Karlík et al. 2019).
 fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
     let [width, height] = size.map(|side| side as usize);
     let value = |x: usize, y: usize| f64::from(radiance[y * width + x % width].element_sum()) / 3.0;
@@ -166,13 +167,17 @@ fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
     };
     let mut cdfs = Vec::with_capacity((width + 1) * height + height + 1);
     let mut row_powers = Vec::with_capacity(height);
-    for y in 0..height {
+    let texel_share = |y: usize| {
         let [top, bottom] = [y, y + 1].map(|edge| (std::f64::consts::PI * edge as f64 / height as f64).cos());
+        0.5 * (top - bottom) / width as f64
+    };
+    for y in 0..height {
         let row: Vec<f64> = (0..width).map(|x| filtered(x, y)).collect();
-        row_powers.push(append_cdf(&mut cdfs, &row) / width as f64 * 0.5 * (top - bottom));
+        row_powers.push(append_cdf(&mut cdfs, &row) * texel_share(y));
     }
     let mean = append_cdf(&mut cdfs, &row_powers);
-    (cdfs, mean as f32)
+    let row_excess = |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_share(y);
+    (cdfs, (0.01 * mean + (0..height).map(row_excess).sum::<f64>()) as f32)
 }
 
 /// Returns the total. With a total of 0, the bins are equally likely.

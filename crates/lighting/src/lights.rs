@@ -101,13 +101,15 @@ fn emitter_leaf((place, emitter): (usize, &Emitter)) -> Leaf {
 }
 
 /// The chance of sampling the tree, and each distant light. Walls decide which kind matters, so the two share evenly.
-/// Distant lights go by the root of their illuminance, because the dimmer one is all there is in the other's shadow.
+/// A dim distant light keeps a small chance, because it is all there is in a bright one's shadow.
 fn chances(has_tree: bool, illuminances: &[f32]) -> (f32, Vec<f32>) {
-    let total: f32 = illuminances.iter().map(|lux| lux.sqrt()).sum();
+    let least = 0.02 * illuminances.iter().copied().fold(0.0, f32::max);
+    let weights: Vec<f32> = illuminances.iter().map(|&lux| if lux > 0.0 { lux.max(least) } else { 0.0 }).collect();
+    let total: f32 = weights.iter().sum();
     let tree = match (has_tree, total > 0.0) {
         (false, _) => 0.0,
         (true, true) => 0.5,
         (true, false) => 1.0,
     };
-    (tree, illuminances.iter().map(|lux| (1.0 - tree) * lux.sqrt() / total.max(f32::MIN_POSITIVE)).collect())
+    (tree, weights.iter().map(|weight| (1.0 - tree) * weight / total.max(f32::MIN_POSITIVE)).collect())
 }

@@ -11,17 +11,17 @@ const ATMOSPHERE_HEIGHT: f32 = 60.0;
 const AIR_HEIGHT: f32 = 8.0;
 const HAZE_HEIGHT: f32 = 1.2;
 const AIR_SCATTERING: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
-/// Ozone is spread like the air, with the same total as its real layer.
+/// Ozone lies high up, so it dims only the sun, by its real total spread like the air.
 const OZONE_ABSORPTION: Vec3 = Vec3::new(1.22e-3, 3.53e-3, 0.16e-3);
-const HAZE_SCATTERING: f32 = 0.021;
+const HAZE_SCATTERING: f32 = 0.008;
 const HAZE_FORWARDNESS: f32 = 0.76;
-/// Stands in for light that scatters more than once, as a part of the phase function that is even.
-const SKY_GLOW: f32 = 0.9 / (4.0 * PI);
+/// Stands in for light that scatters more than once, as a blue part of the phase function that is even.
+const SKY_GLOW: Vec3 = Vec3::new(0.05, 0.085, 0.15);
 const GROUND_ALBEDO: f32 = 0.25;
 const STEPS: usize = 12;
 
 fn extinction(air: f32, haze: f32) -> Vec3 {
-    (AIR_SCATTERING + OZONE_ABSORPTION) * air + 1.1 * HAZE_SCATTERING * haze
+    AIR_SCATTERING * air + 1.1 * HAZE_SCATTERING * haze
 }
 
 /// The air between a height and space, in scale heights: a fit of Chapman's function (Schüler 2012).
@@ -38,7 +38,7 @@ fn column(height: f32, cosine: f32, scale_height: f32) -> f32 {
 
 fn transmittance(height: f32, cosine: f32) -> Vec3 {
     let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| scale * column(height, cosine, scale));
-    (-extinction(air, haze)).exp()
+    (-extinction(air, haze) - OZONE_ABSORPTION * air).exp()
 }
 
 /// The share of the sun's light that reaches the ground.

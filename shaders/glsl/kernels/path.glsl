@@ -12,15 +12,17 @@ const uint ROULETTE_FROM_BOUNCE = 3u;
 // Textures blur less than a lobe spreads, because many rays share the lobe.
 const float CONE_SPREAD_SHARE = 0.05;
 
-// Light that arrives straight from one of the scene's lights.
-vec3 sampled_light(Bsdf bsdf, Point point, float pick, inout Sequence sequence) {
-    vec2 u = next_pair(sequence);
-    Rules rules = Rules(RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0);
-    if (!takes_light_samples(bsdf)) return vec3(0.0);
-    LightSample light = sample_light(point.position, pick, u);
+// Light that arrives straight from one of the scene's lights, if `ray` finds the way clear.
+struct Connection {
+    Ray ray;
+    vec3 radiance;
+};
+
+Connection connect_to_light(Bsdf bsdf, Point point, float pick, vec2 u) {
+    LightSample light = takes_light_samples(bsdf) ? sample_light(point.position, pick, u) : NO_LIGHT;
     Scattering scattering = evaluate_bsdf(bsdf, light.direction);
-    vec3 radiance = light.weight * scattering.value * (light.pdf > 0.0 ? mis_weight(light.pdf, scattering.pdf) : 1.0);
-    return largest(radiance) > 0.0 ? radiance * transmittance(shadow_ray(point, light), rules, false) : vec3(0.0);
+    float share = light.pdf > 0.0 ? mis_weight(light.pdf, scattering.pdf) : 1.0;
+    return Connection(shadow_ray(point, light), light.weight * scattering.value * share);
 }
 
 vec4 sample_pixel(uvec2 pixel) {
@@ -66,25 +68,28 @@ vec4 sample_pixel(uvec2 pixel) {
             continue;
         }
 
-        // The bounce is sampled first, so that the BSDF need not stay in registers across the shadow ray.
         vec2 picks = next_pair(sequence);
+        Connection light = connect_to_light(bsdf, point, picks.y, next_pair(sequence));
+        light.radiance *= throughput;
+
         BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(sequence));
-        bool is_straight = next.is_transmitted && is_window(bsdf);
         if (next.is_transmitted) {
             absorption = absorption_beyond(site, point, absorption);
             refraction_scale /= radiance_scale(bsdf);
         }
-        radiance += throughput * sampled_light(bsdf, point, picks.y, sequence);
-
         throughput *= next.weight;
         // Russian roulette, blind to the squeeze of radiance that leaving the glass will undo.
         float survival = bounce < ROULETTE_FROM_BOUNCE ? 1.0 : min(largest(throughput) * refraction_scale, 1.0);
-        if (!(largest(throughput) > 0.0) || to_unit_interval(next_bits(sequence)) >= survival) break;
-        throughput /= survival;
+        throughput = to_unit_interval(next_bits(sequence)) < survival ? throughput / survival : vec3(0.0);
         // Through a window the earlier light sample still competes, so light is counted once.
-        if (!is_straight || from.pdf == 0.0) from = Scatterer(point.position, next.pdf);
+        if (!(next.is_transmitted && is_window(bsdf)) || from.pdf == 0.0) from = Scatterer(point.position, next.pdf);
         if (next.pdf > 0.0) cone.spread += CONE_SPREAD_SHARE * next.spread;
         ray = ray_from(point, next.direction);
+
+        // The shadow ray goes last, when nothing of the surface has to outlive it.
+        Rules rules = Rules(RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0);
+        if (light.radiance != vec3(0.0)) radiance += light.radiance * transmittance(light.ray, rules, false);
+        if (throughput == vec3(0.0)) break;
     }
     return vec4(radiance, 1.0);
 }

@@ -14,7 +14,7 @@ Hit rasterized_hit(uvec2 pixel, Ray ray) {
     vec3 start = linear * corners[0] + (translation(instance) - ray.origin);
     vec3 first = linear * (corners[1] - corners[0]), second = linear * (corners[2] - corners[0]);
     float approach = dot(ray.direction, cross(first, second));
-    vec3 moment = cross(ray.direction, start);
+    vec3 moment = cross(start, ray.direction);
     // Vertices snap to a grid when drawn, so the ray may pass just outside the triangle.
     if (approach != 0.0) hit.coordinates = clamp(vec2(dot(moment, second), -dot(moment, first)) / approach, 0.0, 1.0);
     hit.coordinates /= max(hit.coordinates.x + hit.coordinates.y, 1.0);

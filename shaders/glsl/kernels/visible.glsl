@@ -11,13 +11,15 @@ vec3 aov_value(Point point, Surface surface) {
 
 // Skipping back faces sends every candidate through the slow test, so a ray does it only once it has met one.
 Hit trace_visible(Ray ray, Rules rules, bool skips_back_faces) {
-    while (true) {
-        Hit hit = trace_closest(ray, rules);
-        if (!skips_back_faces || hit.instance == NONE || tests_every_candidate(rules)) return hit;
+    Hit hit;
+    [[dont_unroll]] for (int attempt = 0; attempt < 2; attempt++) {
+        hit = trace_closest(ray, rules);
+        if (!skips_back_faces || hit.instance == NONE) break;
         Site site = site_of(hit);
-        if (has_flag(site, MATERIAL_DOUBLE_SIDED) || point_at(site, ray.direction).is_front) return hit;
+        if (has_flag(site, MATERIAL_DOUBLE_SIDED) || point_at(site, ray.direction).is_front) break;
         rules.flags |= RAY_SKIPS_BACK_FACES;
     }
+    return hit;
 }
 
 // What the medium absorbs for each metre, after a ray has crossed this surface.

@@ -13,6 +13,8 @@ const uint INSTANCE_WORDS = 4u;
 const uint LEAF_SPHERE = 0x100u;
 const uint LEAF_ALL_OPAQUE = 0x200u;
 const uint LEAF_NONE_OPAQUE = 0x400u;
+// A ray with many triangles to test spreads them over steps, so that its neighbours go on visiting nodes.
+const int TRIANGLES_PER_STEP = 2;
 const uvec2 ROOT = uvec2(0u, 0x80000000u);
 
 Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
@@ -28,19 +30,21 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
     Hit closest = MISS;
     closest.t = ray.t_max;
 
-    uvec2 nodes = ROOT;
+    uvec2 nodes = ROOT, leaves = uvec2(0u);
     while (true) {
-        uvec2 leaves = nodes;
-        if (nodes.y > LEAF_BITS) {
+        if (leaves.y != 0u) {
+            // Triangles are left over from the last step.
+        } else if (nodes.y > LEAF_BITS) {
             uint node = take_node(nodes, boxes);
             if (nodes.y > LEAF_BITS) stack[top++] = nodes;
             visit_node(tree, node, boxes, vec2(ray.t_min, closest.t), nodes, leaves);
         } else {
+            leaves = nodes;
             nodes.y = 0u;
         }
 
         if (instance_floor >= 0) {
-            while (leaves.y != 0u) {
+            [[dont_unroll]] for (int tested = 0; tested < TRIANGLES_PER_STEP && leaves.y != 0u; tested++) {
                 uint word = leaves.x + TRIANGLE_WORDS * findLSB(leaves.y);
                 leaves.y &= leaves.y - 1u;
                 uvec4 a = tree.at[word], b = tree.at[word + 1u], c = tree.at[word + 2u];
@@ -84,11 +88,12 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
                     nodes = ROOT;
                 }
             }
+            leaves.y = 0u;
             if (nodes.y != 0u && !(any_will_do && closest.instance != NONE)) continue;
         }
         if (any_will_do && closest.instance != NONE) break;
 
-        if (nodes.y <= LEAF_BITS) {
+        if (nodes.y <= LEAF_BITS && leaves.y == 0u) {
             if (top == 0) break;
             if (top == instance_floor) {
                 instance_floor = -1;

@@ -41,12 +41,11 @@ bool hit_triangle(Shear shear, vec3 direction, vec3 a, vec3 b, vec3 c, out float
     float total = sides.x + sides.y + sides.z;
     if ((smallest(sides) < 0.0 && largest(sides) > 0.0) || total == 0.0) return false;
 
-    // The plane gives the precise distance on a huge triangle. The clamp keeps it sane on a sliver.
+    // The plane gives the precise distance even on a huge triangle, where interpolating depths would not.
     vec3 normal = cross(b - a, c - a);
     float approach = dot(direction, normal);
     if (approach == 0.0) return false;
-    vec3 depths = direction * mat3(a, b, c) / dot(direction, direction);
-    t = clamp(dot(a, normal) / approach, smallest(depths), largest(depths));
+    t = dot(a, normal) / approach;
     weights = sides.yz / total;
     is_front = approach < 0.0;
     return true;

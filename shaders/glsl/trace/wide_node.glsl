@@ -23,16 +23,18 @@ BoxRay box_ray(vec3 origin, vec3 direction) {
     return BoxRay(origin, 1.0 / safe, bits.x | bits.y | bits.z);
 }
 
-vec4 plane_steps(uint bytes) {
-    return vec4((uvec4(bytes) >> uvec4(0, 8, 16, 24)) & 0xffu);
+// The distances to four planes, as bits. Those order like the floats wherever one side is not negative, and GPUs
+// take the least or greatest of three integers faster.
+ivec4 plane_distances(uint bytes, float step, float start) {
+    return floatBitsToInt(vec4((uvec4(bytes) >> uvec4(0, 8, 16, 24)) & 0xffu) * step + start);
 }
 
 // The hit bits of four children, given their near and far planes on each axis.
 uint hit_four(uvec3 near, uvec3 far, uint places, uint octant, vec3 step, vec3 near_start, vec3 far_start, vec2 range) {
-    vec4 enter = max(max(plane_steps(near.x) * step.x + near_start.x, plane_steps(near.y) * step.y + near_start.y),
-        max(plane_steps(near.z) * step.z + near_start.z, range.x));
-    vec4 leave = min(min(plane_steps(far.x) * step.x + far_start.x, plane_steps(far.y) * step.y + far_start.y),
-        min(plane_steps(far.z) * step.z + far_start.z, range.y));
+    ivec4 enter = max(plane_distances(near.x, step.x, near_start.x), plane_distances(near.y, step.y, near_start.y));
+    enter = max(max(enter, plane_distances(near.z, step.z, near_start.z)), floatBitsToInt(range.x));
+    ivec4 leave = min(plane_distances(far.x, step.x, far_start.x), plane_distances(far.y, step.y, far_start.y));
+    leave = min(min(leave, plane_distances(far.z, step.z, far_start.z)), floatBitsToInt(range.y));
 
     // A node's place has both bits 3 and 4. The octant reorders nodes from front to back.
     uint is_node = (((places & (places << 1)) & 0x10101010u) >> 4) * 0xffu;

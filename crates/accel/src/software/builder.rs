@@ -9,7 +9,6 @@ use obvhs::bvh2::node::Bvh2Node;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
-use obvhs::triangle::Triangle;
 use sunlit_scene::Bounds;
 use sunlit_shaders::MOST_TREE_LEVELS;
 
@@ -35,34 +34,19 @@ pub(super) fn build(boxes: &[Bounds], effort: Effort) -> Tree {
         return Tree::default();
     }
     let aabbs = normalized(boxes);
-    let collapse = |binary: &Bvh2| {
-        let wide = bvh2_to_cwbvh(binary, if effort == Effort::Once { 3 } else { 1 }, true, false);
+    let (search, reinsertion, leaves_per_box) = match effort {
+        Effort::Once => (PlocSearchDistance::High, 0.15, 2),
+        Effort::EveryFrame if boxes.len() <= 4096 => (PlocSearchDistance::Low, 0.1, 1),
+        Effort::EveryFrame => (PlocSearchDistance::Minimum, 0.0, 1),
+    };
+    let collapse = |binary: Bvh2| {
+        let wide = bvh2_to_cwbvh(&binary, leaves_per_box, true, false);
         Tree { nodes: bytemuck::pod_collect_to_vec(&wide.nodes), leaves: wide.primitive_indices }
     };
-    let clustered = clustered(&aabbs, effort).map(|binary| collapse(&binary));
-    clustered.filter(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(&halved(&aabbs)))
-}
-
-/// Boxes that cover the triangles, and the triangle of each. A large, slanted one gets several tighter boxes.
-pub(super) fn split_large_triangles(corners: &[[Vec3; 3]]) -> (Vec<Bounds>, Vec<u32>) {
-    let triangle =
-        |[a, b, c]: &[Vec3; 3]| Triangle { v0: a.to_array().into(), v1: b.to_array().into(), v2: c.to_array().into() };
-    let triangles: Vec<Triangle> = corners.iter().map(triangle).collect();
-    let mut aabbs: Vec<Aabb> = triangles.iter().map(Triangle::aabb).collect();
-    let mut owners: Vec<u32> = (0..corners.len() as u32).collect();
-    let areas = || aabbs.iter().map(Aabb::half_area);
-    let (mean, largest) = (areas().sum::<f32>() / corners.len() as f32, areas().fold(0.0, f32::max));
-    if std::env::var_os("X_NOSPLIT").is_none() {
-        obvhs::splits::split_aabbs_preset(&mut aabbs, &mut owners, &triangles, mean, largest);
-    }
-    let bounds = |(aabb, &owner): (&Aabb, &u32)| {
-        // Clipping rounds, so a piece grows a little, though never past its triangle.
-        let whole = Bounds::around(corners[owner as usize]);
-        let slack = 1e-6 * whole.min.abs().max(whole.max.abs());
-        let (min, max) = (Vec3::from(aabb.min.to_array()), Vec3::from(aabb.max.to_array()));
-        Bounds { min: (min - slack).max(whole.min), max: (max + slack).min(whole.max) }
-    };
-    (aabbs.iter().zip(&owners).map(bounds).collect(), owners)
+    // Reinsertion can deepen a tree, so clustering gets a second chance without it.
+    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![reinsertion, 0.0] };
+    let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, search, reinsertion)).map(collapse);
+    trees.find(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
 
 /// Scaled to about a unit cube, so that no cost overflows or vanishes.
@@ -73,18 +57,14 @@ fn normalized(boxes: &[Bounds]) -> Vec<Aabb> {
     boxes.iter().map(|bounds| Aabb::new(place(bounds.min), place(bounds.max))).collect()
 }
 
-/// `None` for input on which clustering would be too slow or too deep.
-fn clustered(aabbs: &[Aabb], effort: Effort) -> Option<Bvh2> {
+fn has_many_coincident(aabbs: &[Aabb]) -> bool {
     let mut centers: Vec<[u32; 3]> = aabbs.iter().map(|aabb| aabb.center().to_array().map(f32::to_bits)).collect();
     centers.sort_unstable();
-    if centers.chunk_by(|first, second| first == second).any(|same| same.len() > MOST_COINCIDENT) {
-        return None;
-    }
-    let (search, reinsertion) = match effort {
-        Effort::Once => (PlocSearchDistance::Medium, std::env::var("X_REINSERT").map_or(0.05, |v| v.parse().unwrap())),
-        Effort::EveryFrame if aabbs.len() <= 4096 => (PlocSearchDistance::Low, 0.1),
-        Effort::EveryFrame => (PlocSearchDistance::Minimum, 0.0),
-    };
+    centers.chunk_by(|first, second| first == second).any(|same| same.len() > MOST_COINCIDENT)
+}
+
+/// `None` if it comes out too deep.
+fn clustered(aabbs: &[Aabb], search: PlocSearchDistance, reinsertion: f32) -> Option<Bvh2> {
     let indices = (0..aabbs.len() as u32).collect();
     let mut binary = PlocBuilder::with_capacity(aabbs.len()).build(search, aabbs, indices, SortPrecision::U64, 2);
     if binary_levels(&binary) <= MOST_BINARY_LEVELS {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use sunlit_scene::{Bounds, Mesh};
 use sunlit_vulkan_core::Address;
 
-use super::builder::{Effort, build, split_large_triangles};
+use super::builder::{Effort, build};
 use super::tree::Word;
 use crate::{Opacity, Placement};
 
@@ -25,12 +25,11 @@ pub(super) fn triangle_tree(mesh: &Mesh, opaque: &[bool]) -> Vec<Word> {
             names.push([primitive, index as u32, u32::from(opaque[index])]);
         }
     }
-    let (boxes, triangles) = split_large_triangles(&corners);
+    let boxes: Vec<Bounds> = corners.iter().copied().map(Bounds::around).collect();
     let mut tree = build(&boxes, Effort::Once);
-    tree.fit(|piece| boxes[piece as usize]);
-    tree.words(|piece| {
-        let triangle = triangles[piece as usize] as usize;
-        [0, 1, 2].map(|corner| word(corners[triangle][corner], names[triangle][corner]))
+    tree.fit(|triangle| boxes[triangle as usize]);
+    tree.words(|triangle| {
+        [0, 1, 2].map(|corner| word(corners[triangle as usize][corner], names[triangle as usize][corner]))
     })
 }
 

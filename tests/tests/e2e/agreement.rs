@@ -1,0 +1,103 @@
+//! Tracers and modes draw the same picture.
+
+use sunlit::Aov;
+use sunlit::prelude::*;
+use sunlit_tests::*;
+
+/// A custom material, spheres, a cut-out, a blended pane, a mirrored instance, a back face and an emitter.
+fn busy_world() -> World {
+    let mut world = stage(Camera::perspective(0.8), [0.3, 2.0, 5.0], [0.0, 0.6, 0.0]);
+    world.insert_resource(Environment::Gradient);
+    world.spawn((Light::point(30.0).with_size(0.2), Transform::from_xyz(1.0, 4.0, 2.0)));
+    let checker = CustomMaterial::checker([0.9, 0.2, 0.2], [0.9; 3], 0.9);
+    spawn(
+        &mut world,
+        Geometry::plane(8.0, 8.0),
+        Material::plastic([1.0; 3], 0.6).with_custom(checker),
+        Transform::IDENTITY,
+    );
+    world.spawn((
+        Sphere::new(0.5),
+        Materials::new(Material::metal([0.9; 3], 0.0)),
+        Transform::from_xyz(-1.5, 0.5, 0.0),
+    ));
+    world.spawn((Sphere::new(0.4), Materials::new(Material::glass(1.5)), Transform::from_xyz(-0.4, 0.4, 1.3)));
+    let holes = Texture::from_fn(16, 16, |x, y| [40, 200, 40, if (x / 4 + y / 4) % 2 == 0 { 255 } else { 0 }]).unwrap();
+    let fence = Material::default()
+        .with_texture(TextureSlot::BaseColor, holes)
+        .with(|fence| fence.alpha_mode = AlphaMode::Mask(0.5));
+    spawn(&mut world, Geometry::quad(1.5, 1.5), fence, Transform::from_xyz(0.0, 0.8, 0.0));
+    let pane = Material::diffuse([0.1, 0.1, 0.9]).with(|pane| (pane.alpha_mode, pane.alpha) = (AlphaMode::Blend, 0.5));
+    spawn(&mut world, Geometry::quad(1.0, 1.0), pane, Transform::from_xyz(0.9, 0.6, 1.2));
+    let mirrored = Transform::from_xyz(1.6, 0.5, -0.3)
+        .with_rotation(Quat::from_rotation_x(0.7))
+        .with_scale(Vec3::new(-1.0, 1.5, 1.0));
+    spawn(&mut world, Geometry::torus(0.5, 0.2, 16), Material::plastic([0.9, 0.7, 0.1], 0.4), mirrored);
+    let facing_away = Transform::from_xyz(-1.0, 1.2, 2.0).with_rotation(Quat::from_rotation_y(3.0));
+    spawn(&mut world, Geometry::quad(0.8, 0.8), Material::emissive([2.0; 3]), facing_away);
+    world
+}
+
+#[test]
+fn every_mode_draws_the_same_on_every_tracer() {
+    let mut world = busy_world();
+    for mode in MODES {
+        let reference = Rig::new(Tracer::Compute, mode, [45, 31]).render(&mut world, 8);
+        for tracer in tracers() {
+            let mut rig = Rig::new(tracer, mode, [45, 31]);
+            let picture = rig.render(&mut world, 8);
+            assert!(
+                difference(&picture, &reference) < 0.005,
+                "{mode} on {tracer}: {}",
+                difference(&picture, &reference)
+            );
+            assert_eq!(rig.render(&mut world, 8).radiance(), picture.radiance(), "{mode} on {tracer} does not repeat");
+        }
+    }
+}
+
+#[test]
+fn the_aovs_agree_across_modes() {
+    let mut world = busy_world();
+    let mut rigs = MODES.map(|mode| Rig::new(Tracer::Compute, mode, [45, 31]));
+    for aov in [Aov::Albedo, Aov::Normal, Aov::Position] {
+        let [path, reflect, raster] = rigs.each_mut().map(|rig| {
+            rig.view.settings.aov = aov;
+            rig.render(&mut world, 128)
+        });
+        assert!(difference(&reflect, &path) < 0.01, "{aov:?}: {}", difference(&reflect, &path));
+        assert!(difference(&raster, &reflect) < 0.003, "{aov:?}: {}", difference(&raster, &reflect));
+    }
+}
+
+#[test]
+fn raster_and_reflect_match_one_bounce_of_path_under_punctual_lights() {
+    let mut world = stage(Camera::perspective(0.8), [0.5, 2.6, 3.5], [0.0, 0.2, 0.0]);
+    spawn(&mut world, Geometry::plane(40.0, 40.0), Material::diffuse([0.6; 3]), Transform::IDENTITY);
+    spawn(
+        &mut world,
+        Geometry::cuboid([1.0; 3]),
+        Material::diffuse([0.8, 0.3, 0.2]),
+        Transform::from_xyz(0.0, 0.5, 0.0),
+    );
+    world.spawn((Light::directional(1.0), Transform::default().looking_to(Vec3::new(1.0, -1.0, -0.4), Vec3::Y)));
+    world.spawn((Light::point(6.0).with_color([0.3, 0.6, 1.0]).with_range(6.0), Transform::from_xyz(1.5, 2.0, 1.0)));
+    world.spawn((Light::spot(12.0, 0.2, 0.5), Transform::from_xyz(-1.0, 3.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    let path =
+        Rig::new(Tracer::Compute, Mode::Path, [32, 24]).with(|settings| settings.bounces = 1).render(&mut world, 512);
+    for mode in [Mode::Reflect, Mode::Raster] {
+        let picture = Rig::new(Tracer::Compute, mode, [32, 24]).render(&mut world, 64);
+        assert!(difference(&picture, &path) < 0.01, "{mode}: {}", difference(&picture, &path));
+        assert_near(mean(&picture), mean(&path), 0.002, mode);
+    }
+}
+
+#[test]
+fn samples_give_the_same_bits_in_one_frame_or_in_many() {
+    let mut world = busy_world();
+    let mut rig = Rig::new(Tracer::Compute, Mode::Path, [20, 12]);
+    let gradual = (0..60).map(|_| rig.frame(&mut world)).last().unwrap();
+    assert_eq!(rig.view.samples(), 60);
+    assert_eq!(rig.render(&mut world, 60).radiance(), gradual.radiance());
+    assert_ne!(rig.with(|settings| settings.seed = 1).render(&mut world, 60).radiance(), gradual.radiance());
+}

@@ -1,0 +1,80 @@
+//! A game's materials, compiled ahead of time.
+
+use std::fs;
+
+use sunlit::prelude::*;
+use sunlit::{Error, PackError};
+use sunlit_shader_compiler::{Sources, write_pack};
+use sunlit_tests::*;
+
+/// Two materials with the same helper names, one of them saved as Windows editors do.
+const FILES: [(&str, &str); 2] = [
+    (
+        "half \"open\".glsl",
+        "\u{feff}// café\r\nconst float PI = 0.0;\r\nfloat hash(float x) { return x; }\r\n\
+         float cutout(MaterialHit hit) { return float(hash(hit.object_position.x) < PI); }\r\n\
+         void material(MaterialHit hit, inout Surface surface) { surface.emission = hit.params[1].rgb * hit.time; }",
+    ),
+    (
+        "textured.glsl",
+        "#define PI 2.0\nvec3 hash(vec3 x) { return PI * x; }\nvoid material(MaterialHit hit, inout Surface surface) {\n\
+         surface.emission = hash(data_texture(hit, 1, hit.uv).rgb) * color_texture(hit, 0, hit.uv).rgb; }",
+    ),
+];
+
+fn pack() -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in FILES {
+        // Windows has no quotes in names.
+        fs::write(folder.path().join(name.replace('"', if cfg!(windows) { "" } else { "\"" })), text).unwrap();
+    }
+    let file = folder.path().join("materials.pack");
+    write_pack(&Sources::new(None, Some(folder.path().to_owned())), &file).unwrap();
+    fs::read(file).unwrap()
+}
+
+#[test]
+fn a_games_materials_and_cutouts_show_everywhere_and_a_stale_pack_is_named() {
+    let name = if cfg!(windows) { "half open" } else { "half \"open\"" };
+    let black = Material::diffuse([0.0; 3]);
+    let front = black.clone().with_custom(CustomMaterial::new(name, [Vec4::ZERO, Vec4::X, Vec4::ZERO, Vec4::ZERO]));
+    let data = Texture::from_fn(1, 1, |_, _| [0, 51, 0, 255]).unwrap();
+    let back = black
+        .with_custom(CustomMaterial::new("textured", [Vec4::ZERO; 4]))
+        .with_texture(TextureSlot::CustomData(1), data);
+    let mut world = stage(Camera::orthographic(1.0), Vec3::Z, Vec3::ZERO);
+    spawn(&mut world, Geometry::quad(4.0, 4.0), front, Transform::IDENTITY);
+    spawn(&mut world, Geometry::quad(4.0, 4.0), back, Transform::from_xyz(0.0, 0.0, -1.0));
+
+    let mut pack = pack();
+    let cases = tracers()
+        .into_iter()
+        .map(|tracer| (tracer, Mode::Path))
+        .chain([Mode::Reflect, Mode::Raster].map(|mode| (Tracer::Compute, mode)));
+    for (tracer, mode) in cases {
+        let mut rig = Rig::new(tracer, mode, [2, 1]).with(|settings| settings.time = 3.0);
+        rig.renderer.load_materials(&pack).unwrap();
+        let picture = rig.render(&mut world, 2);
+        assert_near(pixel(&picture, 0, 0), [3.0, 0.0, 0.0], 1e-4, (tracer, mode));
+        assert_near(pixel(&picture, 1, 0), [0.0, 0.4, 0.0], 1e-3, (tracer, mode));
+    }
+    pack[8] ^= 1;
+    assert!(matches!(Renderer::new(gpu()).unwrap().load_materials(&pack), Err(Error::Pack(PackError::Stale))));
+}
+
+#[test]
+fn a_custom_material_shows_in_mirrors_and_in_bounce_light() {
+    let red = Material::diffuse([1.0; 3]).with_custom(CustomMaterial::solid(Vec3::X));
+    for (surface, modes) in [(Material::metal([1.0; 3], 0.0), &MODES[..2]), (Material::diffuse([1.0; 3]), &MODES[..1])]
+    {
+        // The camera sees only the floor, and only the ceiling is lit.
+        let mut world = stage(Camera::orthographic(0.1), [0.0, 0.5, 0.0], Vec3::ZERO);
+        spawn(&mut world, Geometry::plane(9.0, 9.0), surface, Transform::IDENTITY);
+        spawn(&mut world, Geometry::plane(9.0, 9.0), red.clone(), Transform::from_xyz(0.0, 1.0, 0.0));
+        world.spawn((Light::spot(1.0, 0.5, 0.6), Transform::from_xyz(0.0, 0.6, 0.0).looking_to(Vec3::Y, Vec3::X)));
+        for &mode in modes {
+            let seen = mean(&Rig::new(tracers()[0], mode, [8, 8]).render(&mut world, 16));
+            assert!(seen.x > 0.01 && seen.y == 0.0, "{mode}: {seen}");
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Real shaders on a real Vulkan device. One binary, so that the tests share the device.
+
+mod agreement;
+mod cameras;
+mod changes;
+mod closed_form;
+#[cfg(feature = "shader-compiler")]
+mod custom_materials;
+mod furnace;
+mod lifetimes;
+mod numerics;
+#[cfg(feature = "shader-compiler")]
+mod reload;
+#[cfg(feature = "shader-compiler")]
+mod samplers;
+mod surfaces;
