@@ -5,10 +5,12 @@
 mod features;
 pub mod layout;
 mod module;
+mod post;
 mod set;
 
 pub use features::Features;
 pub use module::{Kernel, Module, ShaderStage, Tracer};
+pub use post::PostShader;
 pub use set::{Compiled, MaterialShader, PackError, ShaderSet};
 
 /// Every GLSL file, by its path under `glsl/`.

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::PostShader;
+
 /// How a ray is answered. Every mode gives the same picture on each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -29,6 +31,8 @@ impl fmt::Display for Tracer {
 pub enum Kernel {
     /// The `path` mode.
     Path,
+    /// The noisy input of the `realtime` mode.
+    Realtime,
     /// The `reflect` mode.
     Reflect,
     /// The shading of the `raster` mode.
@@ -68,8 +72,7 @@ pub enum Module {
     Cull,
     VisibilityVertex,
     VisibilityFragment,
-    Meter,
-    ToneMap,
+    Post(PostShader),
     OverlayVertex,
     OverlayFragment,
 }
@@ -78,12 +81,13 @@ impl Module {
     /// Every module of a set with this many custom materials.
     pub fn all(materials: usize) -> Vec<Self> {
         let tracers = [Tracer::Pipeline, Tracer::Query, Tracer::Compute];
-        let kernels = [Kernel::Path, Kernel::Reflect, Kernel::Raster, Kernel::Walk];
+        let kernels = [Kernel::Path, Kernel::Realtime, Kernel::Reflect, Kernel::Raster, Kernel::Walk];
         let mut all: Vec<Self> = (0..materials).map(Self::Callable).collect();
         all.extend(kernels.into_iter().flat_map(|kernel| tracers.map(|tracer| Self::Kernel(kernel, tracer))));
         all.extend([Self::Miss, Self::ClosestHit, Self::AnyHit, Self::SphereIntersection]);
         all.extend([Self::AlbedoTables, Self::Prefilter, Self::Cull, Self::VisibilityVertex, Self::VisibilityFragment]);
-        all.extend([Self::Meter, Self::ToneMap, Self::OverlayVertex, Self::OverlayFragment]);
+        all.extend(PostShader::ALL.map(Self::Post));
+        all.extend([Self::OverlayVertex, Self::OverlayFragment]);
         all
     }
 
@@ -94,6 +98,7 @@ impl Module {
             Self::Kernel(kernel, tracer) => {
                 let file = match kernel {
                     Kernel::Path => "kernels/path.glsl",
+                    Kernel::Realtime => "kernels/realtime.glsl",
                     Kernel::Reflect => "kernels/reflect.glsl",
                     Kernel::Raster => "kernels/raster.glsl",
                     Kernel::Walk => "kernels/walk.glsl",
@@ -110,8 +115,7 @@ impl Module {
             Self::Cull => ("raster/cull.comp", Stage::Compute),
             Self::VisibilityVertex => ("raster/visibility.vert", Stage::Vertex),
             Self::VisibilityFragment => ("raster/visibility.frag", Stage::Fragment),
-            Self::Meter => ("post/meter.comp", Stage::Compute),
-            Self::ToneMap => ("post/tone_map.comp", Stage::Compute),
+            Self::Post(shader) => (shader.file(), Stage::Compute),
             Self::OverlayVertex => ("post/overlay.vert", Stage::Vertex),
             Self::OverlayFragment => ("post/overlay.frag", Stage::Fragment),
         }

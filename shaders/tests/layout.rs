@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use sunlit_shaders::ShaderSet;
-use sunlit_shaders::layout::LAYOUTS;
+use sunlit_shaders::layout::layouts;
 
 const OP_NAME: u32 = 5;
 const OP_MEMBER_NAME: u32 = 6;
@@ -48,11 +48,11 @@ fn types(spirv: &[u32]) -> HashMap<u32, Type> {
 
 #[test]
 fn rust_and_glsl_lay_out_every_shared_struct_alike() {
-    let mut checked = HashSet::new();
+    let (layouts, mut checked) = (layouts(), HashSet::new());
     for module in ShaderSet::builtin().unwrap().modules.values() {
         let types = types(&module.spirv);
         for (id, found) in types.iter().filter(|(_, found)| !found.offsets.is_empty()) {
-            let Some(&(name, size, fields)) = LAYOUTS.iter().find(|layout| layout.0 == found.name) else { continue };
+            let Some(&(name, size, fields)) = layouts.iter().find(|layout| layout.0 == found.name) else { continue };
             let in_glsl: Vec<_> =
                 found.offsets.iter().map(|(member, &at)| (found.member_names[member].as_str(), at)).collect();
             assert_eq!(in_glsl, fields, "{name}");
@@ -62,6 +62,6 @@ fn rust_and_glsl_lay_out_every_shared_struct_alike() {
             checked.insert(name);
         }
     }
-    let missing: Vec<_> = LAYOUTS.iter().map(|layout| layout.0).filter(|name| !checked.contains(name)).collect();
+    let missing: Vec<_> = layouts.iter().map(|layout| layout.0).filter(|name| !checked.contains(name)).collect();
     assert!(missing.is_empty(), "not in any module: {missing:?}");
 }

@@ -164,7 +164,8 @@ pub enum Benchmark {
 /// `None` lets the device decide.
 pub type TracerChoice = Option<Tracer>;
 
-pub const MODES: [(&str, Mode); 3] = [("path", Mode::Path), ("reflect", Mode::Reflect), ("raster", Mode::Raster)];
+pub const MODES: [(&str, Mode); 4] =
+    [("path", Mode::Path), ("realtime", Mode::Realtime), ("reflect", Mode::Reflect), ("raster", Mode::Raster)];
 pub const TRACERS: [(&str, TracerChoice); 4] = [
     ("auto", None),
     ("pipeline", Some(Tracer::Pipeline)),

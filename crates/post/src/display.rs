@@ -1,6 +1,6 @@
 use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
 use sunlit_shaders::layout::{MeterJob, ToneMapJob};
-use sunlit_shaders::{Features, Module};
+use sunlit_shaders::{Features, Module, PostShader};
 use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
 
 /// `THREADS` in `post/meter.comp`.
@@ -27,9 +27,9 @@ impl Default for Exposure {
 #[non_exhaustive]
 pub enum ToneMap {
     /// Khronos PBR Neutral, which keeps base colours true.
-    #[default]
     Neutral,
     /// AgX, which holds more of bright lights and deep shadows, and is less saturated.
+    #[default]
     Agx,
     /// It is clipped.
     None,
@@ -92,11 +92,12 @@ impl Display {
             };
         }
         if job.is_metered != 0 {
-            let meter = pipelines.get(Program::Compute(Module::Meter, [METER_THREADS, 1]), Features::NONE)?;
+            let meter =
+                pipelines.get(Program::Compute(Module::Post(PostShader::Meter), [METER_THREADS, 1]), Features::NONE)?;
             let adaptation = if std::mem::replace(&mut self.has_metered, true) { adaptation } else { 1.0 };
             recorder.pass("exposure").launch(&meter, &MeterJob { stops, source, adaptation }, [1, 1]);
         }
-        let tone_map = pipelines.get(Program::Compute(Module::ToneMap, [8, 8]), Features::NONE)?;
+        let tone_map = pipelines.get(Program::Compute(Module::Post(PostShader::ToneMap), [8, 8]), Features::NONE)?;
         recorder.pass("tone map").launch(&tone_map, &job, self.image.size());
         Ok(())
     }

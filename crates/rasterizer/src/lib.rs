@@ -39,7 +39,7 @@ impl VisibilityBuffer {
             let program = Program::Visibility { double_sided: group.double_sided };
             groups.push((pipelines.get(program, for_cutouts.when(group.is_masked))?, group.draws.clone()));
         }
-        let launch = Launch { drawn: draws.drawn.address(), ..*launch };
+        let launch = Launch { job: draws.drawn.address(), ..*launch };
         let mut canvas = recorder.pass("visibility").canvas(&self.names, Load::Clear, Some(&self.depth));
         for (pipeline, range) in groups {
             canvas.draw_indirect(&pipeline, &launch, &draws.commands, range);

@@ -11,7 +11,7 @@ use sunlit_shaders::layout::{self, Launch};
 use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Device, Recorder, Swapchain};
 
-use crate::mirror::{Mirror, SyncOptions};
+use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
 use crate::pacing::{Load, Pacer};
 use crate::view::{Subject, Targets};
 use crate::{Aov, Error, Exposure, Mode, Settings, ToneMap, Tracer, View, camera};
@@ -28,8 +28,7 @@ pub(crate) struct Frame<'a> {
     pub pipelines: &'a mut Pipelines,
     pub mirror: &'a mut Mirror,
     pub tracer: Tracer,
-    pub propagates_transforms: bool,
-    /// A window shows what is ready. Without one, the frame is complete and does not depend on timing.
+    pub policy: SyncPolicy,
     pub window: Option<&'a mut Swapchain>,
 }
 
@@ -40,9 +39,10 @@ impl Frame<'_> {
         let settings = view.settings;
 
         let options = SyncOptions {
-            propagates_transforms: self.propagates_transforms,
-            waits_for_builds: self.window.is_none(),
-            needs_ambient_light: settings.mode != Mode::Path && settings.aov == Aov::Color,
+            policy: self.policy,
+            program: &|scene| program(view, self.tracer, scene),
+            is_drawn: true,
+            needs_ambient_light: matches!(settings.mode, Mode::Reflect | Mode::Raster) && settings.aov == Aov::Color,
         };
         let scene = self.mirror.sync(&mut recorder, self.pipelines, world, options)?;
         let subject = match self.subject(world, view) {
@@ -101,23 +101,9 @@ impl Frame<'_> {
         if settings.mode == Mode::Raster && camera.is_orthographic != 0 {
             camera::fit_far_plane(&mut camera, self.mirror.bounds());
         }
-        let kernel = match settings.mode {
-            _ if view.walks_rays => Kernel::Walk,
-            Mode::Path => Kernel::Path,
-            Mode::Reflect => Kernel::Reflect,
-            Mode::Raster => Kernel::Raster,
-        };
-        // An AOV needs no lobes, so many scenes share its pipeline.
-        let of_surfaces =
-            Features::CUTOUTS | Features::BLENDING | Features::GLASS | Features::SPHERES | Features::CUSTOM_MATERIALS;
-        let features = if settings.aov == Aov::Color {
-            scene
-        } else {
-            scene.only(of_surfaces) | Features::TEXTURES | Features::AOV
-        };
         Ok(Subject {
             revision: self.mirror.revision(),
-            program: (kernel, self.tracer, features),
+            program: program(view, self.tracer, scene),
             camera,
             size: settings.size,
             seed: settings.seed,
@@ -171,6 +157,24 @@ impl Frame<'_> {
         }
         Ok(())
     }
+}
+
+/// The kernel that draws `view`, specialised to a scene with these features.
+fn program(view: &View, tracer: Tracer, scene: Features) -> (Kernel, Tracer, Features) {
+    let settings = &view.settings;
+    let kernel = match settings.mode {
+        _ if view.walks_rays => Kernel::Walk,
+        Mode::Path => Kernel::Path,
+        Mode::Realtime => Kernel::Realtime,
+        Mode::Reflect => Kernel::Reflect,
+        Mode::Raster => Kernel::Raster,
+    };
+    // An AOV needs no lobes, so many scenes share its pipeline.
+    let of_surfaces =
+        Features::CUTOUTS | Features::BLENDING | Features::GLASS | Features::SPHERES | Features::CUSTOM_MATERIALS;
+    let features =
+        if settings.aov == Aov::Color { scene } else { scene.only(of_surfaces) | Features::TEXTURES | Features::AOV };
+    (kernel, tracer, features)
 }
 
 /// The samples that go to the GPU together.

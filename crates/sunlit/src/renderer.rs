@@ -6,7 +6,7 @@ use sunlit_shaders::ShaderSet;
 use sunlit_vulkan_core::Swapchain;
 
 use crate::frame::Frame;
-use crate::mirror::Mirror;
+use crate::mirror::{Mirror, SyncPolicy};
 use crate::{Error, Gpu, Mode, Picture, Surface, Tracer, View};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
@@ -130,9 +130,10 @@ impl Renderer {
             Some(mirror) => mirror,
             None => Mirror::new(device, world, tracer)?,
         };
-        let (pipelines, propagates_transforms) = (&mut self.pipelines, self.propagates_transforms);
-        let result =
-            Frame { device, pipelines, mirror: &mut mirror, tracer, propagates_transforms, window }.draw(world, view);
+        let pipelines = &mut self.pipelines;
+        let policy =
+            SyncPolicy { propagates_transforms: self.propagates_transforms, waits_for_builds: window.is_none() };
+        let result = Frame { device, pipelines, mirror: &mut mirror, tracer, policy, window }.draw(world, view);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
         if !matches!(result, Err(Error::Gpu(_))) {
             self.mirror = Some(mirror);

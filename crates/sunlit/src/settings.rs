@@ -11,6 +11,8 @@ pub enum Mode {
     /// Progressive, unbiased path tracing.
     #[default]
     Path,
+    /// About one path in each pixel and frame, denoised: global illumination in motion.
+    Realtime,
     /// Direct light with hard shadows, plus mirror and glass bounces. Free of noise.
     Reflect,
     /// Rasterized visibility, direct light with traced shadows, and ambient light. The cheapest.
@@ -21,6 +23,7 @@ impl fmt::Display for Mode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Path => "path",
+            Self::Realtime => "realtime",
             Self::Reflect => "reflect",
             Self::Raster => "raster",
         })

@@ -1,16 +1,7 @@
-// The scene and the view as the GPU sees them. Each struct has a twin in `shaders/src/layout.rs`.
+// The scene and the view as the GPU sees them. Each struct has a twin in `shaders/src/layout`.
 #include "lib/features.glsl"
+#include "lib/lights.glsl"
 #include "lib/math.glsl"
-
-READ_ONLY_ARRAY(Floats, float, 4);
-READ_ONLY_ARRAY(Uints, uint, 4);
-READ_ONLY_ARRAY(Vec2s, vec2, 8);
-READ_ONLY_ARRAY(Vec3s, vec3, 4);
-READ_ONLY_ARRAY(Vec4s, vec4, 16);
-READ_ONLY_ARRAY(Uvec2s, uvec2, 8);
-READ_ONLY_ARRAY(Uvec3s, uvec3, 4);
-READ_ONLY_ARRAY(Uvec4s, uvec4, 16);
-WRITABLE_ARRAY(Counters, uint, 4);
 
 const uint INSTANCE_SPHERE = 1u;
 const uint INSTANCE_MIRRORED = 2u;
@@ -103,56 +94,6 @@ struct Slot {
 };
 READ_ONLY_ARRAY(Slots, Slot, 16);
 
-struct Lamp {
-    vec3 position;
-    float size;  // a radius, or for a sun the height of its cone
-    vec3 direction;
-    float inverse_range;
-    vec3 intensity;
-    float chance;  // of picking this sun
-    float cone_scale;
-    float cone_offset;
-    uvec2 padding;
-};
-READ_ONLY_ARRAY(Lamps, Lamp, 16);
-
-// Nodes are in depth-first order: a left child follows its parent, and a right child follows its sibling's subtree.
-struct LightNode {
-    vec3 center;
-    float radius;
-    float intensity;
-    uint parent;
-    uint next;  // the node after this subtree
-    uint instance;  // in a leaf: the emitter's instance, or NONE for a lamp
-    uint index;     // in a leaf: the emitter's geometry, or the lamp
-    uvec3 padding;
-};
-READ_ONLY_ARRAY(LightNodes, LightNode, 16);
-
-struct Lights {
-    Lamps lamps;  // suns first
-    LightNodes nodes;
-    Uints emitter_nodes;
-    Uints brightest_emitters;  // nodes
-    uint sun_count;
-    uint lamp_count;  // suns included
-    uint node_count;
-    uint brightest_count;
-    float environment_chance;
-    float tree_chance;
-    uint has_sized_lamps;
-    uint padding;
-};
-
-struct Environment {
-    Vec4s texels;
-    Floats cdfs;    // one for each row, then one over the rows
-    Vec4s ambient;  // prefiltered layers
-    uvec2 size;
-    vec3 scale;
-    float turns;
-};
-
 struct Camera {
     vec3 position;
     uint is_orthographic;
@@ -169,6 +110,7 @@ struct Camera {
 
 struct Frame {
     Instances instances;
+    Instances previous_instances;  // before the latest changes
     Parts parts;
     Materials materials;
     Slots slots;
@@ -183,6 +125,8 @@ struct Frame {
     uint bounces;
     uint aov;
     float time;
+    uint previous_count;  // 0 if nothing has moved since the view was last drawn
+    uint padding;
 };
 
 layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frame; };

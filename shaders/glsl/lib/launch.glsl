@@ -2,8 +2,8 @@
 #include "lib/frame.glsl"
 
 struct Launch {
-    Uvec2s drawn;  // the instance and geometry of everything that the rasterizer draws
-    vec2 jitter;   // where in the pixel, for the modes that sample every pixel alike
+    uvec2 job;    // the address of what only one kernel, or the rasterizer, needs
+    vec2 jitter;  // where in the pixel, for the modes that sample every pixel alike
     uint target;
     uint visibility;
     uint sample_index;

@@ -11,7 +11,7 @@ layout(location = 2) out vec3 from_camera;
 const float LEAST_NEAR = 1e-7;
 
 void main() {
-    uvec2 drawn = launch.drawn.at[gl_InstanceIndex];
+    uvec2 drawn = Uvec2s(launch.job).at[gl_InstanceIndex];  // the instance and the geometry
     Instance instance = frame.instances.at[drawn.x];
     uint part = instance.first_part + drawn.y, primitive = uint(gl_VertexIndex) / 3u, corner = uint(gl_VertexIndex) % 3u;
     if ((instance.flags & INSTANCE_MIRRORED) != 0u) corner = 2u - corner;

@@ -34,7 +34,7 @@ void main() {
     uint index = gl_GlobalInvocationID.y * 1280u + gl_GlobalInvocationID.x;
     vec3 u = vec3(to_unit_interval(hash(hash(index), 1u)), to_unit_interval(hash(hash(index), 2u)), to_unit_interval(hash(hash(index), 3u)));
     vec2 cell = (vec2(gl_GlobalInvocationID.xy) + 0.5) / vec2(1280.0, 640.0);
-    Results(launch.drawn).at[index] = vec4(index < 100000u ? draw(u) : vec3(0.0), density(sample_cone(cell, 2.0)));
+    Results(launch.job).at[index] = vec4(index < 100000u ? draw(u) : vec3(0.0), density(sample_cone(cell, 2.0)));
 }"#;
 
 static DEVICE: LazyLock<(Device, ValidationLog)> = LazyLock::new(|| {
@@ -60,7 +60,7 @@ fn surprise(mut recorder: Recorder, probe: &Pipeline, frame: layout::Frame, para
         recorder.upload("params", params).unwrap(),
         Buffer::new(&DEVICE.0, "results", POINTS * 16, Memory::Readback).unwrap(),
     );
-    let launch = layout::Launch { drawn: results.address(), ..Default::default() };
+    let launch = layout::Launch { job: results.address(), ..Default::default() };
     recorder.barrier().set_frame_constants(&layout::Frame { tlas: params.address(), ..frame });
     recorder.pass("probe").launch(probe, &launch, [BINS[1] * GRID, BINS[0] * GRID].map(|side| side as u32));
     recorder.submit().unwrap().wait().unwrap();
@@ -230,11 +230,7 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
         let instance =
             layout::Instance { world_from_object: rows(transform), part_count: 1, flags, ..Default::default() };
         let material = layout::Material::default();
-        let tables = [
-            bytemuck::bytes_of(&instance),
-            bytemuck::bytes_of(&part),
-            bytemuck::bytes_of(&material),
-        ];
+        let tables = [bytemuck::bytes_of(&instance), bytemuck::bytes_of(&part), bytemuck::bytes_of(&material)];
         let tables = tables.map(|row| recorder.upload("table", row).unwrap());
         let [instances, parts, materials] = tables.each_ref().map(Buffer::address);
         assert_fits(

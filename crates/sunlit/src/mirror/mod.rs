@@ -15,7 +15,7 @@ use sunlit_materials::AlbedoTables;
 use sunlit_pipelines::Pipelines;
 use sunlit_rasterizer::DrawList;
 use sunlit_scene::Bounds;
-use sunlit_shaders::{Features, layout};
+use sunlit_shaders::{Features, Kernel, layout};
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
 use crate::changes::Tracker;
@@ -31,12 +31,22 @@ impl PartialEq for Revision {
     }
 }
 
-/// How one [`Mirror::sync`] goes about it.
+/// What the game has chosen for following its world.
 #[derive(Clone, Copy)]
-pub(crate) struct SyncOptions {
+pub(crate) struct SyncPolicy {
     pub propagates_transforms: bool,
     /// Whether to wait for trees that are being built, instead of showing their meshes on a later frame.
     pub waits_for_builds: bool,
+}
+
+/// What one [`Mirror::sync`] is for.
+#[derive(Clone, Copy)]
+pub(crate) struct SyncOptions<'a> {
+    pub policy: SyncPolicy,
+    /// The kernel that will run on a scene with these features.
+    pub program: &'a dyn Fn(Features) -> (Kernel, Tracer, Features),
+    /// Whether a view shows the result, so that later motion is measured from it.
+    pub is_drawn: bool,
     pub needs_ambient_light: bool,
 }
 
@@ -79,9 +89,9 @@ impl Mirror {
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
         world: &mut World,
-        options: SyncOptions,
+        options: SyncOptions<'_>,
     ) -> Result<layout::Frame> {
-        let changes = self.tracker.changes(world, options.propagates_transforms);
+        let changes = self.tracker.changes(world, options.policy.propagates_transforms);
         for (entity, presence) in changes.replaced {
             self.instances.replace(entity, presence.shape, presence.transform, &mut self.batches)?;
             self.lamps.replace(entity, presence.light, presence.transform);
@@ -92,8 +102,12 @@ impl Mirror {
         }
 
         recorder.pass("upload");
-        let batches =
-            self.batches.update(recorder, &mut self.accel, &pipelines.shaders().materials, options.waits_for_builds)?;
+        let batches = self.batches.update(
+            recorder,
+            &mut self.accel,
+            &pipelines.shaders().materials,
+            options.policy.waits_for_builds,
+        )?;
         let instances = self.instances.update(batches.slots, &self.batches, &mut self.accel);
         let (environment, has_new_environment) = match &mut self.environment {
             Some(environment) => {

@@ -1,13 +1,6 @@
-//! The structs and flags that Rust and GLSL share. The GLSL twin of each, by the same name, documents its fields.
-#![allow(missing_docs)]
-
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-type Address = u64;
-
-/// Stands for no index.
-pub const NONE: u32 = u32::MAX;
+use super::{Address, Environment, Lights};
 
 pub const INSTANCE_SPHERE: u32 = 1;
 pub const INSTANCE_MIRRORED: u32 = 2;
@@ -23,24 +16,6 @@ pub const MATERIAL_GLASS: u32 = 8;
 pub const MATERIAL_VOLUME: u32 = 16;
 pub const MATERIAL_UNLIT: u32 = 32;
 pub const MATERIAL_NEEDS_TANGENTS: u32 = 64;
-
-/// A struct's name, its size, and its fields' names and offsets.
-pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
-
-macro_rules! shared_structs {
-    ($($name:ident { $($field:ident: $kind:ty,)* })*) => {
-        $(
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-            #[repr(C)]
-            pub struct $name { $(pub $field: $kind,)* }
-        )*
-
-        /// What a test holds the SPIR-V to.
-        pub const LAYOUTS: &[StructLayout] = &[$(
-            (stringify!($name), size_of::<$name>(), &[$((stringify!($field), std::mem::offset_of!($name, $field)),)*]),
-        )*];
-    };
-}
 
 shared_structs! {
     Instance {
@@ -109,49 +84,6 @@ shared_structs! {
         level_offset: f32,
         padding: u32,
     }
-    Lamp {
-        position: Vec3,
-        size: f32,
-        direction: Vec3,
-        inverse_range: f32,
-        intensity: Vec3,
-        chance: f32,
-        cone_scale: f32,
-        cone_offset: f32,
-        padding: [u32; 2],
-    }
-    LightNode {
-        center: Vec3,
-        radius: f32,
-        intensity: f32,
-        parent: u32,
-        next: u32,
-        instance: u32,
-        index: u32,
-        padding: [u32; 3],
-    }
-    Lights {
-        lamps: Address,
-        nodes: Address,
-        emitter_nodes: Address,
-        brightest_emitters: Address,
-        sun_count: u32,
-        lamp_count: u32,
-        node_count: u32,
-        brightest_count: u32,
-        environment_chance: f32,
-        tree_chance: f32,
-        has_sized_lamps: u32,
-        padding: u32,
-    }
-    Environment {
-        texels: Address,
-        cdfs: Address,
-        ambient: Address,
-        size: [u32; 2],
-        scale: Vec3,
-        turns: f32,
-    }
     Camera {
         position: Vec3,
         is_orthographic: u32,
@@ -167,6 +99,7 @@ shared_structs! {
     }
     Frame {
         instances: Address,
+        previous_instances: Address,
         parts: Address,
         materials: Address,
         slots: Address,
@@ -181,9 +114,11 @@ shared_structs! {
         bounces: u32,
         aov: u32,
         time: f32,
+        previous_count: u32,
+        padding: u32,
     }
     Launch {
-        drawn: Address,
+        job: Address,
         jitter: Vec2,
         target: u32,
         visibility: u32,
@@ -196,48 +131,5 @@ shared_structs! {
         entries: Address,
         first: u32,
         count: u32,
-    }
-    PrefilterJob {
-        map: Environment,
-        layers: Address,
-    }
-    Drawable {
-        center: Vec3,
-        draw: u32,
-        reach: Vec3,
-        padding: u32,
-    }
-    DrawCommand {
-        vertex_count: u32,
-        instance_count: u32,
-        first_vertex: u32,
-        first_instance: u32,
-    }
-    CullJob {
-        drawables: Address,
-        commands: Address,
-        drawn: Address,
-        instance_count: u32,
-        row_length: u32,
-    }
-    MeterJob {
-        stops: Address,
-        source: u32,
-        adaptation: f32,
-    }
-    ToneMapJob {
-        metered: Address,
-        source: u32,
-        target: u32,
-        is_metered: u32,
-        stops: f32,
-        curve: u32,
-        is_signed: u32,
-    }
-    OverlayJob {
-        vertices: Address,
-        size: Vec2,
-        image: u32,
-        sampler_index: u32,
     }
 }

@@ -1,0 +1,53 @@
+use glam::Vec3;
+
+use super::Address;
+
+shared_structs! {
+    Lamp {
+        position: Vec3,
+        size: f32,
+        direction: Vec3,
+        inverse_range: f32,
+        intensity: Vec3,
+        chance: f32,
+        cone_scale: f32,
+        cone_offset: f32,
+        padding: [u32; 2],
+    }
+    LightNode {
+        center: Vec3,
+        radius: f32,
+        intensity: f32,
+        parent: u32,
+        next: u32,
+        instance: u32,
+        index: u32,
+        padding: [u32; 3],
+    }
+    Lights {
+        lamps: Address,
+        nodes: Address,
+        emitter_nodes: Address,
+        brightest_emitters: Address,
+        sun_count: u32,
+        lamp_count: u32,
+        node_count: u32,
+        brightest_count: u32,
+        environment_chance: f32,
+        tree_chance: f32,
+        has_sized_lamps: u32,
+        padding: u32,
+    }
+    Environment {
+        texels: Address,
+        cdfs: Address,
+        ambient: Address,
+        size: [u32; 2],
+        scale: Vec3,
+        turns: f32,
+    }
+    PrefilterJob {
+        map: Environment,
+        layers: Address,
+    }
+}
