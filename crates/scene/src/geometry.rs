@@ -2,7 +2,7 @@ use std::fmt;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use crate::{AssetError, Bounds};
+use crate::{AssetError, Bounds, JointSet, MorphTarget};
 
 /// Indexed triangles with one material. Counter-clockwise is the front.
 ///
@@ -15,6 +15,8 @@ pub struct Geometry {
     pub(crate) tangents: Vec<Vec4>,
     pub(crate) uv_sets: Vec<Vec<Vec2>>,
     pub(crate) colors: Vec<Vec4>,
+    pub(crate) joint_sets: Vec<JointSet>,
+    pub(crate) morph_targets: Vec<MorphTarget>,
     bounds: Bounds,
 }
 
@@ -26,8 +28,7 @@ impl Geometry {
 
     /// Flat-shaded triangles. Fails on an index past the last vertex, or a position that is not finite or too large.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, AssetError> {
-        let is_usable = |position: &Vec3| position.abs().cmple(Vec3::splat(Self::MAX_COORDINATE)).all();
-        if let Some(vertex) = positions.iter().position(|position| !is_usable(position)) {
+        if let Some(vertex) = positions.iter().position(|&position| !Self::is_in_range(position)) {
             let (position, limit) = (positions[vertex], Self::MAX_COORDINATE);
             let message =
                 format!("vertex {vertex} has the position {position:?}; coordinates must be within ±{limit:e}");
@@ -38,7 +39,17 @@ impl Geometry {
             return Err(AssetError::Invalid(format!("index {index} is out of range: there are {count} vertices")));
         }
         let bounds = Bounds::around(triangles.as_flattened().iter().map(|&index| positions[index as usize]));
-        Ok(Self { positions, triangles, normals: vec![], tangents: vec![], uv_sets: vec![], colors: vec![], bounds })
+        Ok(Self {
+            positions,
+            triangles,
+            normals: vec![],
+            tangents: vec![],
+            uv_sets: vec![],
+            colors: vec![],
+            joint_sets: vec![],
+            morph_targets: vec![],
+            bounds,
+        })
     }
 
     /// Adds a normal for each vertex. They are normalised; a zero or non-finite one is taken from its triangles.
@@ -94,12 +105,11 @@ impl Geometry {
     }
 
     /// Moves every vertex by `transform`. The front stays the front under a mirroring.
-    pub fn transformed(self, transform: Affine3A) -> Result<Self, AssetError> {
+    pub fn transformed(mut self, transform: Affine3A) -> Result<Self, AssetError> {
         let handedness = transform.matrix3.determinant().signum();
         let wind = |[a, b, c]: [u32; 3]| if handedness < 0.0 { [a, c, b] } else { [a, b, c] };
         let positions = self.positions.iter().map(|&position| transform.transform_point3(position)).collect();
-        let mut moved = Self::new(positions, self.triangles.into_iter().map(wind).collect())?;
-        (moved.uv_sets, moved.colors) = (self.uv_sets, self.colors);
+        let mut moved = Self::new(positions, self.triangles.iter().copied().map(wind).collect())?;
         if !self.normals.is_empty() {
             let normal_matrix = transform.matrix3.inverse().transpose();
             moved = moved.with_normals(self.normals.iter().map(|&normal| normal_matrix * normal).collect())?;
@@ -108,7 +118,10 @@ impl Geometry {
             let turn = |tangent: &Vec4| transform.transform_vector3(tangent.truncate()).extend(tangent.w * handedness);
             moved = moved.with_tangents(self.tangents.iter().map(turn).collect())?;
         }
-        Ok(moved)
+        for target in std::mem::take(&mut self.morph_targets) {
+            moved = moved.with_morph_target(target.transformed(&self, transform))?;
+        }
+        Ok(Self { uv_sets: self.uv_sets, colors: self.colors, joint_sets: self.joint_sets, ..moved })
     }
 
     /// One for each vertex.
@@ -141,12 +154,16 @@ impl Geometry {
         &self.colors
     }
 
-    /// The box around the triangles.
+    /// The box around the triangles, before any skinning or morphing.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    fn check_length(&self, attribute: &str, length: usize) -> Result<(), AssetError> {
+    pub(crate) fn is_in_range(vector: Vec3) -> bool {
+        vector.abs().cmple(Vec3::splat(Self::MAX_COORDINATE)).all()
+    }
+
+    pub(crate) fn check_length(&self, attribute: &str, length: usize) -> Result<(), AssetError> {
         if length == self.positions.len() {
             return Ok(());
         }

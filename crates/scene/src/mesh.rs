@@ -1,6 +1,6 @@
 use crate::{Bounds, Geometry};
 
-/// A rigid shape made of geometries, each of which takes one material.
+/// A shape made of geometries, each of which takes one material.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {

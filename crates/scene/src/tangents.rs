@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bevy_mikktspace::TangentSpace;
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::Geometry;
+use crate::{Geometry, MorphTarget};
 
 /// MikkTSpace takes time quadratic in the triangles that meet at one point. Past this many, they skip it.
 const MAX_TRIANGLES_AT_A_POINT: u32 = 512;
@@ -20,6 +20,8 @@ impl Geometry {
         if self.normals.is_empty() || uv_set >= self.uv_sets.len() {
             return self;
         }
+        // They were relative to the tangents that are being replaced.
+        self.morph_targets.iter_mut().for_each(|target| target.tangents = Vec::new());
         let corner_tangents = corner_tangents(&self, &self.uv_sets[uv_set]);
         let mut tangents: Vec<Option<Vec4>> = vec![None; self.positions.len()];
         let mut copies: HashMap<(u32, [u32; 4]), u32> = HashMap::new();
@@ -46,6 +48,13 @@ impl Geometry {
         self.normals.push(self.normals[vertex]);
         self.uv_sets.iter_mut().for_each(|uvs| uvs.push(uvs[vertex]));
         self.colors.extend(self.colors.get(vertex).copied());
+        for set in &mut self.joint_sets {
+            set.joints.push(set.joints[vertex]);
+            set.weights.push(set.weights[vertex]);
+        }
+        for deltas in self.morph_targets.iter_mut().flat_map(MorphTarget::attributes_mut) {
+            deltas.extend(deltas.get(vertex).copied());
+        }
         self.positions.len() as u32 - 1
     }
 }

@@ -49,6 +49,7 @@ pub use sunlit_scene::{
     Light, LightKind, Material, Materials, Mesh, MeshInstance, Model, Node, Projection, Sampler, Sky, Sphere, Texture,
     TextureBinding, TextureSlot, Visibility, Wrap,
 };
+pub use sunlit_scene::{JointSet, Layers, MorphTarget, MorphWeights, Skin};
 pub use sunlit_shaders::{PackError, Tracer};
 pub use sunlit_vulkan_core::{GpuError, PassTime, ValidationLog};
 pub use view::View;
