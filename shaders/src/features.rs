@@ -22,6 +22,7 @@ impl Features {
     pub const IRIDESCENCE: Self = Self(0x400);
     pub const EMITTERS: Self = Self(0x800);
     pub const AOV: Self = Self(0x1000);
+    pub const QUESTIONS: Self = Self(0x2000);
 }
 
 impl Features {
@@ -33,6 +34,11 @@ impl Features {
     /// Whether any of `others` is set.
     pub fn has(self, others: Self) -> bool {
         self.0 & others.0 != 0
+    }
+
+    /// Whether all of `others` are set.
+    pub fn covers(self, others: Self) -> bool {
+        others.only(self) == others
     }
 
     /// Those that are also in `others`.

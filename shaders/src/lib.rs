@@ -3,12 +3,14 @@
 //! Internal to Sunlit. `cargo xtask shaders` rewrites `builtin.pack` from `glsl/`.
 
 mod features;
+mod geometry;
 pub mod layout;
 mod module;
 mod post;
 mod set;
 
 pub use features::Features;
+pub use geometry::GeometryShader;
 pub use module::{Kernel, Module, ShaderStage, Tracer};
 pub use post::PostShader;
 pub use set::{Compiled, MaterialShader, PackError, ShaderSet};

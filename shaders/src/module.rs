@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::PostShader;
+use crate::{GeometryShader, PostShader};
 
 /// How a ray is answered. Every mode gives the same picture on each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,6 +39,10 @@ pub enum Kernel {
     Raster,
     /// The ray walk benchmark.
     Walk,
+    /// Gameplay rays.
+    Rays,
+    /// The light at points.
+    LightMeter,
 }
 
 /// A Vulkan shader stage.
@@ -72,6 +76,7 @@ pub enum Module {
     Cull,
     VisibilityVertex,
     VisibilityFragment,
+    Geometry(GeometryShader),
     Post(PostShader),
     OverlayVertex,
     OverlayFragment,
@@ -81,11 +86,20 @@ impl Module {
     /// Every module of a set with this many custom materials.
     pub fn all(materials: usize) -> Vec<Self> {
         let tracers = [Tracer::Pipeline, Tracer::Query, Tracer::Compute];
-        let kernels = [Kernel::Path, Kernel::Realtime, Kernel::Reflect, Kernel::Raster, Kernel::Walk];
+        let kernels = [
+            Kernel::Path,
+            Kernel::Realtime,
+            Kernel::Reflect,
+            Kernel::Raster,
+            Kernel::Walk,
+            Kernel::Rays,
+            Kernel::LightMeter,
+        ];
         let mut all: Vec<Self> = (0..materials).map(Self::Callable).collect();
         all.extend(kernels.into_iter().flat_map(|kernel| tracers.map(|tracer| Self::Kernel(kernel, tracer))));
         all.extend([Self::Miss, Self::ClosestHit, Self::AnyHit, Self::SphereIntersection]);
         all.extend([Self::AlbedoTables, Self::Prefilter, Self::Cull, Self::VisibilityVertex, Self::VisibilityFragment]);
+        all.extend(GeometryShader::ALL.map(Self::Geometry));
         all.extend(PostShader::ALL.map(Self::Post));
         all.extend([Self::OverlayVertex, Self::OverlayFragment]);
         all
@@ -102,6 +116,8 @@ impl Module {
                     Kernel::Reflect => "kernels/reflect.glsl",
                     Kernel::Raster => "kernels/raster.glsl",
                     Kernel::Walk => "kernels/walk.glsl",
+                    Kernel::Rays => "kernels/rays.glsl",
+                    Kernel::LightMeter => "kernels/light_meter.glsl",
                 };
                 (file, if tracer == Tracer::Pipeline { Stage::RayGeneration } else { Stage::Compute })
             }
@@ -115,6 +131,7 @@ impl Module {
             Self::Cull => ("raster/cull.comp", Stage::Compute),
             Self::VisibilityVertex => ("raster/visibility.vert", Stage::Vertex),
             Self::VisibilityFragment => ("raster/visibility.frag", Stage::Fragment),
+            Self::Geometry(shader) => (shader.file(), Stage::Compute),
             Self::Post(shader) => (shader.file(), Stage::Compute),
             Self::OverlayVertex => ("post/overlay.vert", Stage::Vertex),
             Self::OverlayFragment => ("post/overlay.frag", Stage::Fragment),

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sunlit::prelude::*;
-use sunlit::{Picture, Settings, ValidationLog};
+use sunlit::{Picture, RayHit, Settings, ValidationLog};
 
 /// Every mode.
 pub const MODES: [Mode; 3] = [Mode::Path, Mode::Reflect, Mode::Raster];
@@ -53,6 +53,13 @@ impl Rig {
     /// Draws afresh.
     pub fn render(&mut self, world: &mut World, samples: u32) -> Picture {
         checked(self.renderer.render(world, &mut self.view, samples).unwrap())
+    }
+
+    /// Casts rays, and waits for their hits.
+    pub fn cast(&mut self, world: &mut World, rays: &[Ray]) -> Vec<Option<RayHit>> {
+        let hits = self.renderer.cast_rays(world, rays).unwrap().wait().unwrap();
+        assert_eq!(SHARED.1.messages(), [""; 0], "validation has complained");
+        hits
     }
 
     /// Draws one more frame, as a game would.

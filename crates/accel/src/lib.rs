@@ -2,106 +2,58 @@
 //!
 //! Internal to Sunlit. `pipeline` and `query` share the driver's structures; `compute` has trees of its own.
 
+mod backend;
 mod driver;
+mod jobs;
 mod mesh;
 mod policy;
+mod posed;
+mod rig;
+mod shapes;
 mod software;
+mod streams;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use backend::Backend;
+pub use backend::{BlasId, BuildLimits, Content, InstanceTable};
+use glam::{Affine3A, Vec3};
 pub use mesh::{EmitterArea, GpuMesh};
-pub use policy::TlasUpdate;
+pub use policy::TopPolicy;
+pub use rig::Pose;
+pub use shapes::{Opacity, ShapeDesc};
+use sunlit_pipelines::Pipelines;
 use sunlit_scene::Bounds;
 use sunlit_shaders::Tracer;
-use sunlit_vulkan_core::{Address, Device, Recorder, Result};
+use sunlit_shaders::layout::Part;
+use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 
 /// The most instance slots: the driver's custom index has 24 bits.
 pub const MOST_INSTANCES: u32 = 1 << 24;
 
-/// Names a bottom-level structure. Ids are never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BlasId(u64);
-
-/// What a bottom-level structure holds.
-#[derive(Clone)]
-pub enum Shape {
-    /// A mesh of at least one triangle.
-    Mesh {
-        /// Its vertices.
-        mesh: Arc<GpuMesh>,
-        /// For each geometry, whether rays take its hits untested. An instance can override this.
-        opaque: Vec<bool>,
-    },
-    /// The unit sphere. It is not opaque unless an instance says so.
-    Sphere,
-}
-
 /// The box around the unit sphere.
-pub const UNIT_BOUNDS: Bounds = Bounds { min: glam::Vec3::NEG_ONE, max: glam::Vec3::ONE };
-
-/// Which of an instance's geometries skip the candidate test. A change of material thus never rebuilds a BLAS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opacity {
-    /// All of them.
-    All,
-    /// Those that the shape marks.
-    AsBuilt,
-    /// None of them.
-    None,
-}
-
-/// One instance of a finished bottom-level structure.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Placement {
-    /// What is placed.
-    pub blas: BlasId,
-    /// It must be finite and invertible.
-    pub world_from_object: Affine3A,
-    /// The shape's box in world space.
-    pub bounds: Bounds,
-    /// Which geometries are opaque.
-    pub opacity: Opacity,
-    /// Whether the shape is the sphere.
-    pub is_sphere: bool,
-    /// Whether rays that complete the rasterizer's picture must see it.
-    pub escapes_raster: bool,
-}
-
-impl Placement {
-    /// `MASK_NOT_RASTERIZED` in `trace/ray.glsl` is the second bit.
-    fn mask(&self) -> u8 {
-        1 | u8::from(self.escapes_raster) << 1
-    }
-}
-
-/// The part that differs between the driver's structures and ours.
-trait Backend: Send {
-    /// Starts building.
-    fn add(&mut self, id: BlasId, shape: Shape);
-    fn remove(&mut self, id: BlasId);
-    /// Records what it can, and returns the structures that are new or have moved.
-    fn build_bottom(&mut self, recorder: &mut Recorder, wait: bool) -> Result<Vec<(BlasId, Address)>>;
-    fn build_top(&mut self, recorder: &mut Recorder, instances: &Instances<'_>, update: TlasUpdate) -> Result<Address>;
-}
-
-/// What a backend builds its top level from.
-struct Instances<'a> {
-    slots: &'a [Option<Placement>],
-    changed: &'a [u32],
-    addresses: &'a HashMap<BlasId, Address>,
-}
+pub const UNIT_BOUNDS: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 
 /// The acceleration structures of one scene.
 pub struct Accel {
+    /// Whoever changes an instance says so here.
+    pub policy: TopPolicy,
     backend: Box<dyn Backend>,
     addresses: HashMap<BlasId, Address>,
     next_id: u64,
-    slots: Vec<Option<Placement>>,
-    changed: Vec<u32>,
-    policy: policy::Policy,
+    shapes: shapes::Shapes,
+    posed: posed::PosedMeshes,
     top: Address,
+}
+
+/// What shaders trace against.
+#[derive(Clone, Copy, Debug)]
+pub struct TopLevel {
+    /// The driver's structure, or our own tree.
+    pub structure: Address,
+    /// The table of shapes.
+    pub shapes: Address,
 }
 
 impl Accel {
@@ -111,8 +63,8 @@ impl Accel {
             Tracer::Compute => Box::new(software::Software::default()),
             _ => Box::new(driver::Driver::new(device)),
         };
-        let policy = policy::Policy::default();
-        Self { backend, addresses: HashMap::new(), next_id: 0, slots: vec![], changed: vec![], policy, top: 0 }
+        let (policy, addresses, next_id, shapes, posed, top) = Default::default();
+        Self { policy, backend, addresses, next_id, shapes, posed, top }
     }
 
     /// Whether structures that were made for one tracer also serve the other.
@@ -120,16 +72,35 @@ impl Accel {
         (first == Tracer::Compute) == (second == Tracer::Compute)
     }
 
-    /// Starts building a bottom-level structure. It can be placed once it [`is_ready`](Self::is_ready).
-    pub fn add(&mut self, shape: Shape) -> BlasId {
+    /// Starts building a bottom-level structure. A shape can use it once it [`is_ready`](Self::is_ready).
+    pub fn add(&mut self, content: Content) -> BlasId {
+        let id = self.new_id();
+        self.backend.add(id, content);
+        id
+    }
+
+    /// One instance's own copy of a mesh, with its parts. It may be shown once it has a [`pose`](Self::pose).
+    pub fn add_posed(
+        &mut self,
+        recorder: &mut Recorder,
+        mesh: Arc<GpuMesh>,
+        opaque: &[bool],
+    ) -> Result<(BlasId, Vec<Part>)> {
+        let id = self.new_id();
+        let parts = self.posed.add(recorder.device(), id, mesh)?;
+        self.addresses.insert(id, self.backend.add_posed(recorder, id, &parts, opaque)?);
+        Ok((id, parts))
+    }
+
+    fn new_id(&mut self) -> BlasId {
         self.next_id += 1;
-        self.backend.add(BlasId(self.next_id), shape);
         BlasId(self.next_id)
     }
 
-    /// Frees a structure, finished or not. No instance may use it at the next [`build_top`](Self::build_top).
+    /// Frees a structure, finished or not. No shown instance may use it at the next [`build_top`](Self::build_top).
     pub fn remove(&mut self, id: BlasId) {
         self.addresses.remove(&id);
+        self.posed.remove(id);
         self.backend.remove(id);
     }
 
@@ -138,47 +109,88 @@ impl Accel {
         self.addresses.contains_key(&id)
     }
 
-    /// Records pending builds and compactions. With `wait`, every structure is ready afterwards.
-    pub fn build_bottom(&mut self, recorder: &mut Recorder, wait: bool) -> Result<()> {
+    /// Records pending builds and compactions. Without `limits`, every structure is ready afterwards.
+    pub fn build_bottom(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        limits: Option<BuildLimits>,
+    ) -> Result<()> {
         let mut has_moved = false;
-        for (id, address) in self.backend.build_bottom(recorder, wait)? {
+        for (id, address) in self.backend.build_bottom(recorder, uploads, limits)? {
             has_moved |= self.addresses.insert(id, address).is_some();
         }
         if has_moved {
-            self.changed.extend(0..self.slots.len() as u32);
+            self.shapes.relocate(&self.addresses);
             self.policy.demand_rebuild();
         }
         Ok(())
     }
 
-    /// Fills or empties a slot below [`MOST_INSTANCES`]. Hits report the slot.
-    pub fn place(&mut self, slot: u32, placement: Option<Placement>) {
-        if slot as usize >= self.slots.len() {
-            self.slots.resize(slot as usize + 1, None);
-            self.policy.demand_rebuild();
-        }
-        let before = std::mem::replace(&mut self.slots[slot as usize], placement);
-        self.policy.note(before.as_ref(), placement.as_ref());
-        self.changed.push(slot);
+    /// Returns the row by which instances name the shape.
+    pub fn add_shape(&mut self, desc: &ShapeDesc) -> u32 {
+        self.shapes.add(desc, self.addresses[&desc.blas], self.posed.contains(desc.blas))
     }
 
-    /// The box around every instance. It visits them all.
-    pub fn bounds(&self) -> Bounds {
-        self.slots.iter().flatten().fold(Bounds::EMPTY, |all, placement| all.union(placement.bounds))
+    /// No shown instance may use it at the next [`build_top`](Self::build_top).
+    pub fn remove_shape(&mut self, shape: u32) {
+        self.shapes.remove(shape);
+        // Its row may be reused at once, for a shape that a refit could not take.
+        self.policy.demand_rebuild();
     }
 
-    /// Brings the top level up to date, and returns what shaders trace against.
-    pub fn build_top(&mut self, recorder: &mut Recorder) -> Result<Address> {
-        if let Some(update) = self.policy.decide() {
-            let instances = Instances { slots: &self.slots, changed: &self.changed, addresses: &self.addresses };
-            self.top = self.backend.build_top(recorder.pass("top level"), &instances, update)?;
+    /// The shape's box in object space.
+    pub fn shape_bounds(&self, shape: u32) -> Bounds {
+        self.shapes.bounds(shape)
+    }
+
+    /// Poses a shape that [`add_posed`](Self::add_posed) began. Returns whether that changed it, or `None` for a pose
+    /// that is not finite or flings vertices too far.
+    pub fn pose(&mut self, shape: u32, pose: Pose) -> Option<bool> {
+        let bounds = self.posed.pose(self.shapes.blas(shape), pose).ok()?;
+        if let Some(bounds) = bounds {
+            self.shapes.set_bounds(shape, bounds);
+            self.policy.note_move(0.0);
         }
-        self.changed.clear();
-        Ok(self.top)
+        Some(bounds.is_some())
+    }
+
+    /// Deforms what has a new pose, and refits its structure. With `starts_motion`, the present positions of every
+    /// posed mesh first become its previous ones.
+    pub fn deform(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, starts_motion: bool) -> Result<()> {
+        let updates = self.posed.deform(recorder, pipelines, starts_motion)?;
+        if !updates.is_empty() {
+            self.backend.update_posed(recorder.pass("refit"), pipelines, &updates)?;
+        }
+        Ok(())
+    }
+
+    /// Brings the top level up to date with `instances`, whose upload must have been recorded.
+    pub fn build_top(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        instances: InstanceTable,
+    ) -> Result<TopLevel> {
+        let update = self.policy.decide(instances.shown);
+        if update.is_some() {
+            recorder.pass("top level");
+        }
+        let shapes = self.shapes.flush(recorder)?;
+        if let Some(update) = update {
+            self.top = self.backend.build_top(recorder, pipelines, instances, shapes, update)?;
+        }
+        Ok(TopLevel { structure: self.top, shapes })
     }
 }
 
 /// The rows of a transform, as Vulkan and the shaders store it.
 pub fn rows(transform: Affine3A) -> [[f32; 4]; 3] {
-    [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]).to_array())
+    let columns = glam::Mat4::from(transform).transpose();
+    [columns.x_axis, columns.y_axis, columns.z_axis].map(Into::into)
+}
+
+/// The transform with these [`rows`].
+pub fn from_rows([x, y, z]: [[f32; 4]; 3]) -> Affine3A {
+    Affine3A::from_mat4(glam::Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose())
 }

@@ -1,10 +1,12 @@
 use std::sync::{Arc, OnceLock};
 
-use bytemuck::Pod;
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec3};
 use sunlit_scene::{Geometry, Mesh};
-use sunlit_shaders::layout::{PART_COLORS, PART_NORMALS, PART_TANGENTS, Part};
+use sunlit_shaders::layout::{DeformJob, Part};
 use sunlit_vulkan_core::{Buffer, GpuError, Recorder, Result};
+
+use crate::rig::Rig;
+use crate::streams::{pack, pack_deformation};
 
 /// Shaders may compute offsets into one buffer in 32 bits.
 const MOST_TRIANGLES: usize = 1 << 25;
@@ -14,6 +16,8 @@ pub struct GpuMesh {
     source: Arc<Mesh>,
     _buffer: Buffer,
     parts: Vec<Part>,
+    deformations: Vec<DeformJob>,
+    rig: Rig,
     areas: Vec<OnceLock<EmitterArea>>,
 }
 
@@ -28,6 +32,15 @@ pub struct EmitterArea {
 }
 
 impl GpuMesh {
+    /// About what [`new`](Self::new) uploads.
+    pub fn estimate_bytes(source: &Mesh) -> usize {
+        let bytes = |geometry: &Geometry| {
+            let streams = 2 + geometry.joint_sets().len() + 2 * geometry.morph_targets().len();
+            16 * streams * geometry.positions().len() + size_of_val(geometry.triangles())
+        };
+        source.geometries.iter().map(bytes).sum()
+    }
+
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: Arc<Mesh>) -> Result<Self> {
         if source.triangle_count() > MOST_TRIANGLES {
@@ -38,6 +51,8 @@ impl GpuMesh {
         }
         let mut bytes = Vec::new();
         let mut parts: Vec<Part> = source.geometries.iter().map(|geometry| pack(geometry, &mut bytes)).collect();
+        let mut deformations: Vec<DeformJob> =
+            source.geometries.iter().map(|geometry| pack_deformation(geometry, &mut bytes)).collect();
         let buffer = recorder.upload(&source.name, &bytes)?;
         for part in &mut parts {
             for offset in
@@ -46,8 +61,14 @@ impl GpuMesh {
                 *offset += buffer.address();
             }
         }
+        for (job, part) in deformations.iter_mut().zip(&parts) {
+            (job.rest_positions, job.rest_directions) = (part.positions, part.directions);
+            (job.vertex_count, job.part_flags) = (part.vertex_count, part.flags);
+            job.influences += buffer.address();
+            job.deltas += buffer.address();
+        }
         let areas = parts.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { source, _buffer: buffer, parts, areas })
+        Ok(Self { rig: Rig::new(&source), source, _buffer: buffer, parts, deformations, areas })
     }
 
     /// The mesh that it was made from.
@@ -58,6 +79,15 @@ impl GpuMesh {
     /// One for each geometry, with no material yet.
     pub fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    /// For each geometry, the half of a job that every pose shares.
+    pub(crate) fn deformations(&self) -> &[DeformJob] {
+        &self.deformations
+    }
+
+    pub(crate) fn rig(&self) -> &Rig {
+        &self.rig
     }
 
     /// Uploaded the first time that the geometry emits.
@@ -79,45 +109,4 @@ impl GpuMesh {
         let area = EmitterArea { cdf, area: area as f32, facing: facing.normalize_or_zero().as_vec3() };
         Ok(self.areas[geometry].get_or_init(|| area))
     }
-}
-
-/// Appends the geometry's streams. The part's addresses are offsets into `bytes`.
-fn pack(geometry: &Geometry, bytes: &mut Vec<u8>) -> Part {
-    let (normals, tangents) = (geometry.normals(), geometry.tangents());
-    let direction = |(vertex, &normal): (usize, &Vec3)| {
-        let tangent =
-            tangents.get(vertex).map_or(0, |tangent| octahedral(tangent.truncate()) & !1 | u32::from(tangent.w < 0.0));
-        [octahedral(normal), tangent]
-    };
-    let color = |color: &Vec4| color.to_array().map(|channel| (channel * 65535.0).round() as u16);
-    let flag = |flag: u32, is_set: bool| if is_set { flag } else { 0 };
-    Part {
-        positions: append(bytes, geometry.positions()),
-        triangles: append(bytes, geometry.triangles()),
-        directions: append(bytes, &normals.iter().enumerate().map(direction).collect::<Vec<_>>()),
-        uvs: append(bytes, &geometry.uv_sets().concat()),
-        colors: append(bytes, &geometry.colors().iter().map(color).collect::<Vec<_>>()),
-        flags: flag(PART_NORMALS, !normals.is_empty())
-            | flag(PART_TANGENTS, !normals.is_empty() && !tangents.is_empty())
-            | flag(PART_COLORS, !geometry.colors().is_empty()),
-        vertex_count: geometry.positions().len() as u32,
-        uv_sets: geometry.uv_sets().len() as u32,
-        triangle_count: geometry.triangles().len() as u32,
-        ..Part::default()
-    }
-}
-
-fn append<T: Pod>(bytes: &mut Vec<u8>, stream: &[T]) -> u64 {
-    let offset = bytes.len().next_multiple_of(16);
-    bytes.resize(offset, 0);
-    bytes.extend_from_slice(bytemuck::cast_slice(stream));
-    offset as u64
-}
-
-/// `to_octahedral` of `lib/math.glsl`, as two 16-bit values.
-fn octahedral(direction: Vec3) -> u32 {
-    let point = direction / direction.abs().element_sum();
-    let folded = (1.0 - Vec2::new(point.y, point.x).abs()).copysign(point.truncate());
-    let [x, y] = (if point.z >= 0.0 { point.truncate() } else { folded } * 32767.0).round().to_array();
-    u32::from(x as i16 as u16) | u32::from(y as i16 as u16) << 16
 }

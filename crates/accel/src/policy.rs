@@ -1,112 +1,126 @@
-//! Chooses between refitting and rebuilding the top level, alike for every tracer.
+//! Chooses between refitting and rebuilding, alike for every tracer.
 
-use crate::Placement;
+use crate::BlasId;
 
 /// A refit keeps the tree's shape, so boxes swell as instances travel. This is how many of their own diameters
 /// they may travel on average.
 const MOST_MEAN_DRIFT: f32 = 2.0;
 /// Turning and scaling wear a tree down too, and are not measured.
 const MOST_REFITS: u32 = 240;
+/// A posed mesh is worn once it has strayed by this share of its radius from the pose that it was built in.
+const MOST_WEAR: f32 = 0.3;
+/// Worn meshes are rebuilt up to this many triangles a frame, and at least one of them.
+const MOST_REBUILT_TRIANGLES: usize = 100_000;
 
-/// How the top level is brought up to date.
+/// How a structure is brought up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TlasUpdate {
-    /// The same instances, in new boxes.
+pub(crate) enum Update {
+    /// The same items, in new boxes.
     Refit,
     /// From nothing.
     Rebuild,
 }
 
-pub(crate) struct Policy {
-    needed: Option<TlasUpdate>,
-    instances: u32,
-    drift: f32,
+/// What has happened to the instances since the top level was last built.
+pub struct TopPolicy {
+    needed: Option<Update>,
+    drift: f64,
     refits: u32,
 }
 
-impl Default for Policy {
+impl Default for TopPolicy {
     fn default() -> Self {
         // An empty world needs a top level too.
-        Self { needed: Some(TlasUpdate::Rebuild), instances: 0, drift: 0.0, refits: 0 }
+        Self { needed: Some(Update::Rebuild), drift: 0.0, refits: 0 }
     }
 }
 
-impl Policy {
+impl TopPolicy {
+    /// An instance came, went or changed its shape. Vulkan forbids a refit that changes which ones are active.
     pub fn demand_rebuild(&mut self) {
-        self.needed = Some(TlasUpdate::Rebuild);
+        self.needed = Some(Update::Rebuild);
     }
 
-    pub fn note(&mut self, before: Option<&Placement>, after: Option<&Placement>) {
-        self.instances = self.instances + u32::from(after.is_some()) - u32::from(before.is_some());
-        match (before, after) {
-            _ if before == after => {}
-            (Some(before), Some(after)) if before.blas == after.blas => {
-                let diameter = (2.0 * after.bounds.radius()).max(f32::MIN_POSITIVE);
-                self.drift += before.bounds.center().distance(after.bounds.center()) / diameter;
-                self.needed.get_or_insert(TlasUpdate::Refit);
-            }
-            // Vulkan forbids a refit that changes which instances are active.
-            _ => self.demand_rebuild(),
-        }
+    /// Instances moved, by this many of their own diameters in all.
+    pub fn note_move(&mut self, diameters: f32) {
+        self.drift += f64::from(diameters);
+        self.needed.get_or_insert(Update::Refit);
     }
 
     /// What this frame needs, if anything.
-    pub fn decide(&mut self) -> Option<TlasUpdate> {
-        let is_worn = self.refits >= MOST_REFITS || self.drift > MOST_MEAN_DRIFT * self.instances as f32;
-        if self.needed.take()? == TlasUpdate::Refit && !is_worn {
+    pub(crate) fn decide(&mut self, instances: u32) -> Option<Update> {
+        let is_sound = self.refits < MOST_REFITS && self.drift <= f64::from(MOST_MEAN_DRIFT) * f64::from(instances);
+        if self.needed.take()? == Update::Refit && is_sound {
             self.refits += 1;
-            return Some(TlasUpdate::Refit);
+            return Some(Update::Refit);
         }
         (self.drift, self.refits) = (0.0, 0);
-        Some(TlasUpdate::Rebuild)
+        Some(Update::Rebuild)
     }
+}
+
+/// A mesh with a new pose.
+#[derive(Clone, Copy)]
+pub(crate) struct Reposed {
+    pub id: BlasId,
+    pub triangles: usize,
+    /// `None` if it has never been built.
+    pub wear: Option<f32>,
+}
+
+/// Builds what is new, rebuilds the most worn, and refits the rest.
+pub(crate) fn decide_posed(mut meshes: Vec<Reposed>) -> Vec<(BlasId, Update)> {
+    let wear = |mesh: &Reposed| mesh.wear.unwrap_or(0.0);
+    meshes.sort_by(|first, second| wear(second).total_cmp(&wear(first)));
+    let mut rebuilt = 0;
+    let decide = |mesh: Reposed| {
+        let is_due = wear(&mesh) > MOST_WEAR && (rebuilt == 0 || rebuilt + mesh.triangles <= MOST_REBUILT_TRIANGLES);
+        rebuilt += if is_due { mesh.triangles } else { 0 };
+        (mesh.id, if is_due || mesh.wear.is_none() { Update::Rebuild } else { Update::Refit })
+    };
+    meshes.into_iter().map(decide).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::{Affine3A, Vec3};
-
-    use super::TlasUpdate::*;
+    use super::Update::*;
     use super::*;
-    use crate::{BlasId, Opacity, UNIT_BOUNDS};
-
-    fn at(x: f32) -> Placement {
-        let world_from_object = Affine3A::from_translation(Vec3::X * x);
-        let bounds = UNIT_BOUNDS.transformed(world_from_object);
-        Placement {
-            blas: BlasId(1),
-            world_from_object,
-            bounds,
-            opacity: Opacity::All,
-            is_sphere: false,
-            escapes_raster: false,
-        }
-    }
-
-    fn after(policy: &mut Policy, before: Option<Placement>, after: Option<Placement>) -> Option<TlasUpdate> {
-        policy.note(before.as_ref(), after.as_ref());
-        policy.decide()
-    }
 
     #[test]
     fn small_moves_refit_and_anything_else_rebuilds() {
-        let policy = &mut Policy::default();
-        assert_eq!([policy.decide(), policy.decide()], [Some(Rebuild), None]);
-        assert_eq!(after(policy, None, Some(at(0.0))), Some(Rebuild));
-        assert_eq!(after(policy, Some(at(0.0)), Some(at(0.0))), None);
-        assert_eq!(after(policy, Some(at(0.0)), Some(at(4.0))), Some(Refit));
-        assert_eq!(after(policy, Some(at(4.0)), Some(at(8.0))), Some(Rebuild));
-        assert_eq!(after(policy, Some(at(8.0)), Some(Placement { blas: BlasId(2), ..at(8.0) })), Some(Rebuild));
-        // One leaves and another arrives: the count is the same, but the active slots are not.
-        policy.note(Some(&at(8.0)), None);
-        assert_eq!(after(policy, None, Some(at(8.0))), Some(Rebuild));
+        let mut policy = TopPolicy::default();
+        assert_eq!([policy.decide(0), policy.decide(0)], [Some(Rebuild), None]);
+        let mut after_moving = |diameters| {
+            policy.note_move(diameters);
+            policy.decide(10)
+        };
+        assert_eq!([15.0, 15.0, 15.0].map(&mut after_moving), [Some(Refit), Some(Rebuild), Some(Refit)]);
+        assert_eq!(after_moving(f32::NAN), Some(Rebuild));
+        policy.demand_rebuild();
+        policy.note_move(0.1);
+        assert_eq!(policy.decide(10), Some(Rebuild));
     }
 
     #[test]
     fn refits_do_not_go_on_for_ever() {
-        let policy = &mut Policy::default();
-        after(policy, None, Some(at(0.0)));
-        let refits = (0..1000).take_while(|_| after(policy, Some(at(0.0)), Some(at(1e-4))) == Some(Refit)).count();
-        assert_eq!(refits, MOST_REFITS as usize);
+        let mut policy = TopPolicy::default();
+        policy.decide(1);
+        let refits = (0..1000).take_while(|_| {
+            policy.note_move(0.0);
+            policy.decide(1) == Some(Refit)
+        });
+        assert_eq!(refits.count(), MOST_REFITS as usize);
+    }
+
+    #[test]
+    fn new_meshes_are_built_and_the_most_worn_rebuilt_within_the_budget() {
+        let mesh = |id, triangles, wear| Reposed { id: BlasId(id), triangles, wear };
+        let rebuilt = |meshes: &[Reposed]| {
+            let updates = decide_posed(meshes.to_vec()).into_iter().filter(|(_, update)| *update == Rebuild);
+            updates.map(|(id, _)| id.0).collect::<Vec<_>>()
+        };
+        let (fresh, new) = (mesh(1, 10, Some(0.1)), mesh(2, 900_000, None));
+        assert_eq!(rebuilt(&[fresh, mesh(3, 60_000, Some(0.5)), mesh(4, 60_000, Some(0.9)), new]), [4, 2]);
+        assert_eq!(rebuilt(&[fresh, mesh(5, 900_000, Some(0.5))]), [5]);
     }
 }

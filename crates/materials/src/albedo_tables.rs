@@ -19,6 +19,8 @@ const TABLES: [(Features, Range<u32>); 4] = [
     (Features::ANISOTROPY, ANISOTROPY_START..END),
 ];
 
+const PROGRAM: Program = Program::Compute(Module::AlbedoTables, [64, 1]);
+
 /// How much light each lobe returns. The GPU integrates a table when a scene first uses its lobe.
 pub struct AlbedoTables {
     buffer: Buffer,
@@ -37,6 +39,11 @@ impl AlbedoTables {
         self.filled = Features::NONE;
     }
 
+    /// Whether [`prepare`](Self::prepare) would not wait for the driver's compiler, which is set to work if it would.
+    pub fn is_compiled(pipelines: &mut Pipelines) -> Result<bool> {
+        pipelines.prepare(PROGRAM, Features::NONE)
+    }
+
     /// Fills what `features` needs, and returns the tables' address.
     pub fn prepare(
         &mut self,
@@ -46,7 +53,7 @@ impl AlbedoTables {
     ) -> Result<Address> {
         for (lobe, entries) in TABLES {
             if features.has(lobe) && !self.filled.has(lobe) {
-                let pipeline = pipelines.get(Program::Compute(Module::AlbedoTables, [64, 1]), Features::NONE)?;
+                let pipeline = pipelines.get(PROGRAM, Features::NONE)?;
                 let job =
                     TableJob { entries: self.buffer.address(), first: entries.start, count: entries.len() as u32 };
                 recorder.pass("albedo tables").launch(&pipeline, &job, [job.count, 1]);

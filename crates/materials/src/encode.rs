@@ -35,6 +35,8 @@ pub struct MaterialTraits {
     pub double_sided: bool,
     /// Its mean radiance for light sampling. It is 0 for what only a ray can find, such as a custom material's glow.
     pub sampled_emission: f32,
+    /// Whether some of its textures have yet to arrive.
+    pub is_loading: bool,
 }
 
 /// The slot's number in `material/textures.glsl`, and whether it holds sRGB.
@@ -189,7 +191,7 @@ pub(crate) fn link(
         (false, true) => Coverage::Masked,
         (false, false) => Coverage::Opaque,
     };
-    MaterialTraits { features, coverage, double_sided: material.double_sided, sampled_emission }
+    MaterialTraits { features, coverage, double_sided: material.double_sided, sampled_emission, is_loading: false }
 }
 
 fn lobes_of(row: &layout::Material) -> Features {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use sunlit_scene::watch::{AssetEvent, AssetId, Watched, Watcher};
 use sunlit_scene::{Handle, Material};
-use sunlit_shaders::{MaterialShader, layout};
-use sunlit_vulkan_core::{Address, Recorder, Result, Table};
+use sunlit_shaders::{Features, MaterialShader, layout};
+use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 
 use crate::MaterialTraits;
 use crate::encode::{encode_factors, encode_slot, link, role};
-use crate::textures::{Textures, describe_sampler};
+use crate::textures::{Availability, Textures, describe_sampler};
 
 /// Where shaders find the materials.
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +50,16 @@ impl Default for MaterialStore {
 
 impl MaterialStore {
     /// The material's row and traits. A new one is uploaded with its textures.
-    pub fn get(&mut self, recorder: &mut Recorder, handle: &Handle<Material>) -> Result<(u32, MaterialTraits)> {
+    pub fn get(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        handle: &Handle<Material>,
+    ) -> Result<(u32, MaterialTraits)> {
         let id = AssetId::of(handle);
         if !self.entries.contains_key(&id) {
             let (watched, index) = (self.watcher.watch(handle), self.rows.insert(&[Default::default()]).start);
-            let entry = self.encode(recorder, watched, handle.get(), index)?;
+            let entry = self.encode(recorder, uploads, watched, handle.get(), index)?;
             self.entries.insert(id, entry);
         }
         Ok((self.entries[&id].index, self.entries[&id].traits))
@@ -62,8 +67,13 @@ impl MaterialStore {
 
     /// Applies changes, drops, and the list of custom `shaders`. Returns each material that changed, and whether
     /// its traits did.
-    pub fn update(&mut self, recorder: &mut Recorder, shaders: &[MaterialShader]) -> Result<HashMap<AssetId, bool>> {
-        let (mut stale, mut stale_textures) = (HashSet::new(), HashSet::new());
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        shaders: &[MaterialShader],
+    ) -> Result<HashMap<AssetId, bool>> {
+        let mut stale = HashSet::new();
         if self.shaders != shaders {
             self.shaders = shaders.to_vec();
             stale.extend(self.entries.iter().filter(|(_, entry)| entry.source.custom.is_some()).map(|(id, _)| *id));
@@ -72,7 +82,7 @@ impl MaterialStore {
         while let events @ [_, ..] = self.watcher.events().as_slice() {
             for &event in events {
                 match event {
-                    AssetEvent::Changed(id) if self.textures.invalidate(id) => _ = stale_textures.insert(id),
+                    AssetEvent::Changed(id) if self.textures.note_edit(id) => {}
                     AssetEvent::Changed(id) => _ = stale.insert(id),
                     AssetEvent::Dropped(id) => self.free(id),
                 }
@@ -81,6 +91,7 @@ impl MaterialStore {
                 break;
             }
         }
+        let stale_textures = self.textures.update(recorder, uploads)?;
         if !stale_textures.is_empty() {
             let is_stale = |entry: &Entry| {
                 entry.source.textures.values().any(|binding| stale_textures.contains(&AssetId::of(&binding.texture)))
@@ -92,11 +103,16 @@ impl MaterialStore {
             let Some(old) = self.entries.remove(&id) else { continue };
             self.slots.remove(old.slots);
             let source = old.watched.get().unwrap_or(old.source);
-            let entry = self.encode(recorder, old.watched, source, old.index)?;
+            let entry = self.encode(recorder, uploads, old.watched, source, old.index)?;
             changed.insert(id, entry.traits != old.traits);
             self.entries.insert(id, entry);
         }
         Ok(changed)
+    }
+
+    /// Whether textures are on their way.
+    pub fn is_streaming(&self) -> bool {
+        self.textures.coming() > 0
     }
 
     /// Uploads what changed.
@@ -116,16 +132,21 @@ impl MaterialStore {
     fn encode(
         &mut self,
         recorder: &mut Recorder,
+        uploads: &mut Uploads,
         watched: Watched<Material>,
         source: Arc<Material>,
         index: u32,
     ) -> Result<Entry> {
-        let mut slots = Vec::new();
+        let (mut slots, mut is_loading) = (Vec::new(), false);
         for (&slot, binding) in &source.textures {
             let (role, is_srgb) = role(slot);
-            if let Some(image) = self.textures.image(recorder, &self.watcher, &binding.texture, is_srgb)? {
-                let sampler = recorder.device().sampler(describe_sampler(binding.sampler))?;
-                slots.push(encode_slot(role, binding, image.index(), image.size(), sampler));
+            match self.textures.image(recorder, uploads, &self.watcher, &binding.texture, is_srgb)? {
+                Availability::Ready(image) => {
+                    let sampler = recorder.device().sampler(describe_sampler(binding.sampler))?;
+                    slots.push(encode_slot(role, binding, image.index(), image.size(), sampler));
+                }
+                Availability::Coming => is_loading = true,
+                Availability::LeftOut => {}
             }
         }
         slots.sort_by_key(|slot| slot.role);
@@ -139,7 +160,8 @@ impl MaterialStore {
             let known: Vec<&String> = self.shaders.iter().map(|shader| &shader.name).collect();
             faults.push(format!("it is drawn without its shader {wanted:?}, since only {known:?} are loaded"));
         }
-        for message in faults.iter().map(|fault| format!("material {:?}: {fault}", source.name)) {
+        let name = if source.name.is_empty() { "a material".into() } else { format!("material {:?}", source.name) };
+        for message in faults.iter().map(|fault| format!("{name}: {fault}")) {
             if self.warned.insert(message.clone()) {
                 tracing::warn!("{message}");
             }
@@ -148,6 +170,8 @@ impl MaterialStore {
         let run = self.slots.insert(&slots);
         row.first_slot = run.start;
         let traits = link(&mut row, &source, &slots, custom);
+        let traits =
+            MaterialTraits { features: traits.features | Features::TEXTURES.when(is_loading), is_loading, ..traits };
         self.rows.set(index, row);
         Ok(Entry { watched, source, index, slots: run, traits })
     }

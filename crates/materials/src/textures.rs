@@ -1,62 +1,128 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use ash::vk;
 use sunlit_scene::watch::{AssetId, Watched, Watcher};
 use sunlit_scene::{Filter, Handle, Sampler, Texture, Wrap};
-use sunlit_vulkan_core::{GpuError, Image, ImageDesc, ImageRole, Recorder, Result, SamplerDesc};
+use sunlit_vulkan_core::{GpuError, Image, ImageDesc, ImageRole, Recorder, Result, SamplerDesc, Upload, Uploads};
+
+/// A texture, and whether it is read as sRGB.
+type Key = (AssetId, bool);
 
 /// The textures on the GPU. One that is used both as colour and as data has an image for each.
 #[derive(Default)]
 pub(crate) struct Textures {
-    entries: HashMap<AssetId, Entry>,
-    without_mips: Vec<(AssetId, bool)>,
+    watched: HashMap<AssetId, Watched<Texture>>,
+    /// `None` is a texture that the device had no room for. An edited one stays until its successor has arrived.
+    images: HashMap<Key, Option<Image>>,
+    coming: HashMap<Key, Upload<Option<Image>>>,
+    edited: HashSet<Key>,
+    without_mips: Vec<Key>,
 }
 
-struct Entry {
-    _watched: Watched<Texture>,
-    /// By whether it is sRGB. `None` is a texture that the device had no room for.
-    images: HashMap<bool, Option<Image>>,
+/// How far a texture has come.
+pub(crate) enum Availability<'a> {
+    Ready(&'a Image),
+    Coming,
+    /// It is past a limit, and has been warned of.
+    LeftOut,
 }
 
 impl Textures {
-    /// The image for `handle`, uploaded if it is new. `None`, with one warning, if it is past a limit.
+    /// The image for `handle`, whose upload starts if it is new.
     pub fn image(
         &mut self,
         recorder: &mut Recorder,
+        uploads: &mut Uploads,
         watcher: &Watcher,
         handle: &Handle<Texture>,
         is_srgb: bool,
-    ) -> Result<Option<&Image>> {
-        let id = AssetId::of(handle);
-        let entry =
-            self.entries.entry(id).or_insert_with(|| Entry { _watched: watcher.watch(handle), images: HashMap::new() });
-        if let std::collections::hash_map::Entry::Vacant(vacant) = entry.images.entry(is_srgb) {
-            let texture = handle.get();
-            vacant.insert(match upload(recorder, &texture, is_srgb) {
-                Err(GpuError::Limit(limit)) => {
-                    tracing::warn!("texture {:?} is left out: {limit}", texture.name());
-                    None
-                }
-                other => Some(other?),
-            });
-            self.without_mips.push((id, is_srgb));
+    ) -> Result<Availability<'_>> {
+        let key = (AssetId::of(handle), is_srgb);
+        if !self.images.contains_key(&key) && !self.coming.contains_key(&key) {
+            self.watched.entry(key.0).or_insert_with(|| watcher.watch(handle));
+            self.coming.insert(key, start(recorder, uploads, handle.get(), is_srgb));
+            self.receive(uploads, key)?;
         }
-        Ok(entry.images[&is_srgb].as_ref())
+        Ok(match self.images.get(&key) {
+            Some(Some(image)) => Availability::Ready(image),
+            Some(None) => Availability::LeftOut,
+            None => Availability::Coming,
+        })
     }
 
-    /// Frees its images, and says whether it is a texture. The entry stays, so that its id is not reused.
-    pub fn invalidate(&mut self, id: AssetId) -> bool {
-        self.entries.get_mut(&id).map(|entry| entry.images.clear()).is_some()
+    /// Notes that an asset has changed, and says whether it is a texture.
+    pub fn note_edit(&mut self, id: AssetId) -> bool {
+        let keys = [(id, false), (id, true)].into_iter();
+        self.edited.extend(keys.filter(|key| self.images.contains_key(key) || self.coming.contains_key(key)));
+        self.watched.contains_key(&id)
     }
 
     pub fn forget(&mut self, id: AssetId) {
-        self.entries.remove(&id);
+        self.watched.remove(&id);
+        for key in [(id, false), (id, true)] {
+            self.images.remove(&key);
+            self.coming.remove(&key);
+            self.edited.remove(&key);
+        }
+    }
+
+    /// Uploads edits, and returns the textures that have a new image.
+    pub fn update(&mut self, recorder: &mut Recorder, uploads: &mut Uploads) -> Result<HashSet<AssetId>> {
+        let mut arrived = self.receive_all(uploads)?;
+        // A texture that is edited on every frame would never arrive if each edit started over.
+        for key in self.edited.extract_if(|key| !self.coming.contains_key(key)).collect::<Vec<Key>>() {
+            if let Some(texture) = self.watched[&key.0].get() {
+                self.coming.insert(key, start(recorder, uploads, texture, key.1));
+            }
+        }
+        arrived.extend(self.receive_all(uploads)?);
+        Ok(arrived)
+    }
+
+    pub fn coming(&self) -> usize {
+        self.coming.len()
     }
 
     pub fn build_mips(&mut self, recorder: &mut Recorder) {
-        let image = |(id, is_srgb): (AssetId, bool)| self.entries.get(&id)?.images.get(&is_srgb)?.as_ref();
+        self.without_mips.sort_unstable();
+        self.without_mips.dedup();
+        let image = |key: Key| self.images.get(&key)?.as_ref();
         recorder.build_mips(&self.without_mips.drain(..).filter_map(image).collect::<Vec<_>>());
     }
+
+    fn receive_all(&mut self, uploads: &Uploads) -> Result<HashSet<AssetId>> {
+        let mut arrived = HashSet::new();
+        for key in self.coming.keys().copied().collect::<Vec<Key>>() {
+            if self.receive(uploads, key)? {
+                arrived.insert(key.0);
+            }
+        }
+        Ok(arrived)
+    }
+
+    fn receive(&mut self, uploads: &Uploads, key: Key) -> Result<bool> {
+        let Some(image) = self.coming[&key].take(uploads) else { return Ok(false) };
+        self.coming.remove(&key);
+        self.images.insert(key, image?);
+        self.without_mips.push(key);
+        Ok(true)
+    }
+}
+
+fn start(
+    recorder: &mut Recorder,
+    uploads: &mut Uploads,
+    texture: Arc<Texture>,
+    is_srgb: bool,
+) -> Upload<Option<Image>> {
+    uploads.start(recorder, texture.rgba8().len(), move |recorder| match upload(recorder, &texture, is_srgb) {
+        Err(GpuError::Limit(limit)) => {
+            tracing::warn!("texture {:?} is left out: {limit}", texture.name());
+            Ok(None)
+        }
+        other => other.map(Some),
+    })
 }
 
 fn upload(recorder: &mut Recorder, texture: &Texture, is_srgb: bool) -> Result<Image> {

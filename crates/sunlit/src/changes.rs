@@ -2,6 +2,7 @@
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemState;
 use bevy_ecs::world::WorldId;
 use bevy_transform::systems::{
@@ -12,7 +13,8 @@ use glam::Affine3A;
 use sunlit_scene::removals::RemovalListeners;
 
 use crate::{
-    Environment, GlobalTransform, Handle, Light, Material, Materials, Mesh, MeshInstance, Sphere, Transform, Visibility,
+    Environment, GlobalTransform, Handle, Layers, Light, Material, Materials, Mesh, MeshInstance, MorphWeights, Skin,
+    Sphere, Transform, Visibility,
 };
 
 /// Ends the walk up a hierarchy that loops.
@@ -25,6 +27,9 @@ pub(crate) struct Shape {
     pub materials: Vec<Handle<Material>>,
     /// A sphere's radius, or 1.
     pub scale: f32,
+    pub layers: Layers,
+    /// The entity, if it deforms the mesh.
+    pub poser: Option<Entity>,
 }
 
 /// All that an entity adds to the picture now. One that is gone or hidden adds nothing.
@@ -35,21 +40,26 @@ pub(crate) struct Presence {
     pub transform: Affine3A,
 }
 
-/// What happened since the last look.
-pub(crate) struct Changes {
-    /// Those that are gone come first, so that their slots can be reused.
-    pub replaced: Vec<(Entity, Presence)>,
-    pub moved: Vec<(Entity, Affine3A)>,
-    pub environment: Environment,
+/// Takes what happened since the last look.
+pub(crate) trait Follower {
+    /// Entities that are gone come first, so that their slots can be reused.
+    fn replace(&mut self, entity: Entity, presence: Presence);
+    fn move_shape(&mut self, entity: Entity, transform: &Affine3A);
+    fn move_light(&mut self, entity: Entity, transform: &Affine3A);
 }
 
-type Shown = Or<(With<MeshInstance>, With<Sphere>, With<Light>)>;
-type Edited = Or<(Changed<MeshInstance>, Changed<Sphere>, Changed<Materials>, Changed<Light>, Added<GlobalTransform>)>;
-type Regrouped = Or<(Changed<Visibility>, Changed<ChildOf>)>;
+type Watch<T, Filter = ()> = Query<'static, 'static, (Entity, Ref<'static, T>), Filter>;
+type HasShape = Or<(With<MeshInstance>, With<Sphere>)>;
 type Queries = (
-    Query<'static, 'static, Entity, (Shown, Edited)>,
-    Query<'static, 'static, Entity, Regrouped>,
-    Query<'static, 'static, (Entity, &'static GlobalTransform), (Shown, Changed<GlobalTransform>)>,
+    (Watch<MeshInstance>, Watch<Sphere>, Watch<Materials>, Watch<Light>, Watch<Layers>),
+    Query<
+        'static,
+        'static,
+        Entity,
+        (With<MeshInstance>, Or<(With<Skin>, With<MorphWeights>)>, Or<(Added<Skin>, Added<MorphWeights>)>),
+    >,
+    (Watch<Visibility>, Watch<ChildOf>),
+    (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, With<Light>>),
 );
 
 /// Follows one world. Its first look reports everything.
@@ -57,6 +67,7 @@ pub(crate) struct Tracker {
     world: WorldId,
     queries: SystemState<Queries>,
     removals: Receiver<Entity>,
+    unlinked: Vec<Entity>,
     propagation: Schedule,
 }
 
@@ -65,12 +76,13 @@ impl Tracker {
         if !world.contains_resource::<RemovalListeners>() {
             world.init_resource::<RemovalListeners>();
             world.add_observer(report_unlinked);
+            world.add_observer(report_placed);
         }
         world.init_resource::<StaticTransformOptimizations>();
         let removals = world.resource_mut::<RemovalListeners>().listen();
         let mut propagation = Schedule::default();
         propagation.add_systems((mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain());
-        Self { world: world.id(), queries: SystemState::new(world), removals, propagation }
+        Self { world: world.id(), queries: SystemState::new(world), removals, unlinked: Vec::new(), propagation }
     }
 
     /// Clearing a world runs no hooks, but it takes the listeners with it.
@@ -78,31 +90,69 @@ impl Tracker {
         self.world == world.id() && world.contains_resource::<RemovalListeners>()
     }
 
-    pub fn changes(&mut self, world: &mut World, propagates: bool) -> Changes {
-        let unlinked: Vec<Entity> = self.removals.try_iter().collect();
-        if propagates {
-            // Bevy hears of orphans through messages, which expire if frames go undrawn.
-            for &entity in &unlinked {
-                if let Some(mut transform) = world.get_mut::<Transform>(entity) {
-                    transform.set_changed();
-                }
+    /// Derives `GlobalTransform` from `Transform`.
+    pub fn propagate(&mut self, world: &mut World) {
+        self.unlinked.extend(self.removals.try_iter());
+        // Bevy hears of orphans through messages, which expire if frames go undrawn.
+        for &entity in &self.unlinked {
+            if let Some(mut transform) = world.get_mut::<Transform>(entity) {
+                transform.set_changed();
             }
-            self.propagation.run(world);
         }
-        let (edited, regrouped, moved) = self.queries.get(world).expect("queries are always valid");
-        let mut stale = with_descendants(world, unlinked.into_iter().chain(&regrouped).collect());
-        stale.extend(&edited);
-        let moved = moved.iter().filter(|(entity, _)| !stale.contains(entity));
-        let moved = moved.map(|(entity, transform)| (entity, transform.affine())).collect();
-        let mut replaced: Vec<(Entity, Presence)> =
-            stale.iter().map(|&entity| (entity, presence(world, entity).unwrap_or_default())).collect();
-        replaced.sort_unstable_by_key(|(entity, presence)| (presence.shape.is_some(), entity.index()));
-        Changes { replaced, moved, environment: world.get_resource::<Environment>().cloned().unwrap_or_default() }
+        self.propagation.run(world);
+    }
+
+    pub fn report(&mut self, world: &World, follower: &mut impl Follower) {
+        let ((meshes, spheres, materials, lights, layers), posers, (visibility, parents), (shapes, lamps)) =
+            self.queries.get(world).expect("queries are always valid");
+        let mut regrouped = std::mem::take(&mut self.unlinked);
+        regrouped.extend(self.removals.try_iter());
+        for_each_changed(&visibility, |entity, _| regrouped.push(entity));
+        for_each_changed(&parents, |entity, _| regrouped.push(entity));
+        let mut stale = with_descendants(world, regrouped);
+        stale.extend(&posers);
+        for_each_changed(&meshes, |entity, _| _ = stale.insert(entity));
+        for_each_changed(&spheres, |entity, _| _ = stale.insert(entity));
+        for_each_changed(&materials, |entity, _| _ = stale.insert(entity));
+        for_each_changed(&lights, |entity, _| _ = stale.insert(entity));
+        for_each_changed(&layers, |entity, _| _ = stale.insert(entity));
+
+        let mut stale: Vec<Entity> = stale.into_iter().collect();
+        stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
+        stale.into_iter().for_each(|entity| follower.replace(entity, presence(world, entity).unwrap_or_default()));
+        for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
+        for_each_changed(&lamps, |entity, transform| follower.move_light(entity, &transform.affine()));
+    }
+}
+
+/// As `Changed<T>` would, but several times faster over many entities that have not changed.
+fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
+    query: &Query<'_, '_, (Entity, Ref<'_, T>), Filter>,
+    mut visit: impl FnMut(Entity, &T),
+) {
+    const RUN: usize = 64;
+    for (entities, values) in query.contiguous_iter().expect("these components are stored in tables") {
+        let now = values.this_run_tick().get();
+        let since = now.wrapping_sub(values.last_run_tick().get());
+        let is_new = |tick: &bevy_ecs::change_detection::Tick| now.wrapping_sub(tick.get()) < since;
+        for (run, ticks) in values.changed_ticks_slice().chunks(RUN).enumerate() {
+            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
+                let changed = (run * RUN..).zip(ticks).filter(|(_, tick)| is_new(tick));
+                changed.for_each(|(row, _)| visit(entities[row], &values[row]));
+            }
+        }
     }
 }
 
 /// Bevy's own components have no hooks of ours.
 fn report_unlinked(event: On<Remove<(ChildOf, GlobalTransform)>>, listeners: Option<ResMut<RemovalListeners>>) {
+    if let Some(mut listeners) = listeners {
+        listeners.report(event.entity);
+    }
+}
+
+/// An entity that had lost its `GlobalTransform` shows again.
+fn report_placed(event: On<Add<GlobalTransform>>, listeners: Option<ResMut<RemovalListeners>>) {
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
     }
@@ -122,9 +172,12 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let components = world.get_entity(entity).ok()?;
     let transform = components.get::<GlobalTransform>()?.affine();
     let shape = |mesh: Option<Handle<Mesh>>, scale: f32| Shape {
+        poser: (mesh.is_some() && (components.contains::<Skin>() || components.contains::<MorphWeights>()))
+            .then_some(entity),
         mesh,
         materials: components.get::<Materials>().map(|materials| materials.0.clone()).unwrap_or_default(),
         scale,
+        layers: components.get::<Layers>().copied().unwrap_or_default(),
     };
     let mesh = components.get::<MeshInstance>().map(|mesh| shape(Some(mesh.0.clone()), 1.0));
     let shape = mesh.or_else(|| components.get::<Sphere>().map(|sphere| shape(None, sphere.radius)));
@@ -132,4 +185,29 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let is_hidden =
         lineage.take(MOST_ANCESTORS).any(|entity| world.get::<Visibility>(entity) == Some(&Visibility::Hidden));
     (!is_hidden).then(|| Presence { shape, light: components.get::<Light>().copied(), transform })
+}
+
+/// What deforms an entity's mesh.
+pub(crate) struct WorldPose {
+    /// The entity's own.
+    pub transform: Affine3A,
+    /// From the mesh at rest to world space.
+    pub joints: Vec<Affine3A>,
+    pub weights: Vec<f32>,
+}
+
+/// What a joint that is gone pulled stays at rest, where the entity is.
+pub(crate) fn pose(world: &World, entity: Entity) -> WorldPose {
+    let placement = |entity: Entity| world.get::<GlobalTransform>(entity).map(GlobalTransform::affine);
+    let transform = placement(entity).unwrap_or_default();
+    let joints = world.get::<Skin>(entity).into_iter().flat_map(|skin| {
+        let inverse_binds = skin.inverse_binds.iter().copied().chain(std::iter::repeat(Affine3A::IDENTITY));
+        skin.joints.iter().zip(inverse_binds).map(|(&joint, bind)| placement(joint).map_or(transform, |at| at * bind))
+    });
+    let weights = world.get::<MorphWeights>(entity).map(|weights| weights.0.clone()).unwrap_or_default();
+    WorldPose { transform, joints: joints.collect(), weights }
+}
+
+pub(crate) fn environment(world: &World) -> Environment {
+    world.get_resource::<Environment>().cloned().unwrap_or_default()
 }

@@ -37,6 +37,9 @@ pub enum Error {
     /// A camera or a view cannot be used as it is. The text says why.
     #[error("{0}")]
     InvalidView(String),
+    /// A ray or a light meter cannot be used as it is. The text names it.
+    #[error("{0}")]
+    InvalidQuery(String),
     /// A picture could not be saved.
     #[error("cannot write {}: {cause}", path.display())]
     Save {

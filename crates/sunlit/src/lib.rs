@@ -26,6 +26,7 @@ mod gpu;
 mod mirror;
 mod pacing;
 mod picture;
+mod rays;
 #[cfg(feature = "hot-reload")]
 mod reload;
 mod renderer;
@@ -38,9 +39,10 @@ pub use egui;
 pub use error::Error;
 pub use gpu::{DeviceInfo, Gpu, GpuOptions, Surface};
 pub use picture::Picture;
+pub use rays::{LightMeter, Pending, Ray, RayHit};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
-pub use renderer::{Renderer, SceneStats};
+pub use renderer::{FrameBudget, Renderer, SceneStats};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, load_gltf, load_gltf_with};
 pub use sunlit_post::{Exposure, ToneMap};
@@ -63,8 +65,8 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4};
 
     pub use crate::{
-        AlphaMode, Camera, CustomMaterial, Environment, Geometry, Gpu, GpuOptions, Handle, Light, Material, Materials,
-        Mesh, MeshInstance, Mode, Renderer, Sky, Sphere, Texture, TextureSlot, Tracer, Transform, View, Visibility,
-        load_gltf,
+        AlphaMode, Camera, CustomMaterial, Environment, Geometry, Gpu, GpuOptions, Handle, Light, LightMeter, Material,
+        Materials, Mesh, MeshInstance, Mode, Ray, Renderer, Sky, Sphere, Texture, TextureSlot, Tracer, Transform, View,
+        Visibility, load_gltf,
     };
 }

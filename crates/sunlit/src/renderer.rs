@@ -1,9 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
 use sunlit_shaders::ShaderSet;
-use sunlit_vulkan_core::Swapchain;
+use sunlit_vulkan_core::{Device, Swapchain};
 
 use crate::frame::Frame;
 use crate::mirror::{Mirror, SyncPolicy};
@@ -18,11 +19,32 @@ pub struct Renderer {
     mirror: Option<Mirror>,
     tracer: Option<Tracer>,
     propagates_transforms: bool,
+    budget: FrameBudget,
+    streams: bool,
+    /// Gameplay rays see the world as the last frame did: as far as it has streamed in, and at its time.
+    pub(crate) has_streamed: bool,
+    pub(crate) last_time: f32,
     #[cfg(feature = "hot-reload")]
     reloader: Option<crate::reload::Reloader>,
 }
 
-/// The size of the scene that was last drawn.
+/// How much a frame that streams spends on new assets. It always takes at least one of each kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameBudget {
+    /// Bytes of meshes, textures and trees that are uploaded, and of structures that are compacted. 16 MiB by default.
+    pub uploaded_bytes: usize,
+    /// Triangles that the driver builds structures over. 500,000 by default.
+    pub built_triangles: usize,
+}
+
+impl Default for FrameBudget {
+    fn default() -> Self {
+        Self { uploaded_bytes: 16 << 20, built_triangles: 500_000 }
+    }
+}
+
+/// The scene that was last drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SceneStats {
@@ -30,6 +52,12 @@ pub struct SceneStats {
     pub instances: u64,
     /// The triangles of every instance.
     pub triangles: u64,
+    /// Whether some of the world is still on its way to the GPU.
+    pub is_streaming: bool,
+    /// The CPU time of Bevy's transform propagation.
+    pub propagation_time: Duration,
+    /// The CPU time of the rest of catching up with the world.
+    pub sync_time: Duration,
 }
 
 impl Renderer {
@@ -41,6 +69,10 @@ impl Renderer {
             mirror: None,
             tracer: None,
             propagates_transforms: true,
+            budget: FrameBudget::default(),
+            streams: false,
+            has_streamed: false,
+            last_time: 0.0,
             #[cfg(feature = "hot-reload")]
             reloader: None,
         })
@@ -71,6 +103,17 @@ impl Renderer {
         self.propagates_transforms = propagates;
     }
 
+    /// Makes [`draw`](Self::draw) stream new assets in, as [`present`](Self::present) always does, instead of waiting
+    /// until it has the whole world.
+    pub fn set_streams(&mut self, streams: bool) {
+        self.streams = streams;
+    }
+
+    /// How fast assets stream in.
+    pub fn set_frame_budget(&mut self, budget: FrameBudget) {
+        self.budget = budget;
+    }
+
     /// Takes the custom materials that `sunlit_shader_compiler::build_materials` compiled ahead of time.
     pub fn load_materials(&mut self, pack: &[u8]) -> Result<(), Error> {
         self.replace_shaders(Arc::new(ShaderSet::from_pack(pack)?), Vec::new(), true);
@@ -79,17 +122,17 @@ impl Renderer {
 
     /// Draws a frame and shows it. Returns false, and draws nothing, while the view or the window has no area.
     ///
-    /// It does not wait for `compute` to build a new mesh's tree: the mesh appears when that is done.
+    /// It streams: a new entity appears once its mesh and textures have arrived, within the [`FrameBudget`].
     pub fn present(&mut self, world: &mut World, view: &mut View, surface: &mut Surface) -> Result<bool, Error> {
         if view.settings.size.contains(&0) {
             return Ok(false);
         }
-        self.frame(world, view, Some(&mut surface.0))
+        self.frame(world, view, Some(&mut surface.0), true)
     }
 
     /// Draws a frame of the whole world into `view`. It returns before the GPU has finished.
     pub fn draw(&mut self, world: &mut World, view: &mut View) -> Result<(), Error> {
-        self.frame(world, view, None).map(drop)
+        self.frame(world, view, None, self.streams).map(drop)
     }
 
     /// Waits for the view's frames, and reads it back.
@@ -105,17 +148,23 @@ impl Renderer {
         let settings = view.settings;
         (view.settings.samples_per_frame, view.settings.most_samples) = (samples, samples);
         view.reset();
-        let drawn = self.draw(world, view);
+        let drawn = self.frame(world, view, None, false);
         view.settings = settings;
-        drawn.and_then(|()| self.read(view))
+        drawn.and_then(|_| self.read(view))
     }
 
-    /// The size of the scene that was last drawn.
+    /// The scene that was last drawn.
     pub fn scene_stats(&self) -> SceneStats {
         self.mirror.as_ref().map(Mirror::stats).unwrap_or_default()
     }
 
-    fn frame(&mut self, world: &mut World, view: &mut View, window: Option<&mut Swapchain>) -> Result<bool, Error> {
+    fn frame(
+        &mut self,
+        world: &mut World,
+        view: &mut View,
+        window: Option<&mut Swapchain>,
+        streams: bool,
+    ) -> Result<bool, Error> {
         let ([width, height], limit) = (view.settings.size, self.gpu.device.limits().max_image_dimension2_d);
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(Error::InvalidView(format!(
@@ -125,15 +174,30 @@ impl Renderer {
         #[cfg(feature = "hot-reload")]
         self.apply_reloads();
 
-        let (device, tracer) = (&self.gpu.device, self.tracer(view.settings.mode));
+        let (tracer, policy) = (self.tracer(view.settings.mode), self.policy(streams));
+        (self.has_streamed, self.last_time) =
+            (streams, Some(view.settings.time).filter(|time| time.is_finite()).unwrap_or(0.0));
+        self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
+            Frame { device, pipelines, mirror, tracer, policy, window }.draw(world, view)
+        })
+    }
+
+    pub(crate) fn policy(&self, streams: bool) -> SyncPolicy {
+        SyncPolicy { propagates_transforms: self.propagates_transforms, budget: streams.then_some(self.budget) }
+    }
+
+    /// Lends `work` the mirror of `world`, which is made if need be.
+    pub(crate) fn with_mirror<T>(
+        &mut self,
+        world: &mut World,
+        tracer: Tracer,
+        work: impl FnOnce(&Device, &mut Pipelines, &mut Mirror, &mut World) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let mut mirror = match self.mirror.take().filter(|mirror| mirror.serves(world, tracer)) {
             Some(mirror) => mirror,
-            None => Mirror::new(device, world, tracer)?,
+            None => Mirror::new(&self.gpu.device, world, tracer)?,
         };
-        let pipelines = &mut self.pipelines;
-        let policy =
-            SyncPolicy { propagates_transforms: self.propagates_transforms, waits_for_builds: window.is_none() };
-        let result = Frame { device, pipelines, mirror: &mut mirror, tracer, policy, window }.draw(world, view);
+        let result = work(&self.gpu.device, &mut self.pipelines, &mut mirror, world);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
         if !matches!(result, Err(Error::Gpu(_))) {
             self.mirror = Some(mirror);

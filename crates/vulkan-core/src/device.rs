@@ -89,8 +89,8 @@ impl Device {
             structures: khr::acceleration_structure::Device::new(&instance.raw, &raw),
             ray_pipelines: khr::ray_tracing_pipeline::Device::new(&instance.raw, &raw),
             debug: instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
-            // SAFETY: the device was created with this queue.
             queue: Mutex::new(Queue {
+                // SAFETY: the device was created with this queue.
                 raw: unsafe { raw.get_device_queue(adapter.queue_family, 0) },
                 last_submitted: 0,
             }),

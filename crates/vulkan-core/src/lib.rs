@@ -20,6 +20,7 @@ mod retirement;
 mod submission;
 mod swapchain;
 mod table;
+mod uploads;
 
 pub use adapter::{AdapterInfo, list_adapters};
 pub use bindless::SamplerDesc;
@@ -36,3 +37,4 @@ pub use recorder::Recorder;
 pub use submission::{PassTime, Submission};
 pub use swapchain::{Swapchain, Window};
 pub use table::Table;
+pub use uploads::{Upload, Uploads};

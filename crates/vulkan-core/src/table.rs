@@ -5,6 +5,9 @@ use bytemuck::Pod;
 
 use crate::{Address, Buffer, Memory, Recorder, Result};
 
+/// A copy has a fixed cost, so changed rows with fewer than this many bytes between them travel together.
+const LEAST_GAP_BYTES: usize = 1024;
+
 /// A growing GPU array with stable indices. Only rows that changed are uploaded.
 ///
 /// Uploads travel through the queue, so a freed row can be reused at once: frames in flight still see the old one.
@@ -15,12 +18,13 @@ pub struct Table<T> {
     free: HashMap<u32, Vec<u32>>,
     changed: Vec<u32>,
     buffer: Option<Buffer>,
+    flushed_rows: usize,
 }
 
 impl<T: Pod> Table<T> {
     /// An empty table.
     pub fn new(name: &'static str) -> Self {
-        Self { name, rows: Vec::new(), free: HashMap::new(), changed: Vec::new(), buffer: None }
+        Self { name, rows: Vec::new(), free: HashMap::new(), changed: Vec::new(), buffer: None, flushed_rows: 0 }
     }
 
     /// Stores `rows` side by side, and returns where.
@@ -40,6 +44,7 @@ impl<T: Pod> Table<T> {
     }
 
     /// Replaces one row. Past the end, the table grows with zeroed rows.
+    #[inline]
     pub fn set(&mut self, index: u32, row: T) {
         if index as usize >= self.rows.len() {
             self.changed.extend(self.rows.len() as u32..index);
@@ -49,16 +54,36 @@ impl<T: Pod> Table<T> {
         self.changed.push(index);
     }
 
+    /// Drops the rows from `length` on, in a table that is filled by [`set`](Self::set) alone.
+    pub fn truncate(&mut self, length: usize) {
+        if length < self.rows.len() {
+            self.rows.truncate(length);
+            self.rows.shrink_to(2 * length);
+            self.changed.retain(|&index| (index as usize) < length);
+        }
+    }
+
+    /// Copies the rows as they were last flushed into `copy`, which it makes or resizes, and returns their number.
+    pub fn snapshot(&self, recorder: &mut Recorder, copy: &mut Option<Buffer>) -> Result<u32> {
+        let Some(buffer) = &self.buffer else { return Ok(0) };
+        let target = match copy.take().filter(|copy| copy.size() == buffer.size()) {
+            Some(copy) => copy,
+            None => Buffer::new(recorder.device(), self.name, buffer.size(), Memory::Gpu)?,
+        };
+        recorder.copy(buffer, copy.insert(target)).barrier();
+        Ok(self.flushed_rows as u32)
+    }
+
     /// Every row. Freed ones are zero.
     pub fn rows(&self) -> &[T] {
         &self.rows
     }
 
-    /// Uploads what changed, and returns the table's address, which moves when it grows.
+    /// Uploads what changed, and returns the table's address, which moves when it grows or shrinks.
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<Address> {
         let needed = size_of_val(self.rows.as_slice());
         let (buffer, is_new) = match self.buffer.take() {
-            Some(buffer) if buffer.size() >= needed => (buffer, false),
+            Some(buffer) if (needed..=4 * needed).contains(&buffer.size()) => (buffer, false),
             _ => (Buffer::new(recorder.device(), self.name, needed + needed / 2, Memory::Gpu)?, true),
         };
         // One copy of everything beats sorting when much has changed.
@@ -66,13 +91,14 @@ impl<T: Pod> Table<T> {
             recorder.write(&buffer, 0, &self.rows)?;
         } else {
             self.changed.sort_unstable();
-            self.changed.dedup();
-            let data: Vec<T> = self.changed.iter().map(|&index| self.rows[index as usize]).collect();
-            let runs = self.changed.chunk_by(|index, next| index + 1 == *next);
-            let ranges: Vec<Range<usize>> = runs.map(|run| run[0] as usize..run[0] as usize + run.len()).collect();
+            let runs = self.changed.chunk_by(|index, next| (next - index) as usize * size_of::<T>() < LEAST_GAP_BYTES);
+            let ranges: Vec<Range<usize>> = runs.map(|run| run[0] as usize..run[run.len() - 1] as usize + 1).collect();
+            let data: Vec<T> = ranges.iter().flat_map(|range| &self.rows[range.clone()]).copied().collect();
             recorder.scatter(&buffer, &data, &ranges)?;
         }
         self.changed.clear();
+        self.changed.shrink_to(2 * self.rows.len());
+        self.flushed_rows = self.rows.len();
         Ok(self.buffer.insert(buffer).address())
     }
 }

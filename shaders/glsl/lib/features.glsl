@@ -15,3 +15,4 @@ const bool HAS_ANISOTROPY = (FEATURES & 0x200u) != 0u;
 const bool HAS_IRIDESCENCE = (FEATURES & 0x400u) != 0u;
 const bool HAS_EMITTERS = (FEATURES & 0x800u) != 0u;
 const bool DRAWS_AOV = (FEATURES & 0x1000u) != 0u;
+const bool ANSWERS_QUESTIONS = (FEATURES & 0x2000u) != 0u;

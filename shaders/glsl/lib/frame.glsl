@@ -5,19 +5,40 @@
 
 const uint INSTANCE_SPHERE = 1u;
 const uint INSTANCE_MIRRORED = 2u;
+const uint INSTANCE_SHOWN = 4u;
+const uint INSTANCE_GENERATION = 0xffff0000u;  // tells a slot's owners apart
 
 struct Instance {
     vec4 world_from_object[3];  // rows
     uint first_part;
-    uint part_count;
+    uint shape;
     uint first_emitter;
     uint flags;
 };
 READ_ONLY_ARRAY(Instances, Instance, 16);
 
+// The lowest byte of a shape's flags is its instances' mask.
+const uint SHAPE_SPHERE = 0x100u;
+const uint SHAPE_ALL_OPAQUE = 0x200u;
+const uint SHAPE_NONE_OPAQUE = 0x400u;
+const uint SHAPE_POSED = 0x800u;
+
+// A bottom-level structure as a group of instances uses it.
+struct Shape {
+    vec3 center;
+    uint part_count;
+    vec3 reach;
+    uint flags;
+    uvec2 structure;
+    uint layers;
+    uint padding;
+};
+READ_ONLY_ARRAY(Shapes, Shape, 16);
+
 const uint PART_NORMALS = 1u;
 const uint PART_TANGENTS = 2u;
 const uint PART_COLORS = 4u;
+const uint PART_POSED = 8u;
 
 // A geometry with its material.
 struct Part {
@@ -33,7 +54,7 @@ struct Part {
     uint uv_sets;
     uint triangle_count;
     uint emitter;  // among its instance's emitters, or NONE
-    uvec2 padding;
+    Vec3s previous_positions;  // only if posed
 };
 READ_ONLY_ARRAY(Parts, Part, 16);
 
@@ -111,6 +132,7 @@ struct Camera {
 struct Frame {
     Instances instances;
     Instances previous_instances;  // before the latest changes
+    Shapes shapes;
     Parts parts;
     Materials materials;
     Slots slots;

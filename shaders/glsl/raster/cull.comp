@@ -51,12 +51,15 @@ void main() {
     uint slot = gl_GlobalInvocationID.y * job.row_length + gl_GlobalInvocationID.x;
     if (gl_GlobalInvocationID.x >= job.row_length || slot >= job.instance_count) return;
     Instance instance = frame.instances.at[slot];
+    if ((instance.flags & INSTANCE_SHOWN) == 0u) return;
+    Shape shape = frame.shapes.at[instance.shape];
     mat3 view_from_world = transpose(mat3(frame.camera.right, frame.camera.up, frame.camera.forward));
     mat3 linear = view_from_world * linear_part(instance);
     vec3 origin = view_from_world * (translation(instance) - frame.camera.position);
 
-    for (uint geometry = 0u; geometry < instance.part_count; geometry++) {
+    for (uint geometry = 0u; geometry < shape.part_count; geometry++) {
         Drawable drawable = job.drawables.at[instance.first_part + geometry];
+        if ((shape.flags & SHAPE_POSED) != 0u) drawable = Drawable(shape.center, drawable.draw, shape.reach, 0u);
         mat3 reach = mat3(linear[0] * drawable.reach.x, linear[1] * drawable.reach.y, linear[2] * drawable.reach.z);
         if (drawable.draw == NONE || !touches_frustum(origin + linear * drawable.center, reach)) continue;
         uint place = atomicAdd(job.commands.at[drawable.draw].instance_count, 1u);

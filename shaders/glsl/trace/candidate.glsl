@@ -1,8 +1,13 @@
 // The one test of a candidate that is not opaque. Its answer does not depend on order or on being asked twice.
 #include "lib/random.glsl"
 #include "material/coverage.glsl"
+#include "trace/question.glsl"
 
 bool accept_candidate(Hit hit, bool is_front, vec3 direction, inout Rules rules) {
+    if (ANSWERS_QUESTIONS) {
+        uint layers = frame.shapes.at[frame.instances.at[hit.instance].shape].layers;
+        if ((layers & current_question().layers) == 0u) return false;
+    }
     Site site = site_of(hit);
     uint flags = frame.materials.at[site.material].flags;
     bool is_culled = !is_front && (flags & MATERIAL_DOUBLE_SIDED) == 0u;
@@ -27,6 +32,7 @@ bool accept_candidate(Hit hit, bool is_front, vec3 direction, inout Rules rules)
 
 // Whether opaque geometry must face the test as well.
 bool tests_every_candidate(Rules rules) {
+    if (ANSWERS_QUESTIONS && current_question().layers != ~0u) return true;
     return (rules.flags & RAY_SKIPS_BACK_FACES) != 0u;
 }
 

@@ -1,18 +1,8 @@
 // The `compute` tracer: a tree of instances over trees of triangles, walked with one stack.
-//
-// A tree's leaves follow its nodes in one buffer, in words of 16 bytes.
-//   triangle  three vertices, whose fourth values are the primitive, the geometry and whether it is opaque
-//   instance  three rows of the inverse linear part, each with a coordinate of the translation;
-//             then its tree's address, its slot, and its mask and flags
 #include "trace/sphere_candidate.glsl"
 #include "trace/triangle.glsl"
 #include "trace/wide_node.glsl"
 
-const uint TRIANGLE_WORDS = 3u;
-const uint INSTANCE_WORDS = 4u;
-const uint LEAF_SPHERE = 0x100u;
-const uint LEAF_ALL_OPAQUE = 0x200u;
-const uint LEAF_NONE_OPAQUE = 0x400u;
 // A ray with many triangles to test spreads them over steps, so that its neighbours go on visiting nodes.
 const int TRIANGLES_PER_STEP = 2;
 const uvec2 ROOT = uvec2(0u, 0x80000000u);
@@ -54,8 +44,8 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
                         uintBitsToFloat(b.xyz) - boxes.origin, uintBitsToFloat(c.xyz) - boxes.origin, hit.t,
                         hit.coordinates, is_front) || !(hit.t > ray.t_min && hit.t < closest.t)) continue;
 
-                bool is_opaque = !HAS_CANDIDATES || (instance.y & LEAF_ALL_OPAQUE) != 0u
-                    || (c.w != 0u && (instance.y & LEAF_NONE_OPAQUE) == 0u);
+                bool is_opaque = !HAS_CANDIDATES || (instance.y & SHAPE_ALL_OPAQUE) != 0u
+                    || (c.w != 0u && (instance.y & SHAPE_NONE_OPAQUE) == 0u);
                 if ((is_opaque && !tests_every_candidate(rules)) || accept_candidate(hit, is_front, ray.direction, rules)) {
                     closest = hit;
                     if (any_will_do) leaves.y = 0u;
@@ -74,8 +64,8 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
                 mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
                 // Translating first keeps precision far from the origin.
                 Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
-                if (HAS_SPHERES && (about.w & LEAF_SPHERE) != 0u) {
-                    bool is_opaque = (!HAS_CANDIDATES || (about.w & LEAF_ALL_OPAQUE) != 0u) && !tests_every_candidate(rules);
+                if (HAS_SPHERES && (about.w & SHAPE_SPHERE) != 0u) {
+                    bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && !tests_every_candidate(rules);
                     hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
                 } else {
                     if (leaves.y != 0u) stack[top++] = leaves;

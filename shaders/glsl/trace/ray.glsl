@@ -1,4 +1,5 @@
 // What every tracer is asked, and what it answers.
+#include "lib/features.glsl"
 #include "lib/math.glsl"
 
 struct Ray {
@@ -31,11 +32,13 @@ struct Rules {
     float layers_after;  // nearer layers have been dealt with
 };
 
-const uint MASK_ALL = 0xffu;
+const uint MASK_EVERYTHING = 1u;
 const uint MASK_NOT_RASTERIZED = 2u;
+const uint MASK_ON_A_LAYER = 4u;
 
 uint instance_mask(Rules rules) {
-    return (rules.flags & RAY_SKIPS_RASTERIZED) != 0u ? MASK_NOT_RASTERIZED : MASK_ALL;
+    if (ANSWERS_QUESTIONS) return MASK_ON_A_LAYER;
+    return (rules.flags & RAY_SKIPS_RASTERIZED) != 0u ? MASK_NOT_RASTERIZED : MASK_EVERYTHING;
 }
 
 // Tracing any other ray is undefined, and can stall a GPU.

@@ -1,10 +1,7 @@
-// One node of a compressed 8-wide tree (Ylitie, Karras and Laine 2017), as five words of 16 bytes:
-//   0  the corner of its grid; the exponent of each axis's step, and which children are nodes
-//   1  its first child node; the word at which its leaves start; a byte for each child that says where its hits go
-//   2+ for each axis, the children's low planes and then their high planes, a byte each
+// A ray against one node.
 #include "lib/frame.glsl"
+#include "trace/tree_layout.glsl"
 
-const uint NODE_WORDS = 5u;
 // In a hit mask, the top 8 bits are child nodes in the order to visit them, and the rest are leaves.
 const uint LEAF_BITS = 0x00ffffffu;
 

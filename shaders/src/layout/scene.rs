@@ -4,10 +4,21 @@ use super::{Address, Environment, Lights};
 
 pub const INSTANCE_SPHERE: u32 = 1;
 pub const INSTANCE_MIRRORED: u32 = 2;
+pub const INSTANCE_SHOWN: u32 = 4;
+pub const INSTANCE_GENERATION: u32 = 0xffff_0000;
+
+pub const MASK_EVERYTHING: u32 = 1;
+pub const MASK_NOT_RASTERIZED: u32 = 2;
+pub const MASK_ON_A_LAYER: u32 = 4;
+pub const SHAPE_SPHERE: u32 = 0x100;
+pub const SHAPE_ALL_OPAQUE: u32 = 0x200;
+pub const SHAPE_NONE_OPAQUE: u32 = 0x400;
+pub const SHAPE_POSED: u32 = 0x800;
 
 pub const PART_NORMALS: u32 = 1;
 pub const PART_TANGENTS: u32 = 2;
 pub const PART_COLORS: u32 = 4;
+pub const PART_POSED: u32 = 8;
 
 pub const MATERIAL_DOUBLE_SIDED: u32 = 1;
 pub const MATERIAL_MASK: u32 = 2;
@@ -21,9 +32,18 @@ shared_structs! {
     Instance {
         world_from_object: [[f32; 4]; 3],
         first_part: u32,
-        part_count: u32,
+        shape: u32,
         first_emitter: u32,
         flags: u32,
+    }
+    Shape {
+        center: Vec3,
+        part_count: u32,
+        reach: Vec3,
+        flags: u32,
+        structure: Address,
+        layers: u32,
+        padding: u32,
     }
     Part {
         positions: Address,
@@ -38,7 +58,7 @@ shared_structs! {
         uv_sets: u32,
         triangle_count: u32,
         emitter: u32,
-        padding: [u32; 2],
+        previous_positions: Address,
     }
     Material {
         base_color: Vec3,
@@ -100,6 +120,7 @@ shared_structs! {
     Frame {
         instances: Address,
         previous_instances: Address,
+        shapes: Address,
         parts: Address,
         materials: Address,
         slots: Address,

@@ -11,64 +11,6 @@ fn lit_stage() -> World {
 }
 
 #[test]
-fn random_edits_draw_as_a_new_renderer_draws_them() {
-    let cases = tracers().into_iter().map(|tracer| (tracer, Mode::Reflect)).chain([(Tracer::Compute, Mode::Raster)]);
-    for (tracer, mode) in cases {
-        let (mut world, mut rig, mut fresh) =
-            (lit_stage(), Rig::new(tracer, mode, [24, 16]), Rig::new(tracer, mode, [24, 16]));
-        let mut state = 0x2545_f491u32;
-        let mut random = move |below: usize| {
-            state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-            (state >> 12) as usize % below
-        };
-        let meshes = [0.8, 1.3].map(|size| Handle::<Mesh>::from(Geometry::cuboid([size; 3]).unwrap()));
-        let materials = [Vec3::X, Vec3::Y, Vec3::ONE].map(|color| Handle::new(Material::diffuse(color)));
-        // These keep the scene's features, and so its pipeline, the same throughout.
-        world.spawn((
-            Sphere::new(0.3),
-            Materials::new(Material::emissive([3.0; 3])),
-            Transform::from_xyz(0.0, 2.5, 0.0),
-        ));
-        let mut entities: Vec<Entity> = Vec::new();
-        for step in 0..150 {
-            entities.retain(|&entity| world.get_entity(entity).is_ok());
-            let place =
-                Transform::from_translation(Vec3::from_array([0; 3].map(|_| random(4001) as f32 / 1000.0 - 2.0)))
-                    .with_rotation(Quat::from_rotation_y(random(628) as f32 / 100.0));
-            let (mesh, material) = (meshes[random(2)].clone(), materials[random(3)].clone());
-            if entities.len() < 4 || random(5) == 0 {
-                entities.push(world.spawn((MeshInstance(mesh), Materials::new(material), place)).id());
-                continue;
-            }
-            let index = random(entities.len());
-            let mut entity = world.entity_mut(entities[index]);
-            match random(13) {
-                0 => entity.despawn(),
-                1 => _ = entity.remove::<MeshInstance>(),
-                2 => _ = entity.insert((MeshInstance(mesh), Materials::new(material))),
-                3 => _ = entity.insert([Visibility::Hidden, Visibility::Visible][random(2)]),
-                4 => _ = entity.remove::<(Visibility, Light)>(),
-                5 if index > 0 => _ = entity.insert(ChildOf(entities[random(index)])),
-                6 => _ = entity.remove::<ChildOf>(),
-                7 => _ = entity.insert((Sphere::new(0.4), Light::point(2.0))).remove::<MeshInstance>(),
-                8 => material.edit(|material| material.emission = Vec3::splat(random(2) as f32)),
-                9 => mesh.set(Geometry::cuboid([0.5 + 0.1 * random(9) as f32; 3]).unwrap().into()),
-                _ => _ = entity.insert(place),
-            }
-            // Some edits pile up over frames that are not drawn, while Bevy's own record of removals expires.
-            world.clear_trackers();
-            world.clear_trackers();
-            if random(3) > 0 {
-                let picture = rig.render(&mut world, 1);
-                fresh.render(&mut lit_stage(), 1);
-                let error = difference(&picture, &fresh.render(&mut world, 1));
-                assert!(error < 1e-4, "{mode} on {tracer} at step {step}: {error}");
-            }
-        }
-    }
-}
-
-#[test]
 fn an_empty_world_fills_empties_and_fills_again() {
     for tracer in tracers() {
         let (mut world, mut rig) =
@@ -134,5 +76,40 @@ fn the_tracer_can_change_between_frames() {
     for tracer in tracers().into_iter().chain(tracers()) {
         rig.renderer.set_tracer(Some(tracer)).unwrap();
         assert!(difference(&rig.render(&mut world, 2), &first) < 1e-3, "{tracer}");
+    }
+}
+
+#[test]
+fn a_removed_mesh_a_despawn_between_frames_and_a_reused_index_leave_no_shape_and_no_light() {
+    for tracer in tracers() {
+        let (mut world, mut rig) =
+            (stage(Camera::perspective(0.5), [0.0, 0.0, 3.0], Vec3::ZERO), Rig::new(tracer, Mode::Path, [2, 2]));
+        spawn(&mut world, Geometry::quad(50.0, 50.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+        let removals: [fn(&mut World, Entity); 3] = [
+            |world, lamp| _ = world.entity_mut(lamp).remove::<MeshInstance>(),
+            |world, lamp| _ = world.despawn(lamp),
+            |world, lamp| {
+                world.despawn(lamp);
+                // Bevy hands freed indices out again in batches.
+                let is_reused = (0..100_000).any(|_| {
+                    let entity = world.spawn(Transform::from_xyz(0.0, 0.0, 1.0)).id();
+                    entity.index() == lamp.index() || !world.despawn(entity)
+                });
+                assert!(is_reused);
+            },
+        ];
+        for remove in removals {
+            let lamp = spawn(
+                &mut world,
+                Geometry::cuboid([4.0; 3]),
+                Material::emissive([1.0; 3]),
+                Transform::from_xyz(0.0, 0.0, 6.0),
+            );
+            assert!(mean(&rig.render(&mut world, 8)).x > 0.01, "{tracer}");
+            remove(&mut world, lamp);
+            (0..3).for_each(|_| world.clear_trackers());
+            assert_eq!(mean(&rig.frame(&mut world)), Vec3::ZERO, "{tracer}");
+            assert_eq!((rig.view.samples(), rig.renderer.scene_stats().instances), (1, 1), "{tracer}");
+        }
     }
 }

@@ -22,8 +22,16 @@ fn assets_churn_with_frames_in_flight_and_leave_nothing_behind() {
                 if round % 3 == 0 {
                     assert!(renderer.read(&mut view).unwrap().srgb()[5][0].abs_diff(round * 8) <= 1, "{tracer}");
                 }
-                world.despawn(ball);
+                world.entity_mut(ball).insert(sunlit::MorphWeights(vec![1.0]));
+                let swarm = (0..100 * u32::from(round))
+                    .map(|index| (Sphere::new(0.1), Transform::from_xyz(index as f32, 9.0, 0.0)));
+                let swarm: Vec<Entity> = world.spawn_batch(swarm).collect();
+                renderer.draw(&mut world, &mut view).unwrap();
+                swarm.into_iter().chain([ball]).for_each(|entity| _ = world.despawn(entity));
             }
+            // The copy that motion is measured against goes with the next change.
+            renderer.draw(&mut world, &mut view).unwrap();
+            world.insert_resource(Environment::Constant(Vec3::splat(rounds.into())));
             (0..3).for_each(|_| _ = renderer.render(&mut world, &mut view, 1).unwrap());
             gpu.allocated_bytes()
         };

@@ -6,11 +6,16 @@ mod changes;
 mod closed_form;
 #[cfg(feature = "shader-compiler")]
 mod custom_materials;
+mod deformation;
 mod furnace;
 mod lifetimes;
 mod numerics;
+mod random_edits;
+mod rays;
 #[cfg(feature = "shader-compiler")]
 mod reload;
 #[cfg(feature = "shader-compiler")]
 mod samplers;
+mod streaming;
 mod surfaces;
+mod top_level;

@@ -227,8 +227,7 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
         let mesh = GpuMesh::new(&mut recorder, Arc::new(Geometry::cuboid([1.0, 2.0, 3.0]).unwrap().into())).unwrap();
         let part =
             layout::Part { area_cdf: mesh.emitter_area(&mut recorder, 0).unwrap().cdf.address(), ..mesh.parts()[0] };
-        let instance =
-            layout::Instance { world_from_object: rows(transform), part_count: 1, flags, ..Default::default() };
+        let instance = layout::Instance { world_from_object: rows(transform), flags, ..Default::default() };
         let material = layout::Material::default();
         let tables = [bytemuck::bytes_of(&instance), bytemuck::bytes_of(&part), bytemuck::bytes_of(&material)];
         let tables = tables.map(|row| recorder.upload("table", row).unwrap());

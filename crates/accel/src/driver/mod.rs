@@ -1,12 +1,17 @@
 //! The driver's acceleration structures, for the `pipeline` and `query` tracers.
 
 mod bottom;
+mod build;
+mod compaction;
 mod structure;
 mod top;
 
-use sunlit_vulkan_core::{Address, Device, Recorder, Result};
+use sunlit_pipelines::Pipelines;
+use sunlit_shaders::layout::Part;
+use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 
-use crate::{Backend, BlasId, Instances, Shape, TlasUpdate};
+use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
+use crate::policy::Update;
 
 pub(crate) struct Driver {
     bottom: bottom::BottomLevel,
@@ -20,20 +25,41 @@ impl Driver {
 }
 
 impl Backend for Driver {
-    fn add(&mut self, id: BlasId, shape: Shape) {
-        self.bottom.add(id, shape);
+    fn add(&mut self, id: BlasId, content: Content) {
+        self.bottom.add(id, content);
+    }
+
+    fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
+        self.bottom.add_posed(recorder.device(), id, parts, opaque)
     }
 
     fn remove(&mut self, id: BlasId) {
         self.bottom.remove(id);
     }
 
-    /// The GPU builds in the same frame, so there is never anything to wait for.
-    fn build_bottom(&mut self, recorder: &mut Recorder, _wait: bool) -> Result<Vec<(BlasId, Address)>> {
-        Ok([self.bottom.compact(recorder)?, self.bottom.build(recorder)?].concat())
+    fn build_bottom(
+        &mut self,
+        recorder: &mut Recorder,
+        _uploads: &mut Uploads,
+        limits: Option<BuildLimits>,
+    ) -> Result<Vec<(BlasId, Address)>> {
+        let BuildLimits { triangles, bytes } =
+            limits.unwrap_or(BuildLimits { triangles: usize::MAX, bytes: usize::MAX });
+        Ok([self.bottom.compact(recorder, bytes)?, self.bottom.build(recorder, triangles)?].concat())
     }
 
-    fn build_top(&mut self, recorder: &mut Recorder, instances: &Instances<'_>, update: TlasUpdate) -> Result<Address> {
-        self.top.build(recorder, instances, update)
+    fn update_posed(&mut self, recorder: &mut Recorder, _: &mut Pipelines, updates: &[(BlasId, Update)]) -> Result<()> {
+        self.bottom.update_posed(recorder, updates)
+    }
+
+    fn build_top(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        instances: InstanceTable,
+        shapes: Address,
+        update: Update,
+    ) -> Result<Address> {
+        self.top.build(recorder, pipelines, instances, shapes, update)
     }
 }

@@ -33,18 +33,3 @@ impl Drop for Structure {
         self.device.retire(move |_, structures| unsafe { structures.destroy_acceleration_structure(raw, None) });
     }
 }
-
-pub(super) fn build_sizes(
-    device: &Device,
-    info: &vk::AccelerationStructureBuildGeometryInfoKHR<'_>,
-    counts: &[u32],
-) -> vk::AccelerationStructureBuildSizesInfoKHR<'static> {
-    let (mut sizes, on_gpu) = (Default::default(), vk::AccelerationStructureBuildTypeKHR::DEVICE);
-    // SAFETY: ash checks that there is a count for each geometry.
-    unsafe { device.structures().get_acceleration_structure_build_sizes(on_gpu, info, counts, &mut sizes) };
-    sizes
-}
-
-pub(super) fn input(device_address: Address) -> vk::DeviceOrHostAddressConstKHR {
-    vk::DeviceOrHostAddressConstKHR { device_address }
-}

@@ -18,34 +18,23 @@ use super::tree::Tree;
 const MOST_BINARY_LEVELS: usize = 90;
 /// PLOC merges one pair a round where boxes tie, so it takes quadratic time over many equal ones.
 const MOST_COINCIDENT: usize = 64;
-
-/// How much time a tree is worth.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    /// Triangles, built once.
-    Once,
-    /// Instances, which may be rebuilt on any frame. Each gets a box of its own, since entering one is dear.
-    EveryFrame,
-}
+const LEAVES_PER_BOX: u32 = 2;
+/// The share of the nodes that are tried in other places.
+const REINSERTION: f32 = 0.15;
 
 /// A tree over `boxes` of at most [`MOST_TREE_LEVELS`]. Its boxes are set by [`Tree::fit`].
-pub(super) fn build(boxes: &[Bounds], effort: Effort) -> Tree {
+pub(super) fn build(boxes: &[Bounds]) -> Tree {
     if boxes.is_empty() {
         return Tree::default();
     }
     let aabbs = normalized(boxes);
-    let (search, reinsertion, leaves_per_box) = match effort {
-        Effort::Once => (PlocSearchDistance::High, 0.15, 2),
-        Effort::EveryFrame if boxes.len() <= 4096 => (PlocSearchDistance::Low, 0.1, 1),
-        Effort::EveryFrame => (PlocSearchDistance::Minimum, 0.0, 1),
-    };
     let collapse = |binary: Bvh2| {
-        let wide = bvh2_to_cwbvh(&binary, leaves_per_box, true, false);
+        let wide = bvh2_to_cwbvh(&binary, LEAVES_PER_BOX, true, false);
         Tree { nodes: bytemuck::pod_collect_to_vec(&wide.nodes), leaves: wide.primitive_indices }
     };
     // Reinsertion can deepen a tree, so clustering gets a second chance without it.
-    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![reinsertion, 0.0] };
-    let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, search, reinsertion)).map(collapse);
+    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![REINSERTION, 0.0] };
+    let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
     trees.find(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
 
@@ -64,9 +53,10 @@ fn has_many_coincident(aabbs: &[Aabb]) -> bool {
 }
 
 /// `None` if it comes out too deep.
-fn clustered(aabbs: &[Aabb], search: PlocSearchDistance, reinsertion: f32) -> Option<Bvh2> {
+fn clustered(aabbs: &[Aabb], reinsertion: f32) -> Option<Bvh2> {
     let indices = (0..aabbs.len() as u32).collect();
-    let mut binary = PlocBuilder::with_capacity(aabbs.len()).build(search, aabbs, indices, SortPrecision::U64, 2);
+    let mut binary =
+        PlocBuilder::with_capacity(aabbs.len()).build(PlocSearchDistance::High, aabbs, indices, SortPrecision::U64, 2);
     if binary_levels(&binary) <= MOST_BINARY_LEVELS {
         ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
     }
@@ -124,8 +114,8 @@ mod tests {
             (0..5000).map(|step| cube(0.0, 1.005f32.powi(step))).collect(),
             (0..50_000).map(|step| cube(step as f32, 1.0)).collect(),
         ];
-        for (boxes, effort) in inputs.iter().flat_map(|boxes| [(boxes, Effort::Once), (boxes, Effort::EveryFrame)]) {
-            let mut tree = build(boxes, effort);
+        for boxes in &inputs {
+            let mut tree = build(boxes);
             assert!(tree.levels() <= MOST_TREE_LEVELS, "{} levels over {} boxes", tree.levels(), boxes.len());
             tree.leaves.sort_unstable();
             assert!(tree.leaves.iter().copied().eq(0..boxes.len() as u32));

@@ -1,76 +1,103 @@
-//! Sunlit's own trees, for the `compute` tracer. `trace/compute.glsl` documents their layout.
+//! Sunlit's own trees, for the `compute` tracer. `trace/tree_layout.glsl` documents their layout.
+//!
+//! A rigid mesh's tree is built once, with care, by a worker thread. The GPU builds those that change on any frame.
 
 mod builder;
-mod leaves;
+mod gpu_tree;
 mod tree;
+mod triangles;
 mod workers;
 
 use std::collections::{HashMap, HashSet};
 
-use sunlit_scene::Bounds;
-use sunlit_vulkan_core::{Address, Buffer, Memory, Recorder, Result};
+use gpu_tree::GpuTree;
+use sunlit_pipelines::Pipelines;
+use sunlit_shaders::layout::{JobList, Part};
+use sunlit_vulkan_core::{Address, Buffer, Recorder, Result, Upload, Uploads};
 
-use crate::{Backend, BlasId, Instances, Placement, Shape, TlasUpdate};
-use builder::Effort;
-use tree::Tree;
+use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
+use crate::policy::Update;
 
 #[derive(Default)]
 pub(crate) struct Software {
     workers: Option<workers::Workers>,
     building: HashSet<BlasId>,
+    uploading: HashMap<BlasId, Upload<Buffer>>,
     /// A sphere needs no tree, and is ready at once.
     new_spheres: Vec<BlasId>,
     built: HashMap<BlasId, Buffer>,
-    top: Tree,
-    top_buffer: Option<Buffer>,
+    posed: HashMap<BlasId, GpuTree>,
+    top: Option<GpuTree>,
 }
 
 impl Backend for Software {
-    fn add(&mut self, id: BlasId, shape: Shape) {
-        let Shape::Mesh { mesh, opaque } = shape else { return self.new_spheres.push(id) };
+    fn add(&mut self, id: BlasId, content: Content) {
+        let Content::Mesh { mesh, opaque } = content else { return self.new_spheres.push(id) };
         self.building.insert(id);
         self.workers.get_or_insert_with(workers::Workers::new).start(id, mesh.source().clone(), opaque);
     }
 
-    fn remove(&mut self, id: BlasId) {
-        self.building.remove(&id);
-        self.built.remove(&id);
+    fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
+        Ok(self.posed.entry(id).or_insert(GpuTree::over_triangles(recorder, parts, opaque)?).address())
     }
 
-    fn build_bottom(&mut self, recorder: &mut Recorder, wait: bool) -> Result<Vec<(BlasId, Address)>> {
-        let mut finished: Vec<(BlasId, Address)> = self.new_spheres.drain(..).map(|id| (id, 0)).collect();
+    fn remove(&mut self, id: BlasId) {
+        self.building.remove(&id);
+        self.uploading.remove(&id);
+        self.built.remove(&id);
+        self.posed.remove(&id);
+    }
+
+    fn build_bottom(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        limits: Option<BuildLimits>,
+    ) -> Result<Vec<(BlasId, Address)>> {
         while let Some((id, words)) =
-            self.workers.as_ref().and_then(|workers| workers.finished(wait && !self.building.is_empty()))
+            self.workers.as_ref().and_then(|workers| workers.finished(limits.is_none() && !self.building.is_empty()))
         {
             if self.building.remove(&id) {
-                let buffer = recorder.upload("triangle tree", &words?)?;
-                finished.push((id, buffer.address()));
-                self.built.insert(id, buffer);
+                let words = words?;
+                let bytes = size_of_val(words.as_slice());
+                let upload = move |recorder: &mut Recorder| recorder.upload("triangle tree", &words);
+                self.uploading.insert(id, uploads.start(recorder, bytes, upload));
             }
+        }
+        let mut finished: Vec<(BlasId, Address)> = self.new_spheres.drain(..).map(|id| (id, 0)).collect();
+        let arrived: Vec<(BlasId, Result<Buffer>)> =
+            self.uploading.iter().filter_map(|(&id, upload)| Some((id, upload.take(uploads)?))).collect();
+        for (id, buffer) in arrived {
+            self.uploading.remove(&id);
+            finished.push((id, self.built.entry(id).or_insert(buffer?).address()));
         }
         Ok(finished)
     }
 
-    fn build_top(&mut self, recorder: &mut Recorder, instances: &Instances<'_>, update: TlasUpdate) -> Result<Address> {
-        let placed =
-            |slot: u32| -> &Placement { instances.slots[slot as usize].as_ref().expect("a refit keeps its slots") };
-        if update == TlasUpdate::Rebuild {
-            let slots: Vec<u32> =
-                (0..).zip(instances.slots).filter_map(|(slot, placement)| placement.and(Some(slot))).collect();
-            let boxes: Vec<Bounds> = slots.iter().map(|&slot| leaves::instance_bounds(placed(slot))).collect();
-            self.top = builder::build(&boxes, Effort::EveryFrame);
-            self.top.leaves.iter_mut().for_each(|leaf| *leaf = slots[*leaf as usize]);
-        }
-        self.top.fit(|slot| leaves::instance_bounds(placed(slot)));
-        let words =
-            self.top.words(|slot| leaves::instance(slot, placed(slot), instances.addresses[&placed(slot).blas]));
+    fn update_posed(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        updates: &[(BlasId, Update)],
+    ) -> Result<()> {
+        let trees: Vec<(&GpuTree, Update)> = updates.iter().map(|(id, update)| (&self.posed[id], *update)).collect();
+        gpu_tree::update(recorder, pipelines, &trees, JobList::default())
+    }
 
-        let bytes = size_of_val(words.as_slice());
-        let buffer = match self.top_buffer.take().filter(|buffer| buffer.size() >= bytes) {
-            Some(buffer) => buffer,
-            None => Buffer::new(recorder.device(), "instance tree", bytes + bytes / 2, Memory::Gpu)?,
+    fn build_top(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        instances: InstanceTable,
+        shapes: Address,
+        update: Update,
+    ) -> Result<Address> {
+        let tree = match self.top.take() {
+            Some(tree) if update == Update::Refit => tree,
+            _ => GpuTree::over_instances(recorder.device(), instances)?,
         };
-        recorder.write(&buffer, 0, &words)?;
-        Ok(self.top_buffer.insert(buffer).address())
+        let list = JobList { instances: instances.address, shapes, ..JobList::default() };
+        gpu_tree::update(recorder, pipelines, &[(&tree, update)], list)?;
+        Ok(self.top.insert(tree).address())
     }
 }

@@ -7,7 +7,7 @@ pub(super) type Word = [u32; 4];
 
 const NODE_WORDS: usize = size_of::<Node>() / size_of::<Word>();
 
-/// A compressed 8-wide node, as `trace/wide_node.glsl` describes it and obvhs lays it out.
+/// A compressed 8-wide node, as `trace/tree_layout.glsl` describes it and obvhs lays it out.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {

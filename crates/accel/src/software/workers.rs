@@ -4,8 +4,8 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use sunlit_scene::Mesh;
 use sunlit_vulkan_core::{GpuError, Result};
 
-use super::leaves::triangle_tree;
 use super::tree::Word;
+use super::triangles::triangle_tree;
 use crate::BlasId;
 
 type Finished = (BlasId, Result<Vec<Word>>);

@@ -45,8 +45,10 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
     ));
 
     let edit_post = |factor: f64| post.replace(POST_OUTPUT, &format!("vec4(color * {factor:.7}, 1.0)"));
-    let edits: [(&str, &Path, &dyn Fn(f64) -> String); 2] =
-        [("reload post shader", &post_file, &edit_post), ("reload material", &material_file, &material)];
+    let edits = [
+        ("reload post shader", &post_file, &edit_post as &dyn Fn(f64) -> String),
+        ("reload material", &material_file, &material),
+    ];
     let mut rows = Vec::new();
     for &tracer in &bench.tracers {
         let (mut renderer, view) = (bench.renderer(tracer)?, stage.view());

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, Vec3};
-use sunlit_accel::{BlasId, Opacity, UNIT_BOUNDS};
+use sunlit_accel::{Accel, BlasId, Opacity, ShapeDesc, UNIT_BOUNDS};
 use sunlit_lighting::Emitter;
 use sunlit_materials::{Coverage, MaterialTraits};
 use sunlit_rasterizer::Draw;
@@ -12,28 +12,43 @@ use sunlit_shaders::layout::{NONE, Part};
 use sunlit_vulkan_core::{Recorder, Result, Table};
 
 use super::meshes::{BuiltMesh, for_geometry};
-use crate::{Handle, Material, Mesh};
+use crate::changes::Shape;
 
-/// A shape with its materials, shared by all the instances that have both.
+/// A shape with its materials, shared by all the instances that have both. One that is posed has only one.
 pub(super) struct Batch {
-    /// `None` for the sphere.
-    pub mesh: Option<Handle<Mesh>>,
-    /// At least one.
-    pub materials: Vec<Handle<Material>>,
+    /// It has at least one material.
+    pub shape: Shape,
     pub slots: HashSet<u32>,
+    pub features: Features,
+    /// Whether its mesh and its textures are on the GPU.
+    pub is_loaded: bool,
     /// `None` while there is nothing to draw.
     pub drawn: Option<Drawn>,
+}
+
+impl Batch {
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, slots: HashSet::new(), features: Features::NONE, is_loaded: false, drawn: None }
+    }
+
+    /// Frees what it had drawn.
+    pub fn clear(&mut self, parts: &mut Table<Part>, accel: &mut Accel) {
+        if let Some(drawn) = self.drawn.take() {
+            parts.remove(drawn.parts);
+            accel.remove_shape(drawn.shape);
+            drawn.posed.inspect(|&blas| accel.remove(blas));
+        }
+    }
 }
 
 /// What a batch's instances need once its shape has been built.
 pub(super) struct Drawn {
     pub parts: Range<u32>,
-    pub blas: BlasId,
-    pub bounds: Bounds,
+    pub shape: u32,
+    /// Its own structure, if it deforms.
+    posed: Option<BlasId>,
+    pub is_sphere: bool,
     pub triangles: usize,
-    pub opacity: Opacity,
-    pub escapes_raster: bool,
-    pub features: Features,
     /// With no instances counted yet.
     pub draws: Vec<Draw>,
     pub emitters: Vec<LocalEmitter>,
@@ -52,10 +67,19 @@ impl Drawn {
     pub fn new(
         recorder: &mut Recorder,
         table: &mut Table<Part>,
+        accel: &mut Accel,
+        shape: &Shape,
         (mesh, blas): (Option<&BuiltMesh>, BlasId),
         materials: &[(u32, MaterialTraits)],
     ) -> Result<Self> {
-        let mut parts = mesh.map_or(vec![Part::default()], |mesh| mesh.gpu.parts().to_vec());
+        let (posed, mut parts) = match mesh {
+            Some(mesh) if shape.poser.is_some() => {
+                let (blas, parts) = accel.add_posed(recorder, mesh.gpu.clone(), &mesh.opaque)?;
+                (Some(blas), parts)
+            }
+            Some(mesh) => (None, mesh.gpu.parts().to_vec()),
+            None => (None, vec![Part::default()]),
+        };
         let traits: Vec<MaterialTraits> =
             (0..parts.len()).map(|geometry| for_geometry(materials, geometry).1).collect();
         let bounds_of =
@@ -97,15 +121,22 @@ impl Drawn {
             is_masked: traits[geometry].coverage == Coverage::Masked,
             double_sided: traits[geometry].double_sided,
         });
+        let desc = ShapeDesc {
+            blas: posed.unwrap_or(blas),
+            bounds: (0..parts.len()).map(bounds_of).fold(Bounds::EMPTY, Bounds::union),
+            part_count: parts.len() as u32,
+            opacity: opacity(&traits, mesh.map_or(&[false], |mesh| &mesh.opaque)),
+            is_sphere: mesh.is_none(),
+            escapes_raster: mesh.is_none() || traits.iter().any(|traits| traits.coverage == Coverage::Layer),
+            layers: shape.layers,
+        };
         Ok(Self {
             draws: draws.collect(),
             parts: run,
-            blas,
-            bounds: (0..parts.len()).map(bounds_of).fold(Bounds::EMPTY, Bounds::union),
+            shape: accel.add_shape(&desc),
+            posed,
+            is_sphere: mesh.is_none(),
             triangles: parts.iter().map(|part| part.triangle_count as usize).sum(),
-            opacity: opacity(&traits, mesh.map_or(&[false], |mesh| &mesh.opaque)),
-            escapes_raster: mesh.is_none() || traits.iter().any(|traits| traits.coverage == Coverage::Layer),
-            features: traits.iter().fold(Features::SPHERES.when(mesh.is_none()), |all, traits| all | traits.features),
             emitters,
         })
     }

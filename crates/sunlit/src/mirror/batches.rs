@@ -1,12 +1,13 @@
 use std::collections::{BTreeSet, HashMap};
 
-use sunlit_accel::{Accel, BlasId, Shape as AccelShape};
+use bevy_ecs::entity::Entity;
+use sunlit_accel::{Accel, BlasId, BuildLimits, Content};
 use sunlit_materials::{Coverage, MaterialStore, MaterialTables, MaterialTraits};
 use sunlit_rasterizer::{Draw, DrawList};
 use sunlit_scene::watch::AssetId;
 use sunlit_shaders::layout::Part;
 use sunlit_shaders::{Features, MaterialShader};
-use sunlit_vulkan_core::{Address, Recorder, Result, Table};
+use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 
 use super::batch::{Batch, Drawn};
 use super::meshes::Meshes;
@@ -14,7 +15,7 @@ use crate::changes::Shape;
 use crate::{Handle, Material};
 
 pub(super) type BatchId = u64;
-type Key = (Option<AssetId>, Vec<AssetId>);
+type Key = (Option<AssetId>, Vec<AssetId>, u32, Option<Entity>);
 
 /// Every combination of shape and materials in use, and the assets behind them.
 pub(super) struct Batches {
@@ -23,6 +24,8 @@ pub(super) struct Batches {
     next_id: BatchId,
     /// New, or in need of new parts.
     stale: BTreeSet<BatchId>,
+    /// Not shown yet: they wait for their mesh, their textures, or a kernel with their features.
+    coming: BTreeSet<BatchId>,
     /// They may have lost their last instance.
     left: Vec<BatchId>,
     meshes: Meshes,
@@ -30,7 +33,9 @@ pub(super) struct Batches {
     default_material: Handle<Material>,
     sphere: Option<BlasId>,
     parts: Table<Part>,
+    /// What kernels are specialised to, and what they should be.
     features: Features,
+    wanted_features: Features,
     draw_list: Option<DrawList>,
 }
 
@@ -43,43 +48,63 @@ pub(super) struct Updated {
     pub parts: Address,
 }
 
-impl Batches {
-    pub fn new() -> Self {
-        let (ids, batches, next_id, stale, left, meshes, materials, sphere, features, draw_list) = Default::default();
-        let (default_material, parts) = (Handle::new(Material::default()), Table::new("parts"));
+impl Default for Batches {
+    fn default() -> Self {
         Self {
-            ids,
-            batches,
-            next_id,
-            stale,
-            left,
-            meshes,
-            materials,
-            default_material,
-            sphere,
-            parts,
-            features,
-            draw_list,
+            ids: HashMap::new(),
+            batches: HashMap::new(),
+            next_id: 0,
+            stale: BTreeSet::new(),
+            coming: BTreeSet::new(),
+            left: Vec::new(),
+            meshes: Meshes::default(),
+            materials: MaterialStore::default(),
+            default_material: Handle::new(Material::default()),
+            sphere: None,
+            parts: Table::new("parts"),
+            features: Features::NONE,
+            wanted_features: Features::NONE,
+            draw_list: None,
         }
     }
+}
 
-    pub fn get(&self, id: BatchId) -> &Batch {
-        &self.batches[&id]
+impl Batches {
+    /// What the batch's instances show, if anything.
+    pub fn shown(&self, id: BatchId) -> Option<&Drawn> {
+        self.batches[&id].drawn.as_ref().filter(|_| !self.is_coming(id))
     }
 
-    /// What the drawn batches use.
+    pub fn is_coming(&self, id: BatchId) -> bool {
+        self.coming.contains(&id)
+    }
+
+    /// Whether an instance can go on showing `old` while `new` is on its way.
+    pub fn can_stand_in(&self, old: BatchId, new: BatchId) -> bool {
+        let [from, to] = [old, new].map(|id| &self.batches[&id].shape);
+        let is_alike = from.mesh.is_some() == to.mesh.is_some() && from.poser.is_none() && to.poser.is_none();
+        is_alike && self.is_coming(new) && self.shown(old).is_some()
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        !self.coming.is_empty() || self.meshes.is_streaming() || self.materials.is_streaming()
+    }
+
+    /// They cover all that is shown.
     pub fn features(&self) -> Features {
         self.features
     }
 
     /// The batch for `shape`. A new one lasts only if an instance joins it.
-    pub fn find(&mut self, shape: Shape) -> BatchId {
-        let materials = if shape.materials.is_empty() { vec![self.default_material.clone()] } else { shape.materials };
-        *self.ids.entry(key(shape.mesh.as_ref(), &materials)).or_insert_with(|| {
+    pub fn find(&mut self, mut shape: Shape) -> BatchId {
+        if shape.materials.is_empty() {
+            shape.materials.push(self.default_material.clone());
+        }
+        *self.ids.entry(key(&shape)).or_insert_with(|| {
             self.next_id += 1;
-            self.batches
-                .insert(self.next_id, Batch { mesh: shape.mesh, materials, slots: Default::default(), drawn: None });
+            self.batches.insert(self.next_id, Batch::new(shape));
             self.stale.insert(self.next_id);
+            self.coming.insert(self.next_id);
             self.next_id
         })
     }
@@ -90,8 +115,9 @@ impl Batches {
     }
 
     pub fn leave(&mut self, id: BatchId, slot: u32) {
-        self.batches.entry(id).and_modify(|batch| _ = batch.slots.remove(&slot));
-        self.left.push(id);
+        if self.batches.get_mut(&id).is_some_and(|batch| batch.slots.remove(&slot) && batch.slots.is_empty()) {
+            self.left.push(id);
+        }
         self.draw_list = None;
     }
 
@@ -99,44 +125,57 @@ impl Batches {
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
+        uploads: &mut Uploads,
         accel: &mut Accel,
         shaders: &[MaterialShader],
-        wait: bool,
+        limits: Option<BuildLimits>,
     ) -> Result<Updated> {
-        let has_dropped = self.drop_unused();
-        let changed = self.materials.update(recorder, shaders)?;
+        let has_dropped = self.drop_unused(accel);
+        let changed = self.materials.update(recorder, uploads, shaders)?;
         if changed.values().any(|&has_new_traits| has_new_traits) {
-            self.mark_stale(|batch| {
-                batch.materials.iter().any(|material| changed.get(&AssetId::of(material)) == Some(&true))
-            });
+            self.mark_stale(|shape| shape.materials.iter().any(|own| changed.get(&AssetId::of(own)) == Some(&true)));
         }
         for id in self.stale.clone() {
-            let opaque = self
-                .materials_of(recorder, id)?
-                .iter()
-                .map(|(_, traits)| traits.coverage == Coverage::Opaque)
-                .collect();
-            match &self.batches[&id].mesh {
+            let materials = self.materials_of(recorder, uploads, id)?;
+            let opaque = materials.iter().map(|(_, traits)| traits.coverage == Coverage::Opaque).collect();
+            match &self.batches[&id].shape.mesh {
                 Some(mesh) => self.meshes.request(mesh, opaque),
-                None => _ = self.sphere.get_or_insert_with(|| accel.add(AccelShape::Sphere)),
+                None => _ = self.sphere.get_or_insert_with(|| accel.add(Content::Sphere)),
             }
         }
-        let rebuilt = self.meshes.update(recorder, accel, wait)?;
+        let rebuilt = self.meshes.update(recorder, uploads, accel, limits)?;
         if !rebuilt.is_empty() {
-            self.mark_stale(|batch| batch.mesh.as_ref().is_some_and(|mesh| rebuilt.contains(&AssetId::of(mesh))));
+            self.mark_stale(|shape| shape.mesh.as_ref().is_some_and(|mesh| rebuilt.contains(&AssetId::of(mesh))));
         }
 
         let (stale, mut slots) = (std::mem::take(&mut self.stale), Vec::new());
         for &id in &stale {
-            self.redraw(recorder, id)?;
-            slots.extend(&self.batches[&id].slots);
+            self.redraw(recorder, uploads, accel, id)?;
+            if !self.is_coming(id) {
+                slots.extend(&self.batches[&id].slots);
+                // What is already on screen cannot wait for a kernel.
+                self.features |= self.batches[&id].features;
+            }
         }
         if has_dropped || !stale.is_empty() {
-            self.features = self.drawn().fold(Features::NONE, |all, (_, drawn)| all | drawn.features);
+            self.wanted_features = self.batches.values().fold(Features::NONE, |all, batch| all | batch.features);
             self.draw_list = None;
         }
         let (tables, parts) = (self.materials.flush(recorder)?, self.parts.flush(recorder)?);
         Ok(Updated { slots, has_changed_materials: !changed.is_empty(), tables, parts })
+    }
+
+    /// Takes up the features that the batches want if `has_kernel` for them. Returns the instances that can now show.
+    pub fn admit(&mut self, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
+        if self.features != self.wanted_features && has_kernel(self.wanted_features)? {
+            self.features = self.wanted_features;
+        }
+        let is_ready = |id: &BatchId| self.batches[id].is_loaded && self.features.covers(self.batches[id].features);
+        let admitted: Vec<BatchId> = self.coming.extract_if(.., is_ready).collect();
+        if !admitted.is_empty() {
+            self.draw_list = None;
+        }
+        Ok(admitted.iter().flat_map(|id| &self.batches[id].slots).copied().collect())
     }
 
     /// The rasterizer's draws, made when they are first needed.
@@ -153,46 +192,70 @@ impl Batches {
         Ok(self.draw_list.insert(list))
     }
 
-    /// Each drawn batch, with its number of instances.
+    /// Each shown batch, with its number of instances.
     pub fn drawn(&self) -> impl Iterator<Item = (u32, &Drawn)> {
-        self.batches.values().filter_map(|batch| Some((batch.slots.len() as u32, batch.drawn.as_ref()?)))
+        self.batches.iter().filter_map(|(&id, batch)| Some((batch.slots.len() as u32, self.shown(id)?)))
     }
 
-    fn drop_unused(&mut self) -> bool {
+    fn drop_unused(&mut self, accel: &mut Accel) -> bool {
         let before = self.batches.len();
         for id in std::mem::take(&mut self.left) {
             if self.batches.get(&id).is_some_and(|batch| batch.slots.is_empty())
-                && let Some(batch) = self.batches.remove(&id)
+                && let Some(mut batch) = self.batches.remove(&id)
             {
-                self.ids.remove(&key(batch.mesh.as_ref(), &batch.materials));
+                self.ids.remove(&key(&batch.shape));
                 self.stale.remove(&id);
-                self.parts.remove(batch.drawn.map(|drawn| drawn.parts).unwrap_or_default());
+                self.coming.remove(&id);
+                batch.clear(&mut self.parts, accel);
             }
         }
         self.batches.len() < before
     }
 
-    fn mark_stale(&mut self, is_stale: impl Fn(&Batch) -> bool) {
-        self.stale.extend(self.batches.iter().filter(|(_, batch)| is_stale(batch)).map(|(id, _)| *id));
+    fn mark_stale(&mut self, is_stale: impl Fn(&Shape) -> bool) {
+        self.stale.extend(self.batches.iter().filter(|(_, batch)| is_stale(&batch.shape)).map(|(id, _)| *id));
     }
 
-    fn materials_of(&mut self, recorder: &mut Recorder, id: BatchId) -> Result<Vec<(u32, MaterialTraits)>> {
-        self.batches[&id].materials.iter().map(|material| self.materials.get(recorder, material)).collect()
+    fn materials_of(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        id: BatchId,
+    ) -> Result<Vec<(u32, MaterialTraits)>> {
+        self.batches[&id].shape.materials.iter().map(|own| self.materials.get(recorder, uploads, own)).collect()
     }
 
-    fn redraw(&mut self, recorder: &mut Recorder, id: BatchId) -> Result<()> {
-        let materials = self.materials_of(recorder, id)?;
+    fn redraw(&mut self, recorder: &mut Recorder, uploads: &mut Uploads, accel: &mut Accel, id: BatchId) -> Result<()> {
+        let materials = self.materials_of(recorder, uploads, id)?;
         let Some(batch) = self.batches.get_mut(&id) else { return Ok(()) };
-        self.parts.remove(batch.drawn.take().map(|drawn| drawn.parts).unwrap_or_default());
-        let shape = match &batch.mesh {
-            Some(mesh) => self.meshes.shown(mesh).map(|built| (Some(built), built.blas)),
-            None => self.sphere.map(|blas| (None, blas)),
+        let (source, is_built) = match &batch.shape.mesh {
+            Some(mesh) => {
+                (self.meshes.shown(mesh).map(|built| (Some(built), built.blas)), self.meshes.has_arrived(mesh))
+            }
+            None => {
+                let sphere = self.sphere.filter(|&blas| accel.is_ready(blas));
+                // The frame's budget of builds may have run out before the sphere's turn.
+                self.stale.extend(sphere.is_none().then_some(id));
+                (sphere.map(|blas| (None, blas)), sphere.is_some())
+            }
         };
-        batch.drawn = shape.map(|shape| Drawn::new(recorder, &mut self.parts, shape, &materials)).transpose()?;
+        batch.features = materials
+            .iter()
+            .fold(Features::SPHERES.when(batch.shape.mesh.is_none()), |all, (_, own)| all | own.features);
+        batch.is_loaded = is_built && materials.iter().all(|(_, traits)| !traits.is_loading);
+        batch.clear(&mut self.parts, accel);
+        if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
+            batch.drawn = Some(Drawn::new(recorder, &mut self.parts, accel, &batch.shape, source, &materials)?);
+        }
         Ok(())
     }
 }
 
-fn key(mesh: Option<&Handle<crate::Mesh>>, materials: &[Handle<Material>]) -> Key {
-    (mesh.map(AssetId::of), materials.iter().map(AssetId::of).collect())
+fn key(shape: &Shape) -> Key {
+    (
+        shape.mesh.as_ref().map(AssetId::of),
+        shape.materials.iter().map(AssetId::of).collect(),
+        shape.layers.0,
+        shape.poser,
+    )
 }

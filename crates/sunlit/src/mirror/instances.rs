@@ -1,39 +1,54 @@
 use std::collections::BTreeSet;
 
-use bevy_ecs::entity::{Entity, EntityHashMap};
-use glam::{Affine3A, Vec3};
-use sunlit_accel::{Accel, MOST_INSTANCES, Placement, rows};
+use bevy_ecs::entity::Entity;
+use bevy_ecs::world::World;
+use glam::Affine3A;
+use sunlit_accel::{Accel, InstanceTable, MOST_INSTANCES, from_rows, rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
-use sunlit_shaders::layout::{self, INSTANCE_MIRRORED, INSTANCE_SPHERE};
-use sunlit_vulkan_core::{GpuError, Result, Table};
+use sunlit_shaders::layout::{self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_SHOWN, INSTANCE_SPHERE};
+use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
 use super::batches::{BatchId, Batches};
-use crate::Geometry;
-use crate::changes::Shape;
+use super::placement;
+use super::slots::Slots;
+use crate::changes::{self, Shape};
 
-struct Instance {
-    entity: Entity,
+/// What an instance belongs to.
+#[derive(Clone, Copy)]
+struct Membership {
     batch: BatchId,
-    transform: Affine3A,
-    scale: f32,
+    /// What it goes on showing until that batch has been streamed in.
+    stand_in: Option<BatchId>,
     has_warned: bool,
 }
 
-impl Instance {
-    fn world_from_object(&self) -> Affine3A {
-        Affine3A { matrix3: self.transform.matrix3 * self.scale, ..self.transform }
-    }
+/// All that a move needs beside the instance's row.
+#[derive(Clone, Copy, Default)]
+struct Motion {
+    scale: f32,
+    /// How far its shape reaches from the origin, and the shape's diameter.
+    reach: f32,
+    diameter: f32,
+    /// Whether a move changes nothing but its row: it is shown, and emits no light.
+    is_plain: bool,
+    is_posed: bool,
 }
 
 /// The entities that show a shape. Each keeps its slot for as long as it does.
 pub(super) struct Instances {
-    slots: EntityHashMap<u32>,
-    instances: Vec<Option<Instance>>,
-    free: Vec<u32>,
+    slots: Slots,
+    table: Table<layout::Instance>,
+    motions: Vec<Motion>,
+    memberships: Vec<Option<Membership>>,
+    /// More than their row has to follow.
     stale: Vec<u32>,
     emissive: BTreeSet<u32>,
-    pub table: Table<layout::Instance>,
+    posed: BTreeSet<u32>,
+    shown: u32,
+    generation: u32,
+    /// How many of their own diameters plain instances have moved, if any has.
+    drift: Option<f32>,
 }
 
 /// What [`Instances::update`] did.
@@ -43,127 +58,218 @@ pub(super) struct Updated {
     pub has_changed_emitters: bool,
 }
 
+impl Default for Instances {
+    fn default() -> Self {
+        let (slots, motions, memberships, stale, emissive, posed, shown, generation, drift) = Default::default();
+        let table = Table::new("instances");
+        Self { slots, table, motions, memberships, stale, emissive, posed, shown, generation, drift }
+    }
+}
+
 impl Instances {
-    pub fn new() -> Self {
-        let (slots, instances, free, stale, emissive) = Default::default();
-        Self { slots, instances, free, stale, emissive, table: Table::new("instances") }
+    pub fn replace(&mut self, entity: Entity, shape: Option<Shape>, transform: &Affine3A, batches: &mut Batches) {
+        let Some(shape) = shape else { return self.remove(entity, batches) };
+        let slot = self.slots.of(entity).unwrap_or_else(|| self.add(entity));
+        let (scale, is_posed, batch) = (shape.scale, shape.poser.is_some(), batches.find(shape));
+        let old = self.memberships[slot as usize];
+        if old.is_none_or(|old| old.batch != batch) {
+            let had = old.into_iter().flat_map(|old| [Some(old.batch), old.stand_in]).flatten();
+            let stand_in = had.clone().find(|&had| batches.can_stand_in(had, batch));
+            had.filter(|&had| Some(had) != stand_in).for_each(|had| batches.leave(had, slot));
+            batches.join(batch, slot);
+            self.memberships[slot as usize] = Some(Membership { batch, stand_in, has_warned: false });
+            self.motions[slot as usize] = Motion { is_posed, ..Motion::default() };
+            _ = if is_posed { self.posed.insert(slot) } else { self.posed.remove(&slot) };
+            self.stale.push(slot);
+            self.renew(slot);
+        }
+        self.motions[slot as usize].scale = scale;
+        self.move_to(entity, transform);
     }
 
-    pub fn replace(
-        &mut self,
-        entity: Entity,
-        shape: Option<Shape>,
-        transform: Affine3A,
-        batches: &mut Batches,
-    ) -> Result<()> {
-        let wanted = shape.map(|shape| (shape.scale, batches.find(shape)));
-        let current = self.slots.get(&entity).and_then(|&slot| Some((slot, self.instances[slot as usize].as_ref()?)));
-        if let Some((slot, instance)) = current {
-            if wanted == Some((instance.scale, instance.batch)) {
-                self.move_to(entity, transform);
-                return Ok(());
-            }
-            batches.leave(instance.batch, slot);
-            self.slots.remove(&entity);
-            self.instances[slot as usize] = None;
-            self.free.push(slot);
-            self.stale.push(slot);
+    fn add(&mut self, entity: Entity) -> u32 {
+        let slot = self.slots.take(entity);
+        if slot as usize == self.motions.len() {
+            self.motions.push(Motion::default());
+            self.memberships.push(None);
+            self.table.set(slot, layout::Instance::default());
         }
-        let Some((scale, batch)) = wanted else { return Ok(()) };
-        let slot = self.free.pop().unwrap_or(self.instances.len() as u32);
-        if slot >= MOST_INSTANCES {
+        slot
+    }
+
+    /// Cuts the slot off from its past, whose vertices are not this shape's.
+    fn renew(&mut self, slot: u32) {
+        self.generation = self.generation.wrapping_add(1 << INSTANCE_GENERATION.trailing_zeros());
+        let row = self.table.rows()[slot as usize];
+        self.table.set(slot, layout::Instance { flags: row.flags & !INSTANCE_GENERATION | self.generation, ..row });
+    }
+
+    fn remove(&mut self, entity: Entity, batches: &mut Batches) {
+        let Some(slot) = self.slots.of(entity) else { return };
+        let had = self.memberships[slot as usize].take().into_iter().flat_map(|old| [Some(old.batch), old.stand_in]);
+        had.flatten().for_each(|batch| batches.leave(batch, slot));
+        self.slots.release(entity, slot);
+        self.posed.remove(&slot);
+        self.stale.push(slot);
+    }
+
+    /// This runs for every instance that moves, so the usual case touches only its row.
+    #[inline]
+    pub fn move_to(&mut self, entity: Entity, transform: &Affine3A) {
+        let Some(slot) = self.slots.of_living(entity) else { return };
+        let (motion, old) = (self.motions[slot as usize], self.table.rows()[slot as usize]);
+        let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };
+        let world_from_object = rows(transform);
+        if motion.is_posed || world_from_object == old.world_from_object {
+            return;
+        }
+        self.table.set(slot, layout::Instance { world_from_object, ..old });
+        match placement::check(&transform, motion.reach) {
+            Ok(placed) if motion.is_plain && placed.is_mirrored == (old.flags & INSTANCE_MIRRORED != 0) => {
+                let travel = transform.translation - glam::Vec3A::from(old.world_from_object.map(|row| row[3]));
+                let drift = (travel.length_squared() / placed.scale_squared).sqrt() / motion.diameter;
+                self.drift = Some(self.drift.unwrap_or(0.0) + drift);
+            }
+            _ => self.stale.push(slot),
+        }
+    }
+
+    /// Poses what deforms, and settles the instances that changed and those in `redrawn`.
+    pub fn update(
+        &mut self,
+        world: &World,
+        redrawn: Vec<u32>,
+        batches: &mut Batches,
+        accel: &mut Accel,
+    ) -> Result<Updated> {
+        if self.slots.count() > MOST_INSTANCES {
             return Err(GpuError::Limit(format!("a world may show at most {MOST_INSTANCES} meshes and spheres")));
         }
-        self.instances.resize_with(self.instances.len().max(slot as usize + 1), || None);
-        self.instances[slot as usize] = Some(Instance { entity, batch, transform, scale, has_warned: false });
-        self.slots.insert(entity, slot);
-        batches.join(batch, slot);
-        self.stale.push(slot);
-        Ok(())
-    }
-
-    pub fn move_to(&mut self, entity: Entity, transform: Affine3A) {
-        if let Some(&slot) = self.slots.get(&entity)
-            && let Some(instance) =
-                self.instances[slot as usize].as_mut().filter(|instance| instance.transform != transform)
-        {
-            instance.transform = transform;
-            self.stale.push(slot);
+        self.stale.extend(redrawn);
+        for slot in self.posed.clone() {
+            self.pose(slot, world, batches, accel);
         }
-    }
-
-    /// Rewrites the instances that changed, and those in `redrawn`, for shaders and for the top level.
-    pub fn update(&mut self, redrawn: Vec<u32>, batches: &Batches, accel: &mut Accel) -> Updated {
-        let mut updated = Updated::default();
-        for slot in self.stale.drain(..).chain(redrawn) {
-            let shown = self.instances[slot as usize].as_mut().and_then(|instance| show(instance, batches));
-            let is_emissive = shown.as_ref().is_some_and(|shown| shown.is_emissive);
+        let drift = self.drift.take().inspect(|&drift| accel.policy.note_move(drift));
+        let mut updated = Updated { has_changed: drift.is_some(), ..Updated::default() };
+        for slot in std::mem::take(&mut self.stale) {
+            let is_emissive = self.settle(slot, batches, accel);
             let was_emissive = if is_emissive { !self.emissive.insert(slot) } else { self.emissive.remove(&slot) };
-            self.table.set(slot, shown.as_ref().map(|shown| shown.row).unwrap_or_default());
-            accel.place(slot, shown.map(|shown| shown.placement));
             updated.has_changed = true;
             updated.has_changed_emitters |= is_emissive || was_emissive;
         }
-        updated
+        self.trim(accel);
+        Ok(updated)
+    }
+
+    fn pose(&mut self, slot: u32, world: &World, batches: &Batches, accel: &mut Accel) {
+        let drawn = self.memberships[slot as usize].and_then(|membership| batches.shown(membership.batch));
+        let Some((drawn, entity)) = drawn.zip(self.slots.owner(slot)) else { return };
+        let (transform, pose) = placement::split(changes::pose(world, entity));
+        let (is_reposed, old) = (accel.pose(drawn.shape, pose), self.table.rows()[slot as usize]);
+        let world_from_object = rows(if is_reposed.is_some() { transform } else { Affine3A::NAN });
+        if is_reposed == Some(true)
+            || bytemuck::bytes_of(&world_from_object) != bytemuck::bytes_of(&old.world_from_object)
+        {
+            self.table.set(slot, layout::Instance { world_from_object, ..old });
+            self.stale.push(slot);
+        }
+    }
+
+    /// Shows or hides the instance, as its batch and its transform allow. Returns whether it emits light.
+    fn settle(&mut self, slot: u32, batches: &mut Batches, accel: &mut Accel) -> bool {
+        if let Some(membership) = self.memberships[slot as usize].as_mut().filter(|own| !batches.is_coming(own.batch)) {
+            membership.stand_in.take().inspect(|&stand_in| batches.leave(stand_in, slot));
+        }
+        let old = self.table.rows()[slot as usize];
+        let mut row = layout::Instance { flags: old.flags & INSTANCE_GENERATION, ..old };
+        let (membership, motion) = (&mut self.memberships[slot as usize], &mut self.motions[slot as usize]);
+        let mut is_emissive = false;
+        if let Some(membership) = membership
+            && let Some(drawn) = batches.shown(membership.stand_in.unwrap_or(membership.batch))
+        {
+            let bounds = accel.shape_bounds(drawn.shape);
+            motion.reach = bounds.min.abs().max(bounds.max.abs()).length();
+            motion.diameter = (2.0 * bounds.radius()).max(f32::MIN_POSITIVE);
+            match placement::check(&from_rows(row.world_from_object), motion.reach) {
+                Ok(placed) => {
+                    (row.first_part, row.shape, is_emissive) =
+                        (drawn.parts.start, drawn.shape, !drawn.emitters.is_empty());
+                    row.flags |= INSTANCE_SHOWN
+                        | if drawn.is_sphere { INSTANCE_SPHERE } else { 0 }
+                        | if placed.is_mirrored { INSTANCE_MIRRORED } else { 0 };
+                }
+                Err(fault) if !std::mem::replace(&mut membership.has_warned, true) => {
+                    self.slots
+                        .owner(slot)
+                        .inspect(|entity| tracing::warn!("entity {entity} is not drawn while {fault}"));
+                }
+                Err(_) => {}
+            }
+        }
+        let [was_shown, is_shown] = [old, row].map(|row| row.flags & INSTANCE_SHOWN != 0);
+        motion.is_plain = is_shown && !is_emissive;
+        self.shown = self.shown + u32::from(is_shown) - u32::from(was_shown);
+        match (was_shown, is_shown) {
+            (false, false) => {}
+            // How far these few have moved is not measured, so only the limit on refits covers them.
+            (true, true) if row.shape == old.shape => accel.policy.note_move(0.0),
+            _ => accel.policy.demand_rebuild(),
+        }
+        self.table.set(slot, row);
+        is_emissive
+    }
+
+    fn trim(&mut self, accel: &mut Accel) {
+        self.slots.trim();
+        let count = self.slots.count() as usize;
+        if count < self.motions.len() {
+            self.table.truncate(count);
+            self.motions.truncate(count);
+            self.motions.shrink_to(2 * count);
+            self.memberships.truncate(count);
+            self.memberships.shrink_to(2 * count);
+            accel.policy.demand_rebuild();
+        }
     }
 
     /// Lists every emitter, and tells each instance where its own start.
     pub fn list_emitters(&mut self, batches: &Batches) -> Vec<Emitter> {
         let mut emitters = Vec::new();
         for &slot in &self.emissive {
-            let Some(instance) = &self.instances[slot as usize] else { continue };
             let row = layout::Instance { first_emitter: emitters.len() as u32, ..self.table.rows()[slot as usize] };
             self.table.set(slot, row);
-            let local = batches.get(instance.batch).drawn.iter().flat_map(|drawn| &drawn.emitters);
-            emitters.extend(local.map(|emitter| emitter.placed(slot, instance.world_from_object())));
+            let drawn =
+                self.memberships[slot as usize].and_then(|own| batches.shown(own.stand_in.unwrap_or(own.batch)));
+            let local = drawn.iter().flat_map(|drawn| &drawn.emitters);
+            emitters.extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object))));
         }
         emitters
     }
-}
 
-struct Shown {
-    row: layout::Instance,
-    placement: Placement,
-    is_emissive: bool,
-}
+    pub fn bounds(&self, accel: &Accel) -> Bounds {
+        let shown = self.table.rows().iter().filter(|row| row.flags & INSTANCE_SHOWN != 0);
+        let placed = shown.map(|row| accel.shape_bounds(row.shape).transformed(from_rows(row.world_from_object)));
+        placed.fold(Bounds::EMPTY, Bounds::union)
+    }
 
-fn show(instance: &mut Instance, batches: &Batches) -> Option<Shown> {
-    let (batch, world_from_object) = (batches.get(instance.batch), instance.world_from_object());
-    let drawn = batch.drawn.as_ref()?;
-    let bounds = drawn.bounds.transformed(world_from_object);
-    let is_mirrored = check_transform(world_from_object, bounds)
-        .inspect_err(|fault| {
-            if !std::mem::replace(&mut instance.has_warned, true) {
-                tracing::warn!("entity {} is not drawn while {fault}", instance.entity);
-            }
-        })
-        .ok()?;
-    let is_sphere = batch.mesh.is_none();
-    let row = layout::Instance {
-        world_from_object: rows(world_from_object),
-        first_part: drawn.parts.start,
-        part_count: drawn.parts.len() as u32,
-        first_emitter: 0,
-        flags: if is_sphere { INSTANCE_SPHERE } else { 0 } | if is_mirrored { INSTANCE_MIRRORED } else { 0 },
-    };
-    let (blas, opacity, escapes_raster) = (drawn.blas, drawn.opacity, drawn.escapes_raster);
-    let placement = Placement { blas, world_from_object, bounds, opacity, is_sphere, escapes_raster };
-    Some(Shown { row, placement, is_emissive: !drawn.emitters.is_empty() })
-}
+    pub fn shown(&self) -> u32 {
+        self.shown
+    }
 
-/// Whether the transform mirrors, or why no tracer can take it.
-fn check_transform(transform: Affine3A, bounds: Bounds) -> std::result::Result<bool, &'static str> {
-    if !transform.is_finite() {
-        return Err("its transform is not finite");
+    pub fn slot_count(&self) -> u32 {
+        self.slots.count()
     }
-    if !bounds.min.abs().max(bounds.max.abs()).cmple(Vec3::splat(Geometry::MAX_COORDINATE)).all() {
-        return Err("it reaches further than 1e12 from the origin");
+
+    /// Copies the rows as the GPU has them now, and returns their number.
+    pub fn snapshot(&self, recorder: &mut Recorder, copy: &mut Option<Buffer>) -> Result<u32> {
+        self.table.snapshot(recorder, copy)
     }
-    let axes = [transform.matrix3.x_axis, transform.matrix3.y_axis, transform.matrix3.z_axis];
-    let (volume, lengths) = (transform.matrix3.determinant(), Vec3::from(axes.map(|axis| axis.length())));
-    // Under a flattened parent, rounding leaves a little volume.
-    if lengths.min_element() < 1e-12 || volume.abs() <= 2e-7 * lengths.element_product() {
-        return Err("its scale is 0 along an axis");
+
+    pub fn flush(&mut self, recorder: &mut Recorder) -> Result<InstanceTable> {
+        Ok(InstanceTable { address: self.table.flush(recorder)?, slots: self.slots.count(), shown: self.shown })
     }
-    Ok(volume < 0.0)
+
+    pub fn flush_owners(&mut self, recorder: &mut Recorder) -> Result<Address> {
+        self.slots.flush(recorder)
+    }
 }

@@ -2,24 +2,29 @@
 
 mod batch;
 mod batches;
+mod entities;
 mod instances;
 mod lamps;
 mod meshes;
+mod placement;
+mod slots;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bevy_ecs::world::World;
-use sunlit_accel::Accel;
+use sunlit_accel::{Accel, BuildLimits};
 use sunlit_lighting::{GpuEnvironment, GpuLights};
 use sunlit_materials::AlbedoTables;
-use sunlit_pipelines::Pipelines;
+use sunlit_pipelines::{Pipelines, Program};
 use sunlit_rasterizer::DrawList;
 use sunlit_scene::Bounds;
 use sunlit_shaders::{Features, Kernel, layout};
-use sunlit_vulkan_core::{Device, Recorder, Result};
+use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
 
-use crate::changes::Tracker;
-use crate::{SceneStats, Tracer};
+use crate::changes::{self, Tracker};
+use crate::{FrameBudget, SceneStats, Tracer};
+use entities::Entities;
 
 /// Stands for one state of one mirror. A view that was drawn at another starts over.
 #[derive(Clone, Default)]
@@ -35,8 +40,8 @@ impl PartialEq for Revision {
 #[derive(Clone, Copy)]
 pub(crate) struct SyncPolicy {
     pub propagates_transforms: bool,
-    /// Whether to wait for trees that are being built, instead of showing their meshes on a later frame.
-    pub waits_for_builds: bool,
+    /// With one, new assets show on later frames. Without, the mirror waits until it has the whole world.
+    pub budget: Option<FrameBudget>,
 }
 
 /// What one [`Mirror::sync`] is for.
@@ -53,14 +58,19 @@ pub(crate) struct SyncOptions<'a> {
 pub(crate) struct Mirror {
     tracker: Tracker,
     tracer: Tracer,
+    uploads: Uploads,
     accel: Accel,
-    batches: batches::Batches,
-    instances: instances::Instances,
-    lamps: lamps::Lamps,
+    entities: Entities,
     environment: Option<GpuEnvironment>,
     lights: Option<GpuLights>,
     albedo_tables: AlbedoTables,
     revision: Revision,
+    /// Whether a view has shown this revision, which the next change then makes the previous one.
+    is_drawn: bool,
+    previous_instances: Option<Buffer>,
+    previous_count: u32,
+    propagation_time: Duration,
+    sync_time: Duration,
 }
 
 impl Mirror {
@@ -68,14 +78,18 @@ impl Mirror {
         Ok(Self {
             tracker: Tracker::new(world),
             tracer,
+            uploads: Uploads::default(),
             accel: Accel::new(device, tracer),
-            batches: batches::Batches::new(),
-            instances: instances::Instances::new(),
-            lamps: lamps::Lamps::default(),
+            entities: Entities::default(),
             environment: None,
             lights: None,
             albedo_tables: AlbedoTables::new(device)?,
             revision: Revision::default(),
+            is_drawn: false,
+            previous_instances: None,
+            previous_count: 0,
+            propagation_time: Duration::ZERO,
+            sync_time: Duration::ZERO,
         })
     }
 
@@ -91,58 +105,88 @@ impl Mirror {
         world: &mut World,
         options: SyncOptions<'_>,
     ) -> Result<layout::Frame> {
-        let changes = self.tracker.changes(world, options.policy.propagates_transforms);
-        for (entity, presence) in changes.replaced {
-            self.instances.replace(entity, presence.shape, presence.transform, &mut self.batches)?;
-            self.lamps.replace(entity, presence.light, presence.transform);
+        let started = Instant::now();
+        if options.policy.propagates_transforms {
+            self.tracker.propagate(world);
         }
-        for (entity, transform) in changes.moved {
-            self.instances.move_to(entity, transform);
-            self.lamps.move_to(entity, transform);
-        }
+        self.propagation_time = started.elapsed();
+        self.tracker.report(world, &mut self.entities);
 
-        recorder.pass("upload");
-        let batches = self.batches.update(
-            recorder,
-            &mut self.accel,
-            &pipelines.shaders().materials,
-            options.policy.waits_for_builds,
-        )?;
-        let instances = self.instances.update(batches.slots, &self.batches, &mut self.accel);
+        let assets = self.update_assets(recorder.pass("upload"), pipelines, options)?;
+        let Entities { batches, instances, lamps } = &mut self.entities;
+        let moves = instances.update(world, assets.slots, batches, &mut self.accel)?;
         let (environment, has_new_environment) = match &mut self.environment {
             Some(environment) => {
-                let has_changed = environment.update(recorder, &changes.environment)?;
+                let has_changed = environment.update(recorder, &changes::environment(world))?;
                 (environment, has_changed)
             }
-            none => (none.insert(GpuEnvironment::new(recorder, &changes.environment)?), true),
+            none => (none.insert(GpuEnvironment::new(recorder, &changes::environment(world))?), true),
         };
-        let has_new_lights = self.lamps.take_changed() || instances.has_changed_emitters || has_new_environment;
+        let has_new_lights = lamps.take_changed() || moves.has_changed_emitters || has_new_environment;
         let lights = match self.lights.take().filter(|_| !has_new_lights) {
             Some(lights) => lights,
-            None => {
-                GpuLights::new(recorder, self.lamps.valid(), &self.instances.list_emitters(&self.batches), environment)?
-            }
+            None => GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches), environment)?,
         };
-        if has_new_lights || instances.has_changed || batches.has_changed_materials {
-            self.revision = Revision::default();
-        }
 
-        let instances = self.instances.table.flush(recorder)?;
-        let tlas = self.accel.build_top(recorder)?;
+        let has_changed = has_new_lights || moves.has_changed || assets.has_changed_materials;
+        let starts_motion = has_changed && self.is_drawn;
+        if has_changed {
+            self.revision = Revision::default();
+            recorder.pass("instances");
+        }
+        if starts_motion {
+            self.previous_count = instances.snapshot(recorder, &mut self.previous_instances)?;
+        }
+        self.is_drawn = options.is_drawn || (self.is_drawn && !has_changed);
+        let table = instances.flush(recorder)?;
+        self.accel.deform(recorder, pipelines, starts_motion)?;
+        let top = self.accel.build_top(recorder, pipelines, table)?;
         if options.needs_ambient_light {
             environment.prefilter(recorder, pipelines)?;
         }
-        Ok(layout::Frame {
-            instances,
-            parts: batches.parts,
-            materials: batches.tables.materials,
-            slots: batches.tables.slots,
-            tlas,
-            albedo_tables: self.albedo_tables.prepare(recorder, pipelines, self.batches.features())?,
+        let constants = layout::Frame {
+            instances: table.address,
+            previous_instances: self.previous_instances.as_ref().map_or(0, Buffer::address),
+            previous_count: self.previous_count,
+            shapes: top.shapes,
+            parts: assets.parts,
+            materials: assets.tables.materials,
+            slots: assets.tables.slots,
+            tlas: top.structure,
+            albedo_tables: self.albedo_tables.prepare(recorder, pipelines, batches.features())?,
             lights: self.lights.insert(lights).constants(),
             environment: environment.constants(),
             ..Default::default()
-        })
+        };
+        self.sync_time = started.elapsed() - self.propagation_time;
+        Ok(constants)
+    }
+
+    /// Uploads and builds what the budget allows, and lets in the batches whose kernel has been compiled.
+    fn update_assets(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        options: SyncOptions<'_>,
+    ) -> Result<batches::Updated> {
+        let (budget, batches) = (options.policy.budget, &mut self.entities.batches);
+        let limits =
+            budget.map(|budget| BuildLimits { triangles: budget.built_triangles, bytes: budget.uploaded_bytes });
+        self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
+        let shaders = &pipelines.shaders().materials;
+        let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
+        self.uploads.end_frame(recorder.device());
+
+        // The first frame has to wait for some kernel, so it may as well be the right one.
+        let must_wait = budget.is_none() || self.lights.is_none();
+        updated.slots.extend(batches.admit(|features| {
+            let (kernel, tracer, variant) = (options.program)(features);
+            Ok(must_wait
+                || (options.is_drawn
+                    && AlbedoTables::is_compiled(pipelines)?
+                    && pipelines.prepare(Program::Trace(kernel, tracer), variant)?))
+        })?);
+        Ok(updated)
     }
 
     /// Drops what shaders had worked out, after they have changed.
@@ -157,24 +201,34 @@ impl Mirror {
     }
 
     pub fn features(&self) -> Features {
-        self.batches.features()
+        self.entities.batches.features()
     }
 
+    /// The box around every instance. It visits them all.
     pub fn bounds(&self) -> Bounds {
-        self.accel.bounds()
+        self.entities.instances.bounds(&self.accel)
+    }
+
+    /// Uploads which entity has each slot, and returns where that is.
+    pub fn entity_table(&mut self, recorder: &mut Recorder) -> Result<Address> {
+        self.entities.instances.flush_owners(recorder)
     }
 
     /// Finds what the frame's camera can see, for the rasterizer.
     pub fn cull(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines) -> Result<&DrawList> {
-        let draws = self.batches.draw_list(recorder)?;
-        draws.cull(recorder, pipelines, self.instances.table.rows().len() as u32)?;
+        let draws = self.entities.batches.draw_list(recorder)?;
+        draws.cull(recorder, pipelines, self.entities.instances.slot_count())?;
         Ok(draws)
     }
 
     pub fn stats(&self) -> SceneStats {
-        self.batches.drawn().fold(SceneStats::default(), |sum, (instances, drawn)| SceneStats {
-            instances: sum.instances + u64::from(instances),
-            triangles: sum.triangles + u64::from(instances) * drawn.triangles as u64,
-        })
+        let (batches, propagation_time, sync_time) = (&self.entities.batches, self.propagation_time, self.sync_time);
+        SceneStats {
+            instances: self.entities.instances.shown().into(),
+            triangles: batches.drawn().map(|(instances, drawn)| u64::from(instances) * drawn.triangles as u64).sum(),
+            is_streaming: batches.is_streaming(),
+            propagation_time,
+            sync_time,
+        }
     }
 }

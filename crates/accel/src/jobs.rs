@@ -1,0 +1,57 @@
+//! Launches the shaders under `geometry/`, as `geometry/jobs.glsl` describes.
+
+use bytemuck::Pod;
+use sunlit_pipelines::{Pipelines, Program};
+use sunlit_shaders::layout::JobList;
+use sunlit_shaders::{Features, GeometryShader, Module};
+use sunlit_vulkan_core::{Buffer, Recorder, Result};
+
+const WORKGROUP: [u32; 2] = [64, 1];
+/// The most workgroups that every device takes along one dimension.
+const MOST_ROWS: usize = 65_535;
+/// Enough to fill a large GPU. More would mostly idle where jobs differ in size.
+const MOST_THREADS: u32 = 1 << 20;
+const LEAST_THREADS_PER_JOB: u32 = 1024;
+
+/// Jobs on the GPU.
+pub(crate) struct Jobs {
+    buffer: Buffer,
+    count: usize,
+    stride: usize,
+}
+
+impl Jobs {
+    pub fn upload<T: Pod>(recorder: &mut Recorder, jobs: &[T]) -> Result<Self> {
+        Ok(Self { buffer: recorder.upload("geometry jobs", jobs)?, count: jobs.len(), stride: size_of::<T>() })
+    }
+
+    /// Runs `shader` after a barrier, with up to `threads` for each job.
+    pub fn run(
+        &self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        shader: GeometryShader,
+        list: JobList,
+        threads: u32,
+    ) -> Result<()> {
+        recorder.barrier();
+        for first in (0..self.count).step_by(MOST_ROWS) {
+            let list = JobList { jobs: self.buffer.address() + (first * self.stride) as u64, ..list };
+            launch(recorder, pipelines, shader, list, [threads, (self.count - first).min(MOST_ROWS) as u32])?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn launch(
+    recorder: &mut Recorder,
+    pipelines: &mut Pipelines,
+    shader: GeometryShader,
+    list: JobList,
+    [threads, rows]: [u32; 2],
+) -> Result<()> {
+    let pipeline = pipelines.get(Program::Compute(Module::Geometry(shader), WORKGROUP), Features::NONE)?;
+    let threads = threads.clamp(1, (MOST_THREADS / rows).max(LEAST_THREADS_PER_JOB));
+    recorder.launch(&pipeline, &list, [threads, rows]);
+    Ok(())
+}

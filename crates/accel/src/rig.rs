@@ -1,0 +1,101 @@
+//! What the CPU can tell about a posed mesh without visiting its vertices.
+
+use glam::{Affine3A, Vec3};
+use sunlit_scene::{Bounds, Mesh};
+
+/// How one instance deforms its mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// From the mesh at rest to object space. With none, the mesh is not skinned.
+    pub joints: Vec<Affine3A>,
+    /// Of the morph targets.
+    pub weights: Vec<f32>,
+}
+
+/// Boxes that hold a mesh in any pose.
+pub(crate) struct Rig {
+    whole: Bounds,
+    /// Around the vertices that each joint pulls, for the joints that pull any.
+    joints: Vec<(usize, Bounds)>,
+    /// Around each morph target's offsets, and 0.
+    targets: Vec<Bounds>,
+}
+
+impl Rig {
+    pub fn new(mesh: &Mesh) -> Self {
+        let (mut joints, mut targets) = (vec![Bounds::EMPTY], Vec::new());
+        for geometry in &mesh.geometries {
+            if geometry.joint_sets().is_empty() {
+                joints[0] = joints[0].union(geometry.bounds());
+            } else {
+                for (vertex, &position) in geometry.positions().iter().enumerate() {
+                    let sets = geometry.joint_sets().iter();
+                    let pulls = sets.flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
+                    let mut pulling = pulls.filter(|(_, weight)| *weight > 0.0).map(|(joint, _)| usize::from(joint));
+                    for joint in [pulling.next().unwrap_or(0)].into_iter().chain(pulling) {
+                        joints.resize(joints.len().max(joint + 1), Bounds::EMPTY);
+                        joints[joint] = joints[joint].union(Bounds { min: position, max: position });
+                    }
+                }
+            }
+            targets.resize(targets.len().max(geometry.morph_targets().len()), Bounds::around([Vec3::ZERO]));
+            for (bounds, target) in targets.iter_mut().zip(geometry.morph_targets()) {
+                *bounds = bounds.union(Bounds::around(target.positions.iter().copied()));
+            }
+        }
+        let joints = joints.into_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).collect();
+        Self { whole: mesh.bounds(), joints, targets }
+    }
+
+    /// A vertex is a blend of places within its joints' boxes, so it stays within the box around them all.
+    pub fn bounds(&self, pose: &Pose) -> Bounds {
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        for (target, &weight) in self.targets.iter().zip(&pose.weights) {
+            low += (weight * target.min).min(weight * target.max);
+            high += (weight * target.min).max(weight * target.max);
+        }
+        let morphed = |bounds: Bounds| Bounds { min: bounds.min + low, max: bounds.max + high };
+        let placed = self.joints.iter().map(|&(joint, bounds)| morphed(bounds).transformed(matrix(pose, joint)));
+        let Bounds { min, max } = placed.fold(Bounds::EMPTY, Bounds::union);
+        let rounding = 1e-5 * min.abs().max(max.abs()).max(self.whole.center().abs()).max_element();
+        Bounds { min: min - rounding, max: max + rounding }
+    }
+
+    /// Roughly how far vertices travel from one pose to another, as a share of the mesh's radius.
+    pub fn distance(&self, from: &Pose, to: &Pose) -> f32 {
+        let travel = |&(joint, bounds): &(usize, Bounds)| {
+            let [before, after] = [from, to].map(|pose| matrix(pose, joint).transform_point3(bounds.center()));
+            before.distance(after)
+        };
+        let by_joints = self.joints.iter().map(travel).sum::<f32>() / self.joints.len() as f32;
+        let weight = |pose: &Pose, target: usize| pose.weights.get(target).copied().unwrap_or(0.0);
+        let morph =
+            |(target, bounds): (usize, &Bounds)| (weight(to, target) - weight(from, target)).abs() * bounds.radius();
+        let by_targets: f32 = self.targets.iter().enumerate().map(morph).sum();
+        (by_joints + by_targets) / self.whole.radius().max(f32::MIN_POSITIVE)
+    }
+}
+
+/// A joint that the pose lacks follows its first.
+fn matrix(pose: &Pose, joint: usize) -> Affine3A {
+    pose.joints.get(joint).or(pose.joints.first()).copied().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec4;
+    use sunlit_scene::Geometry;
+
+    use super::*;
+
+    #[test]
+    fn the_box_follows_the_joints_and_wear_is_their_mean_travel() {
+        let geometry = Geometry::new(vec![Vec3::ZERO, 2.0 * Vec3::X, 2.0 * Vec3::X], vec![[0, 1, 2]]).unwrap();
+        let geometry = geometry.with_joints(vec![[0; 4], [1; 4], [1; 4]], vec![Vec4::X; 3]).unwrap();
+        let rig = Rig::new(&geometry.into());
+        let joints = vec![Affine3A::IDENTITY, Affine3A::from_translation(3.0 * Vec3::Y)];
+        let raised = Pose { joints, weights: vec![] };
+        assert!(rig.bounds(&raised).max.abs_diff_eq(Vec3::new(2.0, 3.0, 0.0), 1e-4));
+        assert_eq!(rig.distance(&Pose::default(), &raised), 1.5);
+    }
+}

@@ -1,0 +1,159 @@
+//! Trees that the GPU builds and refits, many in each dispatch. `geometry/tree_job.glsl` is the other half.
+
+use sunlit_pipelines::Pipelines;
+use sunlit_shaders::layout::{JobList, Part, TreeGeometry, TreeJob};
+use sunlit_shaders::{GeometryShader, MOST_TREE_LEVELS};
+use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
+
+use crate::InstanceTable;
+use crate::jobs::Jobs;
+use crate::policy::Update;
+
+const NODE_BYTES: u64 = 80;
+const TRIANGLE_BYTES: u64 = 48;
+const INSTANCE_BYTES: u64 = 64;
+const BOX_BYTES: u64 = 24;
+const KEY_BYTES: u64 = 16;
+const EXTENT_BYTES: u64 = 32;
+/// Levels beyond those of a balanced tree, for following the items' distribution. Each costs a dispatch.
+const SPARE_LEVELS: u32 = 4;
+/// Few, so that their atomics do not queue.
+const EXTENT_THREADS: u32 = 8192;
+
+/// A tree, with what it takes to refit it.
+pub(super) struct GpuTree {
+    job: TreeJob,
+    _buffer: Buffer,
+    _geometries: Option<Buffer>,
+}
+
+impl GpuTree {
+    /// Each instance gets a box of its own, since entering one is dear.
+    pub fn over_instances(device: &Device, instances: InstanceTable) -> Result<Self> {
+        let job = TreeJob {
+            item_count: instances.slots,
+            leaf_count: instances.shown,
+            leaves_per_box: 1,
+            ..Default::default()
+        };
+        Self::new(device, job, INSTANCE_BYTES, None)
+    }
+
+    pub fn over_triangles(recorder: &mut Recorder, parts: &[Part], opaque: &[bool]) -> Result<Self> {
+        let (mut geometries, mut count) = (Vec::new(), 0);
+        for (part, &is_opaque) in parts.iter().zip(opaque) {
+            let Part { positions, triangles, .. } = *part;
+            geometries.push(TreeGeometry { positions, triangles, first_item: count, is_opaque: is_opaque.into() });
+            count += part.triangle_count;
+        }
+        let buffer = recorder.upload("posed geometries", &geometries)?;
+        let job = TreeJob {
+            geometries: buffer.address(),
+            geometry_count: geometries.len() as u32,
+            item_count: count,
+            leaf_count: count,
+            leaves_per_box: 2,
+            ..Default::default()
+        };
+        Self::new(recorder.device(), job, TRIANGLE_BYTES, Some(buffer))
+    }
+
+    fn new(device: &Device, mut job: TreeJob, leaf_bytes: u64, geometries: Option<Buffer>) -> Result<Self> {
+        // A node with a node below it has eight children, and any other has more leaves than fit in one box.
+        job.most_nodes = 8 * job.leaf_count / (7 * (job.leaves_per_box + 1)) + 1;
+        job.levels = if job.leaf_count <= 8 { 1 } else { passes(job.leaf_count, 8) + SPARE_LEVELS };
+        let (nodes, leaves) = (u64::from(job.most_nodes), u64::from(job.leaf_count));
+        let mut layout = Layout::default();
+        job.words = layout.add(nodes * NODE_BYTES + leaves * leaf_bytes);
+        job.counts = layout.add(4 * (MOST_TREE_LEVELS as u64 + 1));
+        job.items = layout.add(4 * leaves);
+        job.boxes = layout.add((nodes + leaves) * BOX_BYTES);
+        let buffer = Buffer::new(device, "changing tree", layout.bytes as usize, Memory::Gpu)?;
+        for offset in [&mut job.words, &mut job.counts, &mut job.items, &mut job.boxes] {
+            *offset += buffer.address();
+        }
+        Ok(Self { job, _buffer: buffer, _geometries: geometries })
+    }
+
+    pub fn address(&self) -> Address {
+        self.job.words
+    }
+}
+
+/// Records the updates. `list` names the instances, for a tree over those.
+pub(super) fn update(
+    recorder: &mut Recorder,
+    pipelines: &mut Pipelines,
+    trees: &[(&GpuTree, Update)],
+    list: JobList,
+) -> Result<()> {
+    let rebuilt: Vec<TreeJob> =
+        trees.iter().filter(|(_, update)| *update == Update::Rebuild).map(|(tree, _)| tree.job).collect();
+    if !rebuilt.is_empty() {
+        shape(recorder, pipelines, rebuilt, list)?;
+    }
+    let all: Vec<TreeJob> = trees.iter().map(|(tree, _)| tree.job).collect();
+    let jobs = Jobs::upload(recorder, &all)?;
+    jobs.run(recorder, pipelines, GeometryShader::Leaves, list, most(&all, |job| job.leaf_count))?;
+    for step in (0..most(&all, |job| job.levels)).rev() {
+        jobs.run(recorder, pipelines, GeometryShader::Fit, JobList { step, ..list }, level_threads(&all, step))?;
+    }
+    Ok(())
+}
+
+/// Decides which item goes in which leaf.
+fn shape(recorder: &mut Recorder, pipelines: &mut Pipelines, mut trees: Vec<TreeJob>, list: JobList) -> Result<()> {
+    let items = most(&trees, |job| job.item_count);
+    let (sort_passes, mut layout) = (passes(items, 4), Layout::default());
+    for job in &mut trees {
+        job.keys = layout.add(2 * u64::from(job.item_count) * KEY_BYTES);
+        job.ranges = layout.add(8 * u64::from(job.most_nodes));
+        job.sorted_start = sort_passes % 2 * job.item_count;
+    }
+    let scratch = Buffer::new(recorder.device(), "tree scratch", layout.bytes as usize, Memory::Gpu)?;
+    let extents = Buffer::new(recorder.device(), "tree extents", trees.len() * EXTENT_BYTES as usize, Memory::Gpu)?;
+    recorder.clear(&extents);
+    for (index, job) in (0..).zip(&mut trees) {
+        job.keys += scratch.address();
+        job.ranges += scratch.address();
+        job.extent = extents.address() + index * EXTENT_BYTES;
+    }
+
+    let jobs = Jobs::upload(recorder, &trees)?;
+    jobs.run(recorder, pipelines, GeometryShader::Extent, list, items.div_ceil(8).min(EXTENT_THREADS))?;
+    jobs.run(recorder, pipelines, GeometryShader::Keys, list, items)?;
+    for step in 0..sort_passes {
+        jobs.run(recorder, pipelines, GeometryShader::Sort, JobList { step, ..list }, items)?;
+    }
+    for step in 0..most(&trees, |job| job.levels) {
+        jobs.run(recorder, pipelines, GeometryShader::Split, JobList { step, ..list }, level_threads(&trees, step))?;
+    }
+    Ok(())
+}
+
+/// How often `count` must be divided by `ways` to come down to 1.
+fn passes(count: u32, ways: u32) -> u32 {
+    count.saturating_sub(1).checked_ilog(ways).map_or(0, |passes| passes + 1)
+}
+
+fn most(jobs: &[TreeJob], of: impl Fn(&TreeJob) -> u32) -> u32 {
+    jobs.iter().map(of).max().unwrap_or(0)
+}
+
+/// About as many as the level can have nodes. Only the GPU knows how many it has.
+fn level_threads(jobs: &[TreeJob], level: u32) -> u32 {
+    8u32.saturating_pow(level).min(most(jobs, |job| job.most_nodes.div_ceil(2)))
+}
+
+/// Hands out offsets in a buffer that is yet to be made.
+#[derive(Default)]
+struct Layout {
+    bytes: u64,
+}
+
+impl Layout {
+    fn add(&mut self, bytes: u64) -> u64 {
+        let end = self.bytes + bytes.next_multiple_of(16);
+        std::mem::replace(&mut self.bytes, end)
+    }
+}

@@ -1,0 +1,31 @@
+use bevy_ecs::entity::Entity;
+use glam::Affine3A;
+
+use super::batches::Batches;
+use super::instances::Instances;
+use super::lamps::Lamps;
+use crate::changes::{Follower, Presence};
+
+/// The mirror's record of what entities show.
+#[derive(Default)]
+pub(super) struct Entities {
+    pub batches: Batches,
+    pub instances: Instances,
+    pub lamps: Lamps,
+}
+
+impl Follower for Entities {
+    fn replace(&mut self, entity: Entity, presence: Presence) {
+        self.instances.replace(entity, presence.shape, &presence.transform, &mut self.batches);
+        self.lamps.replace(entity, presence.light, presence.transform);
+    }
+
+    #[inline]
+    fn move_shape(&mut self, entity: Entity, transform: &Affine3A) {
+        self.instances.move_to(entity, transform);
+    }
+
+    fn move_light(&mut self, entity: Entity, transform: &Affine3A) {
+        self.lamps.move_to(entity, *transform);
+    }
+}

@@ -1,0 +1,33 @@
+use sunlit_vulkan_core::{Buffer, Result as GpuResult, Submission};
+
+use crate::{Error, PassTime};
+
+/// An answer that the GPU is working on. It holds for the world as it was when asked, and may be kept or dropped freely.
+#[must_use = "poll it or wait for it"]
+pub struct Pending<T> {
+    submission: Submission,
+    answers: Buffer,
+    read: fn(&Buffer) -> GpuResult<T>,
+}
+
+impl<T> Pending<T> {
+    pub(super) fn new(submission: Submission, answers: Buffer, read: fn(&Buffer) -> GpuResult<T>) -> Self {
+        Self { submission, answers, read }
+    }
+
+    /// The answer, if the GPU has finished. It never blocks.
+    pub fn poll(&self) -> Result<Option<T>, Error> {
+        Ok(self.submission.is_finished()?.then(|| (self.read)(&self.answers)).transpose()?)
+    }
+
+    /// Blocks until the GPU has answered, which is after any frames that were drawn before.
+    pub fn wait(&self) -> Result<T, Error> {
+        self.submission.wait()?;
+        Ok((self.read)(&self.answers)?)
+    }
+
+    /// Blocks like [`wait`](Self::wait), and returns the GPU time of each pass that it took.
+    pub fn pass_times(&self) -> Result<Vec<PassTime>, Error> {
+        Ok(self.submission.wait()?)
+    }
+}

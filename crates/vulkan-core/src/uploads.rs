@@ -1,0 +1,104 @@
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+
+use crate::device::lock;
+use crate::{Device, Recorder, Result};
+
+/// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
+const MOST_BYTES_AT_ONCE: usize = 256 << 10;
+
+type Job = Box<dyn FnOnce(&mut Recorder) + Send>;
+
+/// Prepares and uploads assets on another thread, so many bytes each frame. Without a budget, the frame does it all.
+#[derive(Default)]
+pub struct Uploads {
+    budget: Option<usize>,
+    bytes_at_once: usize,
+    waiting: VecDeque<(usize, Job)>,
+    /// The thread, and how many jobs it took.
+    working: Option<(JoinHandle<Result<()>>, u64)>,
+    queued: u64,
+    finished: u64,
+}
+
+/// An asset on its way to the GPU. Dropping it cancels what has not begun.
+pub struct Upload<T> {
+    ticket: u64,
+    result: Arc<Mutex<Option<Result<T>>>>,
+}
+
+impl<T> Upload<T> {
+    /// The asset, once its commands are certain to run before the frame's.
+    pub fn take(&self, uploads: &Uploads) -> Option<Result<T>> {
+        (self.ticket <= uploads.finished).then(|| lock(&self.result).take()).flatten()
+    }
+}
+
+impl Uploads {
+    /// Takes in what the thread has finished. With no `budget` of bytes, it finishes everything.
+    pub fn begin_frame(&mut self, recorder: &mut Recorder, budget: Option<usize>) -> Result<()> {
+        self.budget = budget;
+        self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MOST_BYTES_AT_ONCE));
+        if let Some((thread, jobs)) = self.working.take_if(|(thread, _)| budget.is_none() || thread.is_finished()) {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            self.finished += jobs;
+        }
+        if budget.is_none() {
+            self.waiting.drain(..).for_each(|(_, job)| job(recorder));
+            self.finished = self.queued;
+        }
+        Ok(())
+    }
+
+    /// Runs `job`, which uploads about this many `bytes`, now or later.
+    pub fn start<T: Send + 'static>(
+        &mut self,
+        recorder: &mut Recorder,
+        bytes: usize,
+        job: impl FnOnce(&mut Recorder) -> Result<T> + Send + 'static,
+    ) -> Upload<T> {
+        if let Some(left) = self.bytes_at_once.checked_sub(bytes) {
+            self.bytes_at_once = left;
+            return Upload { ticket: 0, result: Arc::new(Mutex::new(Some(job(recorder)))) };
+        }
+        let result = Arc::new(Mutex::new(None));
+        let wanted = Arc::downgrade(&result);
+        let job = move |recorder: &mut Recorder| {
+            if let Some(result) = wanted.upgrade() {
+                let value = job(recorder);
+                *lock(&result) = Some(value);
+            }
+        };
+        self.waiting.push_back((bytes, Box::new(job)));
+        self.queued += 1;
+        Upload { ticket: self.queued, result }
+    }
+
+    /// Hands the thread this frame's share, unless it is still busy. A share is at least one job.
+    pub fn end_frame(&mut self, device: &Device) {
+        if self.working.is_some() || self.waiting.is_empty() {
+            return;
+        }
+        let mut left = self.budget.unwrap_or(usize::MAX);
+        let affordable = self.waiting.iter().map_while(|(bytes, _)| left.checked_sub(*bytes).map(|rest| left = rest));
+        let count = affordable.count().max(1);
+        let (jobs, device): (Vec<(usize, Job)>, Device) = (self.waiting.drain(..count).collect(), device.clone());
+        let thread = std::thread::spawn(move || {
+            let mut recorder = Recorder::new(&device)?;
+            recorder.barrier();
+            jobs.into_iter().for_each(|(_, job)| job(&mut recorder));
+            recorder.submit().map(drop)
+        });
+        self.working = Some((thread, count as u64));
+    }
+}
+
+impl Drop for Uploads {
+    fn drop(&mut self) {
+        // The thread holds the device, which must not be in use while the process exits.
+        if let Some((thread, _)) = self.working.take() {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,10 @@
+// Floats as integers that order the same way, so that atomics can take the greatest. 0 is below them all.
+
+uint to_ordered(float value) {
+    uint bits = floatBitsToUint(value);
+    return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
+}
+
+vec3 from_ordered(uvec3 bits) {
+    return uintBitsToFloat(mix(~bits, bits & 0x7fffffffu, greaterThanEqual(bits, uvec3(0x80000000u))));
+}

@@ -1,0 +1,39 @@
+// Morton codes of 16 levels. Each level has a bit for size above x, y and z, which parts large boxes from their
+// small neighbours (after Vinkler, Bittner and Havran 2017). The more significant word comes first.
+
+uvec3 spread_byte(uvec3 bits) {
+    bits = (bits | bits << 12) & 0x000f000fu;
+    bits = (bits | bits << 6) & 0x03030303u;
+    return (bits | bits << 3) & 0x11111111u;
+}
+
+uvec3 gather_byte(uvec3 bits) {
+    bits &= 0x11111111u;
+    bits = (bits | bits >> 3) & 0x03030303u;
+    bits = (bits | bits >> 6) & 0x000f000fu;
+    return (bits | bits >> 12) & 0xffu;
+}
+
+// `place` and `size` are shares of the whole.
+uvec2 morton_code(vec3 place, float size) {
+    uvec3 cell = uvec3(clamp(place * 65536.0, 0.0, 65535.0));
+    // Set from the level whose cells it would half fill.
+    uint is_large = (1u << (findMSB(uint(clamp(size * 65536.0, 0.0, 65535.0))) + 1)) - 1u;
+    uvec3 high = spread_byte(cell >> 8) << uvec3(2, 1, 0), low = spread_byte(cell & 0xffu) << uvec3(2, 1, 0);
+    return uvec2(high.x | high.y | high.z, low.x | low.y | low.z)
+        | spread_byte(uvec3(is_large >> 8, is_large & 0xffu, 0u)).xy << 3;
+}
+
+uvec3 morton_cell(uvec2 code) {
+    return gather_byte(uvec3(code.x) >> uvec3(2, 1, 0)) << 8 | gather_byte(uvec3(code.y) >> uvec3(2, 1, 0));
+}
+
+// The highest bit in which two codes differ, or -1.
+int highest_difference(uvec2 first, uvec2 second) {
+    uvec2 difference = first ^ second;
+    return difference.x != 0u ? 32 + findMSB(difference.x) : findMSB(difference.y);
+}
+
+bool has_bit(uvec2 code, int bit) {
+    return ((bit >= 32 ? code.x : code.y) >> (bit & 31) & 1u) != 0u;
+}

@@ -1,0 +1,58 @@
+use super::Address;
+
+pub const PREVIOUS_IS_OLD: u32 = 0;
+pub const PREVIOUS_IS_NEW: u32 = 1;
+pub const PREVIOUS_IS_KEPT: u32 = 2;
+
+shared_structs! {
+    JobList {
+        jobs: Address,
+        instances: Address,
+        shapes: Address,
+        step: u32,
+        padding: u32,
+    }
+    DeformJob {
+        rest_positions: Address,
+        rest_directions: Address,
+        influences: Address,
+        deltas: Address,
+        positions: Address,
+        directions: Address,
+        previous_positions: Address,
+        joints: Address,
+        morphs: Address,
+        vertex_count: u32,
+        part_flags: u32,
+        joint_sets: u32,
+        joint_count: u32,
+        morph_count: u32,
+        target_count: u32,
+        deltas_per_vertex: u32,
+        previous: u32,
+    }
+    TreeGeometry {
+        positions: Address,
+        triangles: Address,
+        first_item: u32,
+        is_opaque: u32,
+    }
+    TreeJob {
+        words: Address,
+        counts: Address,
+        items: Address,
+        boxes: Address,
+        geometries: Address,
+        extent: Address,
+        keys: Address,
+        ranges: Address,
+        geometry_count: u32,
+        item_count: u32,
+        leaf_count: u32,
+        most_nodes: u32,
+        levels: u32,
+        leaves_per_box: u32,
+        sorted_start: u32,
+        padding: u32,
+    }
+}
