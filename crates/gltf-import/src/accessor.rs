@@ -42,7 +42,6 @@ impl<'a> Accessor<'a> {
     }
 
     /// Whether it has values other than zeros.
-    #[cfg(not(feature = "draco"))]
     pub fn has_data(&self) -> bool {
         self.json.buffer_view.is_some() || self.json.sparse.is_some()
     }

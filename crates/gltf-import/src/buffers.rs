@@ -11,7 +11,7 @@ use crate::files::{Files, file_name};
 
 pub(crate) struct Buffers<'a> {
     pub document: &'a Document,
-    files: &'a Files,
+    files: &'a Files<'a>,
     glb_chunk: Option<&'a [u8]>,
     loaded: Vec<OnceLock<Fallible<Cow<'a, [u8]>>>>,
     #[cfg(feature = "meshopt")]
@@ -19,7 +19,7 @@ pub(crate) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, files: &'a Files, glb_chunk: Option<&'a [u8]>) -> Self {
+    pub fn new(document: &'a Document, files: &'a Files<'a>, glb_chunk: Option<&'a [u8]>) -> Self {
         Self {
             document,
             files,

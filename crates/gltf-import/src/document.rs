@@ -24,9 +24,7 @@ impl Document {
         let extended: schema::Root = typed(&json)?;
         extensions::check(&extended, mentioned_extensions, warnings)?;
         fit_core_schema(&mut json);
-        let document = Self { core: typed(json)?, extended };
-        document.warn_of_motion(warnings);
-        Ok(document)
+        Ok(Self { core: typed(json)?, extended })
     }
 
     /// Names a node that exists.
@@ -34,20 +32,9 @@ impl Document {
         label("node", index, self.core.nodes[index].name.as_deref())
     }
 
-    fn warn_of_motion(&self, warnings: &mut Warnings) {
-        let is_morphed = |mesh: &&gltf::json::Mesh| {
-            mesh.primitives.iter().any(|primitive| primitive.targets.as_ref().is_some_and(|list| !list.is_empty()))
-        };
-        let morphed = self.core.meshes.iter().filter(is_morphed).count();
-        for (count, what, instead) in [
-            (self.extended.animations.len(), "animations", "nodes keep their rest pose"),
-            (self.extended.skins.len(), "skins", "skinned meshes keep their bind pose"),
-            (morphed, "morph targets", "meshes keep their base shape"),
-        ] {
-            if count > 0 {
-                warnings.add(format_args!("{what} are not applied: {instead}"));
-            }
-        }
+    /// Names a skin that exists.
+    pub fn skin_label(&self, index: usize) -> String {
+        label("skin", index, self.extended.skins[index].name.as_deref())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The only code that opens files, and the URIs that lead to them.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -15,16 +16,25 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub(crate) struct Files {
+/// What reloading needs from a load.
+pub struct Follower<'a> {
+    /// Hears of each file before it is read, even a missing one, so that no change to it goes unseen.
+    pub before_read: &'a (dyn Fn(&Path) + Sync),
+    /// The URIs of the images that loaded last time. If one of them is broken now, the load fails.
+    pub good_images: BTreeSet<String>,
+}
+
+pub(crate) struct Files<'a> {
+    pub follower: &'a Follower<'a>,
     base: PathBuf,
     /// Canonical.
     confinement: Option<PathBuf>,
     budget: Budget,
 }
 
-impl Files {
+impl<'a> Files<'a> {
     /// Resolves URIs from the folder of `gltf`.
-    pub fn beside(gltf: &Path, confinement: Option<&Path>) -> io::Result<Self> {
+    pub fn beside(gltf: &Path, confinement: Option<&Path>, follower: &'a Follower<'a>) -> io::Result<Self> {
         let resolve = |folder: &Path| {
             let explain = |error: io::Error| {
                 io::Error::new(error.kind(), format!("loading is confined to {}: {error}", folder.display()))
@@ -32,11 +42,12 @@ impl Files {
             folder.canonicalize().map_err(explain)
         };
         let base = gltf.parent().unwrap_or(gltf).to_owned();
-        Ok(Self { base, confinement: confinement.map(resolve).transpose()?, budget: Budget::files() })
+        Ok(Self { follower, base, confinement: confinement.map(resolve).transpose()?, budget: Budget::files() })
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.confine(path)?;
+        (self.follower.before_read)(&path);
         // Asked before opening, because opening a pipe blocks.
         let metadata = fs::metadata(&path)?;
         if !metadata.is_file() {

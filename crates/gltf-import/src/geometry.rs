@@ -7,10 +7,11 @@ use gltf::json::accessor::Type;
 use gltf::json::mesh::Mode;
 use gltf::json::validation::Checked;
 use serde_json::Value;
-use sunlit_scene::{AssetError, Geometry};
+use sunlit_scene::{AssetError, Geometry, MorphTarget};
 
 use crate::accessor::Accessor;
 use crate::buffers::Buffers;
+use crate::deformation::{self, TargetLayout};
 use crate::document::Document;
 use crate::error::{Fallible, Within};
 use crate::transform::UNIT_TOLERANCE;
@@ -25,6 +26,7 @@ const COLOR: &str = "COLOR_0";
 pub(crate) struct Layout<'a> {
     /// Those that Sunlit uses. There is always a position.
     pub attributes: BTreeMap<String, Accessor<'a>>,
+    morph_targets: Vec<TargetLayout<'a>>,
     indices: Option<Accessor<'a>>,
     mode: Mode,
     draco: Option<&'a Value>,
@@ -62,8 +64,7 @@ impl<'a> Layout<'a> {
                 TANGENT => &[Type::Vec4],
                 COLOR => &[Type::Vec3, Type::Vec4],
                 _ if (0..Geometry::MAX_UV_SETS).any(|set| *name == uv_name(set)) => &[Type::Vec2],
-                // The warning about skins covers these.
-                _ if name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_") => continue,
+                _ if deformation::is_influence(name, &extended.attributes) => &[Type::Vec4],
                 _ => {
                     notes.add(format_args!("the attribute {name} is not used"));
                     continue;
@@ -74,6 +75,9 @@ impl<'a> Layout<'a> {
                 notes.add("COLOR_0 has integers that are not marked as normalized, and is read as if they were");
                 accessor.normalized = true;
             }
+            // Joints are indices whatever the file says, and weights are divided by their sum in any case.
+            accessor.normalized &= !name.starts_with("JOINTS_");
+            accessor.normalized |= name.starts_with("WEIGHTS_");
             attributes.insert(name.clone(), accessor);
         }
         if !attributes.contains_key(NORMAL) && attributes.remove(TANGENT).is_some() {
@@ -81,7 +85,15 @@ impl<'a> Layout<'a> {
         }
         let indices = core.indices.map(|index| Accessor::open(document, index.value(), &[Type::Scalar]));
         let indices = indices.transpose().within("indices")?;
-        Ok(Some(Self { attributes, indices, mode, draco: extended.extensions.draco.as_ref(), tangent_uv_set: None }))
+        let morph_targets = TargetLayout::open_all(document, &extended.targets, &attributes)?;
+        Ok(Some(Self {
+            attributes,
+            morph_targets,
+            indices,
+            mode,
+            draco: extended.extensions.draco.as_ref(),
+            tangent_uv_set: None,
+        }))
     }
 
     pub fn has_uv_set(&self, set: u32) -> bool {
@@ -103,11 +115,12 @@ impl<'a> Layout<'a> {
         let mut vertices = self.attributes.values().map(|accessor| accessor.count as u64).max().unwrap_or(0);
         let mut floats = self.attributes.values().map(|accessor| accessor.width as u64).sum::<u64>();
         floats += 2 * (0..self.uv_set_count() as u32).filter(|&set| !self.has_uv_set(set)).count() as u64;
+        floats += self.morph_targets.iter().map(TargetLayout::floats_per_vertex).sum::<u64>();
         if self.generated_tangent_set().is_some() {
-            // Every corner may become a vertex, with a new normal and tangent.
-            (vertices, floats) = (vertices + 3 * triangles, floats + 7);
+            // Every corner may become a vertex, with a new normal and tangent, and a normal for each morph target.
+            (vertices, floats) = (vertices + 3 * triangles, floats + 7 + 3 * self.morph_targets.len() as u64);
         }
-        4 * (vertices * floats + 3 * triangles)
+        vertices.saturating_mul(4 * floats).saturating_add(12 * triangles)
     }
 
     /// `None` if it has no triangles.
@@ -136,7 +149,11 @@ impl<'a> Layout<'a> {
             notes.add("skipped, because it has no triangles");
             return Ok(None);
         }
-        self.assemble(streams.attributes, triangles, notes).map(Some).map_err(|error| error.to_string())
+        let read = |(index, target): (usize, &TargetLayout)| {
+            target.read(buffers, vertices).within(format_args!("morph target {index}"))
+        };
+        let morph_targets = self.morph_targets.iter().enumerate().map(read).collect::<Fallible<_>>()?;
+        self.assemble(streams.attributes, morph_targets, triangles, notes).map(Some).map_err(|error| error.to_string())
     }
 
     #[cfg(feature = "draco")]
@@ -177,6 +194,7 @@ impl<'a> Layout<'a> {
     fn assemble(
         &self,
         mut attributes: BTreeMap<String, Vec<f32>>,
+        morph_targets: Vec<MorphTarget>,
         triangles: Vec<[u32; 3]>,
         notes: &mut Notes,
     ) -> Result<Geometry, AssetError> {
@@ -212,6 +230,8 @@ impl<'a> Layout<'a> {
             report(count_failures(&colors, is_in_range), "vertex colours that were outside 0 to 1");
             geometry = geometry.with_colors(colors)?;
         }
+        geometry = deformation::add_influences(geometry, &mut attributes, &mut report)?;
+        geometry = deformation::add_morph_targets(geometry, morph_targets, &mut report)?;
         match self.generated_tangent_set() {
             Some(set) if geometry.normals().is_empty() => {
                 Ok(with_flat_normals(&geometry)?.with_generated_tangents(set))
@@ -234,18 +254,19 @@ fn uv_name(set: usize) -> String {
     format!("TEXCOORD_{set}")
 }
 
-fn vectors<V: bytemuck::Pod>(values: Vec<f32>) -> Vec<V> {
+pub(crate) fn vectors<V: bytemuck::Pod>(values: Vec<f32>) -> Vec<V> {
     bytemuck::pod_collect_to_vec(&values)
 }
 
-fn count_failures<V: Copy>(values: &[V], is_good: impl Fn(V) -> bool) -> usize {
+pub(crate) fn count_failures<V: Copy>(values: &[V], is_good: impl Fn(V) -> bool) -> usize {
     values.iter().filter(|&&value| !is_good(value)).count()
 }
 
 /// Tangents need normals, so a flat-shaded geometry gets a vertex for each corner.
 fn with_flat_normals(geometry: &Geometry) -> Result<Geometry, AssetError> {
+    /// An attribute that is absent stays absent.
     fn per_corner<T: Copy>(geometry: &Geometry, values: &[T]) -> Vec<T> {
-        geometry.triangles().as_flattened().iter().map(|&vertex| values[vertex as usize]).collect()
+        geometry.triangles().as_flattened().iter().filter_map(|&vertex| values.get(vertex as usize).copied()).collect()
     }
     let triangles = (0..geometry.triangles().len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner));
     let mut flat =
@@ -253,5 +274,22 @@ fn with_flat_normals(geometry: &Geometry) -> Result<Geometry, AssetError> {
     for uvs in geometry.uv_sets() {
         flat = flat.with_uvs(per_corner(geometry, uvs))?;
     }
+    for set in geometry.joint_sets() {
+        flat = flat.with_joints(per_corner(geometry, &set.joints), per_corner(geometry, &set.weights))?;
+    }
+    for target in geometry.morph_targets() {
+        let target = MorphTarget::new(per_corner(geometry, &target.positions));
+        let normals = flat_normal_deltas(&flat, &target.positions);
+        flat = flat.with_morph_target(target.with_normals(normals))?;
+    }
     if geometry.colors().is_empty() { Ok(flat) } else { flat.with_colors(per_corner(geometry, geometry.colors())) }
+}
+
+/// What keeps a geometry with a vertex for each corner flat-shaded once it has moved by `deltas`.
+fn flat_normal_deltas(flat: &Geometry, deltas: &[Vec3]) -> Vec<Vec3> {
+    let of_triangle = |first: usize| {
+        let [a, b, c] = [0, 1, 2].map(|corner| flat.positions()[first + corner] + deltas[first + corner]);
+        [(b - a).cross(c - a).try_normalize().map_or(Vec3::ZERO, |normal| normal - flat.normals()[first]); 3]
+    };
+    (0..deltas.len()).step_by(3).flat_map(of_triangle).collect()
 }

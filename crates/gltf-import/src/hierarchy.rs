@@ -1,5 +1,7 @@
 //! Which nodes the scene holds, parents first. The node graph is checked to be a forest, without recursion.
 
+use std::collections::BTreeSet;
+
 use crate::document::Document;
 use crate::error::{Fallible, Within, lookup};
 use crate::limits::HIERARCHY_DEPTH;
@@ -10,13 +12,14 @@ pub(crate) struct Placement {
     pub node: usize,
     /// An earlier placement.
     pub parent: Option<usize>,
-    /// False under `KHR_node_visibility`.
-    pub is_visible: bool,
+    /// False for a node that is there only for a skin's sake, without its contents.
+    pub is_in_scene: bool,
 }
 
 /// The file's `scene`, else scene 0, else every node without a parent.
 pub(crate) fn place_default_scene(document: &Document, warnings: &mut Warnings) -> Fallible<Vec<Placement>> {
-    let depths = depths(document)?;
+    let parents = parents(document)?;
+    let depths = depths(document, &parents)?;
     let mut roots = scene_roots(document, &depths)?;
     // An ancestor that is listed too must claim its descendants first.
     roots.sort_by_key(|&node| depths[node]);
@@ -28,20 +31,50 @@ pub(crate) fn place_default_scene(document: &Document, warnings: &mut Warnings) 
             warnings.about(&document.node_label(node)).add("the scene holds it more than once, but it is placed once");
             continue;
         }
-        let is_hidden = document.extended.nodes[node].extensions.visibility.visible == Some(false);
-        if is_hidden {
-            warnings
-                .about(&document.node_label(node))
-                .add("it is hidden, so the meshes and lights under it are skipped");
-        }
-        let is_visible = !is_hidden && parent.is_none_or(|parent| placements[parent].is_visible);
         pending.extend(children(document, node).rev().map(|child| (child, Some(placements.len()))));
-        placements.push(Placement { node, parent, is_visible });
+        placements.push(Placement { node, parent, is_in_scene: true });
     }
     if placements.is_empty() {
         warnings.add("the scene is empty: it has no nodes");
     }
+    place_outside_joints(document, &parents, &mut placements, warnings)?;
     Ok(placements)
+}
+
+/// A joint that the scene leaves out still has a place, which its ancestors give it.
+fn place_outside_joints(
+    document: &Document,
+    parents: &[Option<usize>],
+    placements: &mut Vec<Placement>,
+    warnings: &mut Warnings,
+) -> Fallible<()> {
+    let mut placement_of: Vec<Option<usize>> = vec![None; parents.len()];
+    let mut skins: BTreeSet<usize> = BTreeSet::new();
+    for (index, &Placement { node, .. }) in placements.iter().enumerate() {
+        placement_of[node] = Some(index);
+        let json = &document.core.nodes[node];
+        if let Some(skin) = json.mesh.and(json.skin) {
+            lookup(&document.extended.skins, "skin", skin.value()).within(document.node_label(node))?;
+            skins.insert(skin.value());
+        }
+    }
+    for index in skins {
+        let (label, placed_before) = (document.skin_label(index), placements.len());
+        for &joint in &document.extended.skins[index].joints {
+            lookup(parents, "joint node", joint).within(&label)?;
+            let lineage = std::iter::successors(Some(joint), |&node| parents[node]);
+            let missing: Vec<usize> = lineage.take_while(|&node| placement_of[node].is_none()).collect();
+            for node in missing.into_iter().rev() {
+                placement_of[node] = Some(placements.len());
+                let parent = parents[node].and_then(|parent| placement_of[parent]);
+                placements.push(Placement { node, parent, is_in_scene: false });
+            }
+        }
+        if placements.len() > placed_before {
+            warnings.about(&label).add("it has joints outside the scene, which are added without their contents");
+        }
+    }
+    Ok(())
 }
 
 fn scene_roots(document: &Document, depths: &[usize]) -> Fallible<Vec<usize>> {
@@ -59,8 +92,7 @@ fn children(document: &Document, node: usize) -> impl DoubleEndedIterator<Item =
     document.core.nodes[node].children.iter().flatten().map(|child| child.value())
 }
 
-/// 1 for a node without a parent.
-fn depths(document: &Document) -> Fallible<Vec<usize>> {
+fn parents(document: &Document) -> Fallible<Vec<Option<usize>>> {
     let mut parents = vec![None; document.core.nodes.len()];
     for node in 0..parents.len() {
         for child in children(document, node) {
@@ -73,6 +105,11 @@ fn depths(document: &Document) -> Fallible<Vec<usize>> {
             }
         }
     }
+    Ok(parents)
+}
+
+/// 1 for a node without a parent.
+fn depths(document: &Document, parents: &[Option<usize>]) -> Fallible<Vec<usize>> {
     let mut depths = vec![0; parents.len()];
     let mut pending: Vec<_> =
         (0..parents.len()).filter(|&node| parents[node].is_none()).map(|node| (node, 1)).collect();

@@ -3,9 +3,11 @@
 //! Internal to Sunlit: games use these functions through the `sunlit` crate.
 
 mod accessor;
+mod animations;
 mod buffers;
 mod camera;
 mod codecs;
+mod deformation;
 mod document;
 mod error;
 mod extensions;
@@ -22,6 +24,7 @@ mod meshes;
 mod nodes;
 mod parallel;
 mod schema;
+mod skins;
 mod textures;
 mod transform;
 mod warnings;
@@ -35,6 +38,7 @@ use document::Document;
 pub use error::GltfError;
 use error::{Fallible, one_line};
 use files::Files;
+pub use files::Follower;
 use warnings::Warnings;
 
 /// How [`load_gltf_with`] loads a file.
@@ -71,9 +75,13 @@ pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model, GltfError> {
 ///
 /// As for [`load_gltf`].
 pub fn load_gltf_with(path: impl AsRef<Path>, options: &GltfOptions) -> Result<Model, GltfError> {
-    let path = path.as_ref();
+    load_gltf_followed(path.as_ref(), options, &Follower { before_read: &|_| {}, good_images: Default::default() })
+}
+
+/// Like [`load_gltf_with`], for a file that may be loaded again when it changes.
+pub fn load_gltf_followed(path: &Path, options: &GltfOptions, follower: &Follower) -> Result<Model, GltfError> {
     let unreadable = |cause| GltfError::Unreadable { path: path.to_owned(), cause };
-    let files = Files::beside(path, options.folder.as_deref()).map_err(unreadable)?;
+    let files = Files::beside(path, options.folder.as_deref(), follower).map_err(unreadable)?;
     let bytes = files.read(path).map_err(unreadable)?;
     let model = import(&bytes, &files)
         .map_err(|cause| GltfError::Refused { path: path.to_owned(), cause: one_line(&cause) })?;
@@ -92,8 +100,10 @@ fn import(bytes: &[u8], files: &Files) -> Fallible<Model> {
     let meshes = meshes::load(&document, &buffers, files, &placements, &mut warnings)?;
 
     let mut model = Model::default();
-    model.nodes = nodes::build(&document, &buffers, &placements, &meshes, &mut warnings)?;
+    let placed;
+    (model.nodes, placed) = nodes::build(&document, &buffers, &placements, &meshes, &mut warnings)?;
     nodes::check_placement(&model)?;
+    model.animations = animations::load(&buffers, &model.nodes, &placed, &mut warnings)?;
     model.variants = document.extended.variants().iter().map(|variant| variant.name.clone()).collect();
     model.extensions = document.core.extensions_used.clone();
     model.warnings = warnings.into_lines();

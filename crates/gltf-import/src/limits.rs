@@ -38,12 +38,16 @@ impl Budget {
         Self::new("the vertices and triangles", 8)
     }
 
+    pub fn motion() -> Self {
+        Self::new("the animations' keys", 2)
+    }
+
     pub fn pixels() -> Self {
         Self::new("the decoded images", 16)
     }
 
     pub fn nodes() -> Self {
-        Self::new("the nodes, instances and their lists of materials", 1)
+        Self::new("the nodes, instances and their lists of materials, joints and weights", 1)
     }
 
     fn new(what: &'static str, gibibytes: u64) -> Self {

@@ -14,7 +14,7 @@ use crate::hierarchy::Placement;
 use crate::limits::Budget;
 use crate::material::Draft;
 use crate::warnings::{Notes, Warnings};
-use crate::{parallel, textures};
+use crate::{deformation, parallel, textures};
 
 /// A mesh with what it wears, as [`Node`](sunlit_scene::Node) has them.
 pub(crate) struct DressedMesh {
@@ -22,6 +22,10 @@ pub(crate) struct DressedMesh {
     pub materials: Vec<Handle<Material>>,
     /// For each geometry, the materials of the variants that change it.
     pub variants: Vec<BTreeMap<usize, Handle<Material>>>,
+    /// The most morph targets that a primitive declares.
+    pub morph_targets: usize,
+    /// How many joints a skin needs for it: one more than the highest that pulls a vertex. `None` for a rigid mesh.
+    pub joints_needed: Option<usize>,
 }
 
 /// A material's index, or `None` for the default, and the slots that a primitive cannot use.
@@ -71,7 +75,10 @@ pub(crate) fn load(
         let variants = |primitive: &&Primitive| {
             primitive.variants.iter().map(|(&variant, key)| (variant, materials[key].clone())).collect()
         };
+        let declared = document.extended.meshes[index].primitives.iter().map(|primitive| primitive.targets.len());
         let dressed = DressedMesh {
+            morph_targets: declared.max().unwrap_or(0),
+            joints_needed: deformation::joints_needed(&mesh),
             mesh: mesh.into(),
             materials: primitives.iter().map(|primitive| materials[&primitive.material].clone()).collect(),
             variants: primitives.iter().map(variants).collect(),
@@ -89,7 +96,7 @@ fn plan<'a>(
     warnings: &mut Warnings,
 ) -> Fallible<Vec<Primitive<'a>>> {
     let mut used = BTreeSet::new();
-    for placement in placements.iter().filter(|placement| placement.is_visible) {
+    for placement in placements.iter().filter(|placement| placement.is_in_scene) {
         if let Some(mesh) = document.core.nodes[placement.node].mesh {
             lookup(&document.core.meshes, "mesh", mesh.value()).within(document.node_label(placement.node))?;
             used.insert(mesh.value());
@@ -103,6 +110,8 @@ fn plan<'a>(
         if json.primitives.is_empty() {
             warnings.about(&mesh_label).add("skipped, because it has no primitives");
         }
+        let primitives_of_mesh = &document.extended.meshes[mesh].primitives;
+        deformation::warn_of_unplayed(primitives_of_mesh, &mesh_label, warnings);
         for index in 0..json.primitives.len() {
             let label = format!("{mesh_label} primitive {index}");
             if let Some(primitive) = plan_primitive(document, mesh, index, &label, drafts, warnings).within(&label)? {

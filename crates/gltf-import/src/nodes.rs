@@ -1,8 +1,9 @@
 //! The scene's nodes as a model's. A sheared node becomes two, and each instance a child.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use sunlit_scene::{Handle, Material, Model, Node};
+use sunlit_scene::{Geometry, Handle, Material, Model, Node, Visibility};
 
 use crate::buffers::Buffers;
 use crate::document::Document;
@@ -12,23 +13,37 @@ use crate::instancing::Instances;
 use crate::limits::Budget;
 use crate::meshes::DressedMesh;
 use crate::warnings::Warnings;
-use crate::{camera, light, transform};
+use crate::{camera, light, skins, transform};
 
+/// Which of the model's nodes one of the file's became.
+#[derive(Clone)]
+pub(crate) struct Placed {
+    /// The one that has its translation, rotation and scale.
+    pub outer: usize,
+    /// The one that has its name, its contents and its children.
+    pub inner: usize,
+    /// Those that draw its mesh: `inner`, or its instances.
+    pub drawn: Range<usize>,
+}
+
+/// Returns the model's nodes, and where each of the file's went, if anywhere.
 pub(crate) fn build(
     document: &Document,
     buffers: &Buffers,
     placements: &[Placement],
     meshes: &BTreeMap<usize, DressedMesh>,
     warnings: &mut Warnings,
-) -> Fallible<Vec<Node>> {
+) -> Fallible<(Vec<Node>, Vec<Option<Placed>>)> {
     let mut builder = Builder { document, buffers, meshes, warnings, budget: Budget::nodes(), nodes: Vec::new() };
-    let mut node_of_placement: Vec<usize> = Vec::with_capacity(placements.len());
+    let mut placed: Vec<Option<Placed>> = vec![None; document.core.nodes.len()];
     for placement in placements {
-        let parent = placement.parent.map(|parent| node_of_placement[parent]);
+        let parent = placement.parent.and_then(|parent| Some(placed[placements[parent].node].as_ref()?.inner));
         let label = document.node_label(placement.node);
-        node_of_placement.push(builder.add(placement, parent, &label).within(&label)?);
+        placed[placement.node] = Some(builder.add(placement, parent, &label).within(&label)?);
     }
-    Ok(builder.nodes)
+    let Builder { mut nodes, budget, .. } = builder;
+    skins::attach(buffers, meshes, &placed, &mut nodes, &budget, warnings)?;
+    Ok((nodes, placed))
 }
 
 /// Finite transforms can still have an infinite product.
@@ -53,10 +68,10 @@ struct Builder<'a, 'file> {
 }
 
 impl Builder<'_, '_> {
-    /// Returns the node that the children belong under.
-    fn add(&mut self, placement: &Placement, mut parent: Option<usize>, label: &str) -> Fallible<usize> {
+    fn add(&mut self, placement: &Placement, mut parent: Option<usize>, label: &str) -> Fallible<Placed> {
         let json = &self.document.core.nodes[placement.node];
         let extensions = &self.document.extended.nodes[placement.node].extensions;
+        let outer = self.nodes.len();
         for transform in transform::of_node(json, &mut self.warnings.about(label))? {
             self.budget.spend(size_of::<Node>() as u64)?;
             let mut node = Node::default();
@@ -66,11 +81,15 @@ impl Builder<'_, '_> {
         }
         let index = self.nodes.len() - 1;
         self.nodes[index].name = json.name.clone().unwrap_or_default();
+        let mut placed = Placed { outer, inner: index, drawn: index..index };
+        if !placement.is_in_scene {
+            return Ok(placed);
+        }
+        if extensions.visibility.visible == Some(false) {
+            self.nodes[index].visibility = Visibility::Hidden;
+        }
         if let Some(camera) = json.camera {
             self.attach_camera(index, camera.value())?;
-        }
-        if !placement.is_visible {
-            return Ok(index);
         }
         if let Some(light) = extensions.light.light {
             self.attach_light(index, light)?;
@@ -78,14 +97,42 @@ impl Builder<'_, '_> {
         if let Some(mesh) = json.mesh.and_then(|mesh| self.meshes.get(&mesh.value())) {
             let attributes = &extensions.instancing.attributes;
             match Instances::open(self.document, attributes, &mut self.warnings.about(label)).within("instances")? {
-                Some(instances) => self.add_instances(index, mesh, &instances, label).within("instances")?,
+                Some(instances) => {
+                    self.add_instances(index, mesh, &instances, label).within("instances")?;
+                    placed.drawn = index + 1..self.nodes.len();
+                }
                 None => {
                     self.budget.spend(self.material_list_bytes(mesh))?;
                     self.attach_mesh(index, mesh);
+                    placed.drawn = index..index + 1;
                 }
             }
+            self.attach_morph_weights(json, mesh, placed.drawn.clone(), label)?;
         }
-        Ok(index)
+        Ok(placed)
+    }
+
+    /// The node's own weights, else its mesh's, else zeros.
+    fn attach_morph_weights(
+        &mut self,
+        json: &gltf::json::Node,
+        mesh: &DressedMesh,
+        drawn: Range<usize>,
+        label: &str,
+    ) -> Fallible<()> {
+        let of_mesh = json.mesh.and_then(|mesh| self.document.core.meshes[mesh.value()].weights.as_deref());
+        let given: &[f32] = json.weights.as_deref().or(of_mesh).unwrap_or_default();
+        let (mut notes, count) = (self.warnings.about(label), mesh.morph_targets);
+        if !given.is_empty() && given.len() != count {
+            notes.add(format_args!("it has {} weights for {count} morph targets", given.len()));
+        }
+        self.budget.spend(4 * count as u64 * drawn.len().max(1) as u64)?;
+        let limit = Geometry::MAX_COORDINATE;
+        let weight =
+            |index: usize| given.get(index).map_or(0.0, |&weight| notes.clamp("a weight", weight, -limit..=limit));
+        let weights: Vec<f32> = (0..count).map(weight).collect();
+        self.nodes[drawn].iter_mut().for_each(|node| node.morph_weights = weights.clone());
+        Ok(())
     }
 
     fn add_instances(&mut self, parent: usize, mesh: &DressedMesh, instances: &Instances, label: &str) -> Fallible<()> {

@@ -35,6 +35,10 @@ pub(crate) fn load(
         }
         let wanted = Vec::from_iter(wanted);
         for (&index, image) in wanted.iter().zip(images::decode(buffers, files, &wanted, &budget)?) {
+            let uri = document.core.images.get(index).and_then(|image| image.uri.as_ref());
+            if uri.is_some_and(|uri| files.follower.good_images.contains(uri)) {
+                image.as_ref()?;
+            }
             decoded.insert(index, image.map_err(|cause| warnings.add(format_args!("{cause}; it is left out"))).ok());
         }
     }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-/// Why a mesh, texture or environment map could not be made.
+/// Why an asset could not be made, found or watched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AssetError {
@@ -15,4 +15,20 @@ pub enum AssetError {
         /// What is wrong with it.
         cause: String,
     },
+    /// An [`AnimationPlayer`](crate::AnimationPlayer) has no clip of that index or name.
+    #[error("there is no animation {wanted}; the clips are [{}]", numbered(offered))]
+    #[non_exhaustive]
+    NoSuchClip {
+        /// The index, or the name in quotes.
+        wanted: String,
+        /// The names of the clips that it has, in order.
+        offered: Vec<String>,
+    },
+    /// The system will not report changes to files. The text says why.
+    #[error("cannot watch files: {0}")]
+    Unwatchable(String),
+}
+
+fn numbered(names: &[String]) -> String {
+    names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect::<Vec<_>>().join(", ")
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to Sunlit: games use these types through the `sunlit` crate.
 
+mod animation;
 mod bounds;
 mod camera;
 mod components;
@@ -18,9 +19,11 @@ mod model;
 mod primitives;
 pub mod removals;
 mod skin;
+pub mod spawning;
 mod tangents;
 mod texture;
 
+pub use animation::{AnimationClip, AnimationPlayer, Channel, ClipId, Interpolation, advance_animations};
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use components::{Materials, MeshInstance, Sphere, Visibility};

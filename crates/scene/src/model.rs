@@ -1,11 +1,11 @@
+use std::sync::Arc;
+
 use bevy_ecs::entity::Entity;
-use bevy_ecs::hierarchy::ChildOf;
-use bevy_ecs::name::Name;
 use bevy_ecs::world::World;
 use bevy_transform::components::Transform;
 use glam::Affine3A;
 
-use crate::{AssetError, Bounds, Camera, Handle, Light, Material, Materials, Mesh, MeshInstance};
+use crate::{AnimationClip, AssetError, Bounds, Camera, Handle, Light, Material, Mesh, Visibility, spawning};
 
 /// A loaded scene, ready to be spawned any number of times. Copies share meshes, materials and textures.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ use crate::{AssetError, Bounds, Camera, Handle, Light, Material, Materials, Mesh
 pub struct Model {
     /// Parents come before their children.
     pub nodes: Vec<Node>,
+    /// The clips, whose targets are indices into `nodes`.
+    pub animations: Vec<AnimationClip>,
     /// The names of the file's material variants.
     pub variants: Vec<String>,
     /// The extensions that the file says it uses.
@@ -37,6 +39,14 @@ pub struct Node {
     pub materials: Vec<Handle<Material>>,
     /// What replaces `materials` under each of the model's variants. Empty if no variant changes this node.
     pub variant_materials: Vec<Vec<Handle<Material>>>,
+    /// The nodes that are the joints of the mesh's [`Skin`](crate::Skin). Empty if it has none.
+    pub joints: Arc<[usize]>,
+    /// That skin's [`inverse_binds`](crate::Skin::inverse_binds).
+    pub inverse_binds: Arc<[Affine3A]>,
+    /// Become [`MorphWeights`](crate::MorphWeights), unless there are none.
+    pub morph_weights: Vec<f32>,
+    /// Whether it and its descendants are drawn.
+    pub visibility: Visibility,
     /// A camera placed here.
     pub camera: Option<Camera>,
     /// That camera's index and name in the file.
@@ -47,26 +57,11 @@ pub struct Node {
 
 impl Model {
     /// Spawns an entity for each node under one new root, and returns the root. Move that to place the model.
+    ///
+    /// If the model has clips, the root has an [`AnimationPlayer`](crate::AnimationPlayer) for them.
     pub fn spawn(&self, world: &mut World) -> Entity {
         let root = world.spawn(Transform::IDENTITY).id();
-        let mut entities: Vec<Entity> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let parent = node.parent.and_then(|index| entities.get(index).copied()).unwrap_or(root);
-            let mut entity = world.spawn((node.transform, ChildOf(parent)));
-            if !node.name.is_empty() {
-                entity.insert(Name::new(node.name.clone()));
-            }
-            if let Some(mesh) = &node.mesh {
-                entity.insert((MeshInstance(mesh.clone()), Materials(node.materials.clone())));
-            }
-            if let Some(camera) = node.camera {
-                entity.insert(camera);
-            }
-            if let Some(light) = node.light {
-                entity.insert(light);
-            }
-            entities.push(entity.id());
-        }
+        spawning::spawn_under(world, root, self);
         root
     }
 
@@ -94,11 +89,40 @@ impl Model {
         placed
     }
 
-    /// The box around every mesh, relative to the model's root.
+    /// The indices of the nodes that are neither hidden nor under a hidden one.
+    pub fn visible_nodes(&self) -> Vec<usize> {
+        let mut is_visible: Vec<bool> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let has_visible_parent = node.parent.and_then(|index| is_visible.get(index).copied()).unwrap_or(true);
+            is_visible.push(has_visible_parent && node.visibility != Visibility::Hidden);
+        }
+        (0..self.nodes.len()).filter(|&index| is_visible[index]).collect()
+    }
+
+    /// The box around every visible mesh, morphed and skinned as the nodes stand, relative to the model's root.
     pub fn bounds(&self) -> Bounds {
-        let placed = self.nodes.iter().zip(self.model_from_nodes());
-        placed
-            .filter_map(|(node, transform)| Some(node.mesh.as_ref()?.get().bounds().transformed(transform)))
-            .fold(Bounds::EMPTY, Bounds::union)
+        let placed = self.model_from_nodes();
+        let bounds = |index: usize| self.nodes[index].bounds(placed[index], &placed);
+        self.visible_nodes().into_iter().map(bounds).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl Node {
+    fn bounds(&self, model_from_node: Affine3A, model_from_nodes: &[Affine3A]) -> Bounds {
+        let Some(mesh) = self.mesh.as_ref().map(Handle::get) else { return Bounds::EMPTY };
+        if self.joints.is_empty() && self.morph_weights.iter().all(|&weight| weight == 0.0) {
+            return mesh.bounds().transformed(model_from_node);
+        }
+        let joint_matrix = |(joint, &node): (usize, &usize)| {
+            let inverse_bind = self.inverse_binds.get(joint).copied().unwrap_or_default();
+            model_from_nodes.get(node).copied().unwrap_or_default() * inverse_bind
+        };
+        let joint_matrices: Vec<Affine3A> = self.joints.iter().enumerate().map(joint_matrix).collect();
+        let deformed = mesh.geometries.iter().map(|geometry| {
+            let positions = geometry.deformed_positions(&self.morph_weights, &joint_matrices);
+            Bounds::around(geometry.triangles().as_flattened().iter().map(|&vertex| positions[vertex as usize]))
+        });
+        let bounds = deformed.fold(Bounds::EMPTY, Bounds::union);
+        if self.joints.is_empty() { bounds.transformed(model_from_node) } else { bounds }
     }
 }

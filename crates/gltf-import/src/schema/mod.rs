@@ -1,26 +1,27 @@
-//! The JSON that is not read through the gltf crate: extensions, and the materials that they run through.
+//! The JSON that is not read through the gltf crate: extensions, and the materials, skins and animations that they
+//! run through.
 //!
 //! That crate's extension fields come and go with its Cargo features, which any other crate in a game may turn on.
 
 pub(crate) mod material;
+pub(crate) mod motion;
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Root {
-    pub animations: Vec<IgnoredAny>,
+    pub animations: Vec<motion::Animation>,
     pub buffer_views: Vec<Extended<ViewExtensions>>,
     pub extensions_required: Vec<String>,
     pub extensions_used: Vec<String>,
     pub materials: Vec<material::Material>,
     pub meshes: Vec<Mesh>,
     pub nodes: Vec<Extended<NodeExtensions>>,
-    pub skins: Vec<IgnoredAny>,
+    pub skins: Vec<motion::Skin>,
     pub textures: Vec<Texture>,
     extensions: RootExtensions,
 }
@@ -115,6 +116,7 @@ pub(crate) type Attributes = BTreeMap<String, usize>;
 #[serde(default)]
 pub(crate) struct Primitive {
     pub attributes: Attributes,
+    pub targets: Vec<Attributes>,
     pub extensions: PrimitiveExtensions,
 }
 

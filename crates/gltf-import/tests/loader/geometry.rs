@@ -139,15 +139,3 @@ fn a_uv_set_after_a_gap_keeps_its_number() {
     let quad = geometry(&Fixture::quad().attribute("TEXCOORD_2", F32, &[[0.5f32; 2]; 4]).load_cleanly());
     assert_eq!(quad.uv_sets()[2], [Vec2::splat(0.5); 4]);
 }
-
-#[test]
-fn animations_skins_and_morphs_leave_the_base_mesh_and_one_warning_each() {
-    let channel = json!({"sampler": 0, "target": {"path": "pointer"}});
-    let model = Fixture::quad()
-        .set("/animations", json!([{"channels": [channel], "samplers": []}, {}]))
-        .set("/skins", json!([{"joints": [0]}]))
-        .set(&format!("{PRIMITIVE}/targets"), json!([{"POSITION": 0}]))
-        .load();
-    ["animations are", "skins are", "morph targets are"].iter().for_each(|words| assert_warns(&model, words));
-    assert_eq!(geometry(&model).positions(), POSITIONS.map(Vec3::from));
-}

@@ -5,6 +5,7 @@ mod files;
 mod fixture;
 mod geometry;
 mod materials;
+mod motion;
 mod mutations;
 mod nodes;
 mod refusals;

@@ -12,6 +12,7 @@ use crate::fixture::*;
 static ORIGINALS: LazyLock<Vec<Fixture>> = LazyLock::new(|| {
     vec![
         rich_quad(),
+        living_quad(),
         Fixture::quad().image(&crate::codecs::uastc()),
         #[cfg(feature = "draco")]
         crate::codecs::draco_quad(),
@@ -50,6 +51,17 @@ fn rich_quad() -> Fixture {
         )
 }
 
+fn living_quad() -> Fixture {
+    Fixture::quad()
+        .skinned()
+        .morphed()
+        .animated(0, "weights", U8, &[[0u8], [255], [9], [0]])
+        .animated(2, "rotation", I16, &[[0, 0, 0, i16::MAX]; 6])
+        .animated(3, "translation", F32, &[[0f32; 3], [1.0; 3]])
+        .set("/animations/1/samplers/0/interpolation", "CUBICSPLINE")
+        .set("/meshes/0/weights", json!([0.5, 1]))
+}
+
 fn pointers(value: &Value, prefix: &str) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
         Value::Object(members) => members.iter().map(|(key, member)| (format!("{prefix}/{key}"), member)).collect(),
@@ -72,7 +84,16 @@ fn assert_sound(bytes: &[u8]) {
         Err(error) => return assert_refused(Err(error), ""),
     };
     assert!(model.model_from_nodes().iter().all(|placed| placed.is_finite()));
+    assert!(model.bounds().is_empty() || model.nodes.iter().any(|node| node.mesh.is_some()));
+    for clip in 0..model.animations.len() {
+        for node in crate::motion::posed(&model, clip, 1.7).nodes {
+            assert!(node.transform.is_finite() && node.transform.rotation.is_normalized());
+            assert!(node.morph_weights.iter().all(|weight| weight.is_finite()));
+        }
+    }
     for (index, node) in model.nodes.iter().enumerate() {
+        assert!(node.joints.iter().all(|&joint| joint < model.nodes.len()));
+        assert!(node.inverse_binds.iter().all(|bind| bind.is_finite()));
         assert!(node.parent.is_none_or(|parent| parent < index) && node.transform.rotation.is_normalized());
         let geometries = node.mesh.as_ref().map_or(0, |mesh| mesh.get().geometries.len());
         for materials in node.variant_materials.iter().chain([&node.materials]) {

@@ -1,7 +1,7 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use proptest::prelude::*;
 use serde_json::json;
-use sunlit_scene::{Camera, Light};
+use sunlit_scene::{Camera, Light, Visibility};
 
 use crate::fixture::*;
 
@@ -114,6 +114,11 @@ fn instances_become_children_that_share_the_mesh() {
 #[test]
 fn a_hidden_node_hides_its_descendants() {
     let nodes = json!([{"children": [1], "extensions": {"KHR_node_visibility": {"visible": false}}}, {"mesh": 0}]);
-    let model = Fixture::quad().set("/nodes", nodes).load_warning("node 0: it is hidden");
-    assert!(model.nodes.len() == 2 && model.bounds().is_empty());
+    let mut model = Fixture::quad().set("/nodes", nodes).load_cleanly();
+    assert!(model.nodes[0].visibility == Visibility::Hidden && model.bounds().is_empty());
+    let mut world = bevy_ecs::world::World::new();
+    model.spawn(&mut world);
+    assert_eq!(Vec::from_iter(world.query::<&Visibility>().iter(&world)), [&Visibility::Hidden]);
+    model.nodes[0].visibility = Visibility::Visible;
+    assert!(!model.bounds().is_empty());
 }

@@ -1,0 +1,16 @@
+//! Keyframed clips, and the player that poses entities with them.
+
+mod channel;
+mod clip;
+mod curve;
+mod player;
+mod posing;
+#[cfg(test)]
+mod tests;
+
+pub use channel::Channel;
+pub use clip::{AnimationClip, ClipId};
+pub use curve::Interpolation;
+pub use player::AnimationPlayer;
+pub use posing::advance_animations;
+pub(crate) use posing::return_to_rest;
