@@ -23,6 +23,7 @@ mod changes;
 mod error;
 mod frame;
 mod gpu;
+mod loading;
 mod mirror;
 mod pacing;
 mod picture;
@@ -37,6 +38,7 @@ pub use bevy_transform::components::{GlobalTransform, Transform};
 pub use egui;
 pub use error::Error;
 pub use gpu::{DeviceInfo, Gpu, GpuOptions, Surface};
+pub use loading::{Asset, LoadState, Loader, ModelInstance, ModelNodes};
 pub use picture::Picture;
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
@@ -49,6 +51,7 @@ pub use sunlit_scene::{
     Light, LightKind, Material, Materials, Mesh, MeshInstance, Model, Node, Projection, Sampler, Sky, Sphere, Texture,
     TextureBinding, TextureSlot, Visibility, Wrap,
 };
+pub use sunlit_scene::{AnimationClip, AnimationPlayer, Channel, ClipId, Interpolation, advance_animations};
 pub use sunlit_scene::{JointSet, Layers, MorphTarget, MorphWeights, Skin};
 pub use sunlit_shaders::{PackError, Tracer};
 pub use sunlit_vulkan_core::{GpuError, PassTime, ValidationLog};

@@ -1,6 +1,7 @@
 //! Real shaders on a real Vulkan device. One binary, so that the tests share the device.
 
 mod agreement;
+mod animation;
 mod cameras;
 mod changes;
 mod closed_form;
@@ -8,6 +9,7 @@ mod closed_form;
 mod custom_materials;
 mod furnace;
 mod lifetimes;
+mod loading;
 mod numerics;
 #[cfg(feature = "shader-compiler")]
 mod reload;

@@ -1,0 +1,105 @@
+//! Keeps the spawned copies of models in step with their assets.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use sunlit_scene::spawning::{Spawned, respawn_under};
+
+use super::asset::Asset;
+use super::matching::origins;
+use super::workers::Workers;
+use crate::{Model, Transform, advance_animations};
+
+/// Has [`Loader::update`](crate::Loader::update) spawn a model under this entity once it is ready, as
+/// [`Model::spawn`] would, and follow its reloads. Removing the component despawns the model's nodes.
+///
+/// A reload keeps the entity of each node that is still there by name, with whatever the game attached to it, and
+/// writes only what the file changed. The game's children of a node that is gone move to this entity.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct ModelInstance {
+    /// What is spawned. If it is replaced, the old model shows until the new one is ready.
+    pub model: Asset<Model>,
+    /// The material variant that it wears. One that the model lacks is logged, and the defaults are worn.
+    pub variant: Option<String>,
+}
+
+impl ModelInstance {
+    /// A copy of `model` in its default materials.
+    pub fn new(model: &Asset<Model>) -> Self {
+        Self { model: model.clone(), variant: None }
+    }
+
+    /// Sets [`variant`](Self::variant).
+    pub fn with_variant(self, name: impl Into<String>) -> Self {
+        Self { variant: Some(name.into()), ..self }
+    }
+}
+
+/// Appears beside a [`ModelInstance`] when its model has been spawned, and changes with each reload.
+#[derive(Component, Debug)]
+pub struct ModelNodes {
+    shown: ModelInstance,
+    version: u64,
+    model: Arc<Model>,
+    entities: Vec<Entity>,
+}
+
+impl ModelNodes {
+    /// An entity for each of the model's [`nodes`](Model::nodes).
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    /// The entity of the first node that has this name, such as a hand's to hang a sword on.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.model.nodes.iter().position(|node| node.name == name).map(|index| self.entities[index])
+    }
+}
+
+type Involved = Or<(With<ModelInstance>, With<ModelNodes>)>;
+
+pub(super) fn update(world: &mut World, workers: &Workers) {
+    let mut copies = world.query_filtered::<(Entity, Option<&ModelInstance>, Option<&ModelNodes>), Involved>();
+    let outdated = copies.iter(world).filter(|&(_, wanted, nodes)| is_outdated(wanted, nodes));
+    let outdated: Vec<Entity> = outdated.map(|(root, ..)| root).collect();
+    let mut has_respawned = false;
+    for root in outdated {
+        let Ok(entity) = world.get_entity(root) else { continue };
+        let wanted: Option<ModelInstance> = entity.get().cloned();
+        let model: Arc<Model> = wanted.as_ref().and_then(dressed_model).unwrap_or_default();
+        let (old_model, old_entities): (Arc<Model>, Vec<Entity>) =
+            entity.get::<ModelNodes>().map(|old| (old.model.clone(), old.entities.clone())).unwrap_or_default();
+        let [old_names, names] = [&old_model, &model].map(|model| model.nodes.iter().map(|node| node.name.as_str()));
+        let old = Spawned { model: &old_model, entities: &old_entities };
+        let entities = respawn_under(world, root, &model, old, &origins(old_names, names));
+        match wanted {
+            Some(shown) => {
+                world.entity_mut(root).insert(ModelNodes { version: shown.model.version(), shown, model, entities })
+            }
+            None => world.entity_mut(root).remove::<ModelNodes>(),
+        };
+        if !old_entities.is_empty() {
+            has_respawned = true;
+            workers.discard(old_model);
+        }
+    }
+    if has_respawned {
+        // Otherwise a game that has already animated this frame would draw the rest pose.
+        advance_animations(world, 0.0);
+    }
+}
+
+fn is_outdated(wanted: Option<&ModelInstance>, nodes: Option<&ModelNodes>) -> bool {
+    let Some(wanted) = wanted else { return true };
+    let version = wanted.model.version();
+    version > 0 && nodes.is_none_or(|nodes| nodes.version != version || nodes.shown != *wanted)
+}
+
+fn dressed_model(instance: &ModelInstance) -> Option<Arc<Model>> {
+    let model: Arc<Model> = instance.model.get()?.get();
+    let Some(variant) = &instance.variant else { return Some(model) };
+    let warn = |error: &_| tracing::warn!("{}: {error}", instance.model.path().display());
+    Some(model.with_variant(variant).inspect_err(warn).map_or(model, Arc::new))
+}
