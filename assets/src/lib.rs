@@ -12,6 +12,13 @@ pub use motion::animate;
 use sunlit::prelude::*;
 use sunlit::{Error, Settings};
 
+/// The large demos at any size, for benchmarks. [`animate`] poses them.
+pub mod workloads {
+    pub use crate::demos::crowd::crowd;
+    pub use crate::demos::lights::lights;
+    pub use crate::demos::swarm::swarm;
+}
+
 /// Where a demo's camera starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {

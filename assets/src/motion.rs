@@ -6,6 +6,8 @@ use sunlit::bevy_ecs;
 use sunlit::bevy_ecs::component::Component;
 use sunlit::prelude::*;
 
+use crate::demos::{crowd, lights, swarm};
+
 /// Turns an entity about its own Y axis, starting from a rest pose. Its children go with it.
 #[derive(Component, Clone, Copy, Debug)]
 #[require(Transform)]
@@ -43,4 +45,7 @@ pub fn animate(world: &mut World, seconds: f32) {
             *transform = pose;
         }
     }
+    swarm::fly(world, seconds);
+    lights::drift(world, seconds);
+    crowd::dance(world, seconds);
 }

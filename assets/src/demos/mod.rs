@@ -1,10 +1,13 @@
 //! One module for each demo.
 
 mod callables;
+pub(crate) mod crowd;
+pub(crate) mod lights;
 mod reflections;
 mod shadows;
 mod showcase;
 mod spheres;
+pub(crate) mod swarm;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -12,5 +15,14 @@ mod textures;
 use crate::Demo;
 
 /// Every demo. The first is the default.
-pub const DEMOS: &[Demo] =
-    &[showcase::DEMO, reflections::DEMO, callables::DEMO, shadows::DEMO, textures::DEMO, spheres::DEMO];
+pub const DEMOS: &[Demo] = &[
+    showcase::DEMO,
+    reflections::DEMO,
+    callables::DEMO,
+    shadows::DEMO,
+    textures::DEMO,
+    spheres::DEMO,
+    swarm::DEMO,
+    crowd::DEMO,
+    lights::DEMO,
+];

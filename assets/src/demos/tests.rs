@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
-use sunlit::Settings;
 use sunlit::bevy_ecs::change_detection::{DetectChanges, Ref};
 use sunlit::prelude::*;
+use sunlit::{Settings, Skin};
 
 use super::*;
 use crate::animate;
@@ -47,18 +47,23 @@ fn each_demo_starts_in_its_mode_and_on_its_tracer() {
         ("shadows", Mode::Raster, Some(Tracer::Query)),
         ("textures", Mode::Reflect, None),
         ("spheres", Mode::Path, None),
+        ("swarm", Mode::Realtime, None),
+        ("crowd", Mode::Realtime, None),
+        ("lights", Mode::Realtime, None),
     ];
     assert_eq!(starts.collect::<Vec<_>>(), expected);
 }
 
 #[test]
 fn motion_depends_on_time_alone_and_rests_when_time_does() {
-    let mut world = world_of(&showcase::DEMO);
-    let early = poses_at(&mut world, 1.0);
-    assert_ne!(poses_at(&mut world, 5.0), early);
-    assert_eq!(poses_at(&mut world, 1.0), early);
-    assert!(!is_written_at(&mut world, 1.0));
-    assert!(is_written_at(&mut world, 2.0));
+    for demo in [showcase::DEMO, swarm::DEMO, crowd::DEMO, lights::DEMO] {
+        let mut world = world_of(&demo);
+        let early = poses_at(&mut world, 1.0);
+        assert!(poses_at(&mut world, 5.0) != early, "{}", demo.name);
+        assert!(poses_at(&mut world, 1.0) == early, "{}", demo.name);
+        assert!(!is_written_at(&mut world, 1.0), "{}", demo.name);
+        assert!(is_written_at(&mut world, 2.0), "{}", demo.name);
+    }
 }
 
 #[test]
@@ -126,4 +131,38 @@ fn the_spheres_are_of_three_kinds_and_keep_still() {
     let kinds: HashSet<_> = materials.map(|material| (material.metallic > 0.0, material.transmission > 0.0)).collect();
     assert_eq!(kinds, HashSet::from([(false, false), (true, false), (false, true)]));
     assert!(!is_written_at(&mut world, 3.0));
+}
+
+#[test]
+fn every_bird_is_a_moving_instance_without_a_parent() {
+    let mut world = world_of(&swarm::DEMO);
+    let [before, after] = [3.0, 3.016].map(|seconds| poses_at(&mut world, seconds));
+    let steps = before.iter().zip(&after).map(|(before, after)| before.translation.distance(after.translation));
+    assert_eq!(steps.filter(|&step| step > 0.0 && step < 1.0).count(), 100_000);
+    assert!(after.iter().all(|pose| pose.is_finite() && pose.scale.min_element() > 0.0));
+    assert_eq!(world.query::<&ChildOf>().iter(&world).count(), 0);
+}
+
+#[test]
+fn the_dancers_share_a_mesh_but_no_pose() {
+    let mut world = world_of(&crowd::DEMO);
+    let dancers: Vec<(MeshInstance, Skin)> =
+        world.query::<(&MeshInstance, &Skin)>().iter(&world).map(|(mesh, skin)| (mesh.clone(), skin.clone())).collect();
+    assert!(dancers.iter().all(|(mesh, skin)| *mesh == dancers[0].0 && skin.joints.len() == 20));
+    let triangles = dancers[0].0.0.get().triangle_count();
+    assert!((10_000..10_500).contains(&triangles), "{triangles}");
+    let pose = |skin: &Skin| Vec::from_iter(skin.joints.iter().map(|&joint| world.get::<Transform>(joint).unwrap()));
+    assert_eq!(dancers.iter().map(|(_, skin)| format!("{:?}", pose(skin))).collect::<HashSet<_>>().len(), 200);
+}
+
+#[test]
+fn any_number_of_lamps_has_the_same_power() {
+    let [few, many] = [1, 1000].map(|count| {
+        let mut world = World::new();
+        lights::lights(&mut world, count).unwrap();
+        let mut lamps = world.query::<&Light>();
+        assert_eq!(lamps.iter(&world).count(), count);
+        lamps.iter(&world).map(|lamp| lamp.intensity * lamp.color.element_sum()).sum::<f32>()
+    });
+    assert!((many / few - 1.0).abs() < 1e-4, "{few} and {many}");
 }
