@@ -42,7 +42,7 @@ pub enum Command {
     },
     /// Show a scene in a window
     View {
-        /// A .gltf or .glb file. Drop another on the window to open it
+        /// A .gltf or .glb file. It reloads when saved. Drop another on the window to open it
         scene: PathBuf,
         #[command(flatten)]
         options: Options,
@@ -117,8 +117,11 @@ pub struct Options {
     /// One of the file's material variants
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// The moment at which a demo starts or is drawn
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::within(0.0, 1e9))]
+    /// One of the file's animations [default: the rest pose; in a window, the first]
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub animation: Option<String>,
+    /// The moment of the animation or the demo that is drawn, or at which it starts
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::within(-1e9, 1e9), allow_hyphen_values = true)]
     pub time: f32,
     /// Make every surface opaque, two-sided, flat and Lambertian, with this albedo
     #[arg(long, value_name = "ALBEDO", value_parser = values::within(0.0, 1.0))]
@@ -129,7 +132,7 @@ pub struct Options {
     /// For PNG and the window: auto, auto with a correction such as auto+1, or fixed stops [default: auto]
     #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_hyphen_values = true)]
     pub exposure: Option<Exposure>,
-    /// For PNG and the window [default: neutral]
+    /// For PNG and the window [default: agx]
     #[arg(long, value_parser = named(&TONE_MAPS))]
     pub tonemap: Option<ToneMap>,
 }

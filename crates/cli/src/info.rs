@@ -44,6 +44,13 @@ pub fn describe_scene(path: &Path) -> Result<()> {
     let megapixels = textures.iter().map(|texture| texture.rgba8().len()).sum::<usize>() as f64 / 4e6;
     let cameras =
         model.nodes.iter().filter_map(|node| node.camera_id.as_ref()).map(|(index, name)| format!("{index} {name:?}"));
+    let clips = model.animations.iter().enumerate();
+    let clips = clips.map(|(index, clip)| format!("{index} {:?} ({:.2} s)", clip.name(), clip.duration()));
+    let skins: HashSet<&[usize]> =
+        model.nodes.iter().map(|node| &*node.joints).filter(|joints| !joints.is_empty()).collect();
+    let joints: HashSet<&usize> = skins.iter().copied().flatten().collect();
+    let target_count = |mesh: &Arc<Mesh>| mesh.geometries.iter().map(|geometry| geometry.morph_targets().len()).max();
+    let morphed: Vec<usize> = meshes.iter().filter_map(target_count).filter(|&count| count > 0).collect();
     let bounds = model.bounds();
 
     let mut out = std::io::stdout().lock();
@@ -60,6 +67,9 @@ pub fn describe_scene(path: &Path) -> Result<()> {
     writeln!(out, "  textures: {}, with {megapixels:.1} megapixels", textures.len())?;
     writeln!(out, "  lights: {}", model.nodes.iter().filter(|node| node.light.is_some()).count())?;
     writeln!(out, "  cameras: {}", join(cameras))?;
+    writeln!(out, "  animations: {}", join(clips))?;
+    writeln!(out, "  skins: {}, with {} joints", skins.len(), joints.len())?;
+    writeln!(out, "  morphed meshes: {}, with {} targets", morphed.len(), morphed.iter().sum::<usize>())?;
     writeln!(out, "  variants: {}", join(model.variants.iter().map(|name| format!("{name:?}"))))?;
     writeln!(out, "  extensions: {}", join(model.extensions.iter().map(|name| name.escape_debug().to_string())))?;
     if !bounds.is_empty() {

@@ -1,10 +1,13 @@
+mod open_file;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use open_file::OpenFile;
 use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
-use sunlit::{Bounds, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
+use sunlit::{AnimationPlayer, Bounds, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
 use sunlit_assets::Demo;
 
 use crate::args::Options;
@@ -24,6 +27,7 @@ pub struct Stage {
     pub target_distance: f32,
     pub settings: Settings,
     pub demo: Option<&'static Demo>,
+    pub file: Option<OpenFile>,
     pub load_time: Duration,
 }
 
@@ -37,12 +41,12 @@ struct Shot {
 impl Stage {
     pub fn from_file(path: &Path, options: &Options) -> Result<Self> {
         let started = Instant::now();
-        let mut model = load_gltf(path)?;
-        if let Some(variant) = &options.variant {
-            model = model.with_variant(variant)?;
-        }
         let mut world = World::new();
-        model.spawn(&mut world);
+        let file = OpenFile::new(path, options, &mut world)?;
+        if let Some(wanted) = &options.animation {
+            file.hold_pose(&mut world, wanted, options.time)?;
+        }
+        let model = file.as_posed(&world, options)?;
         let bounds = Some(model.bounds()).filter(|bounds| !bounds.is_empty() && bounds.radius().is_normal());
         let bounds = bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
         let shot = match file_camera(&model, options)? {
@@ -60,13 +64,13 @@ impl Stage {
             let aim = shot.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
             world.spawn((Light::directional(2.5).with_size(0.05), aim));
         }
-        Self::new(path.display().to_string(), world, shot, None, options, started)
+        Ok(Self { file: Some(file), ..Self::new(path.display().to_string(), world, shot, None, options, started)? })
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
         ensure!(
-            options.camera.is_none() && options.variant.is_none(),
-            "a demo has no cameras or variants to choose from"
+            options.camera.is_none() && options.variant.is_none() && options.animation.is_none(),
+            "a demo has no cameras, variants or animations to choose from"
         );
         let (started, mut world) = (Instant::now(), World::new());
         let start = (demo.spawn)(&mut world)?;
@@ -107,12 +111,17 @@ impl Stage {
         settings.aov = options.aov.unwrap_or(settings.aov);
         settings.exposure = options.exposure.unwrap_or(settings.exposure);
         settings.tone_map = options.tonemap.unwrap_or(settings.tone_map);
-        Ok(Self { name, world, camera, target_distance, settings, demo, load_time: started.elapsed() })
+        Ok(Self { name, world, camera, target_distance, settings, demo, file: None, load_time: started.elapsed() })
     }
 
     /// The tracer that was asked for, or else the demo's own if `gpu` has it.
     pub fn tracer(&self, gpu: &Gpu, options: &Options) -> Option<Tracer> {
         options.tracer.unwrap_or_else(|| self.demo?.tracer.filter(|tracer| gpu.info().tracers.contains(tracer)))
+    }
+
+    /// The player of the file's animations, if it has any.
+    pub fn player(&mut self) -> Option<&mut AnimationPlayer> {
+        self.world.get_mut::<AnimationPlayer>(self.file.as_ref()?.root).map(|player| player.into_inner())
     }
 
     pub fn view(&self) -> View {
@@ -134,9 +143,10 @@ fn environment(choice: &EnvironmentChoice, sun: Option<Vec3>) -> Result<Environm
 
 /// A prop's glowing parts are not meant to light it, but those of a scene with its own camera are.
 fn lights_itself(model: &Model) -> bool {
+    let visible = || model.visible_nodes().into_iter().map(|index| &model.nodes[index]);
     let has_emitters =
-        || model.nodes.iter().flat_map(|node| &node.materials).any(|material| material.get().emission != Vec3::ZERO);
-    model.nodes.iter().any(|node| node.light.is_some_and(|light| light.intensity > 0.0))
+        || visible().flat_map(|node| &node.materials).any(|material| material.get().emission != Vec3::ZERO);
+    visible().any(|node| node.light.is_some_and(|light| light.intensity > 0.0))
         || (model.nodes.iter().any(|node| node.camera.is_some()) && has_emitters())
 }
 

@@ -1,32 +1,40 @@
-use sunlit::Exposure;
 use sunlit::egui::{self, Key, Slider, Ui};
 use sunlit::prelude::*;
+use sunlit::{AnimationPlayer, Exposure, LoadState};
 
 use super::controls;
 use crate::args::{AOVS, MODES, TONE_MAPS, TRACERS, TracerChoice};
+use crate::stage::Stage;
 
 /// About what the controls need: the separator would stretch the panel over half of a small window.
 const WIDTH: f32 = 240.0;
+const FADE_SECONDS: f32 = 0.3;
 
 /// The settings and figures beside the picture.
 pub struct Panel {
     pub tracer: TracerChoice,
     /// Whether the scene is moving, if it can.
-    pub playing: Option<bool>,
+    pub playing: bool,
     pub message: String,
 }
 
 impl Panel {
-    pub fn new(tracer: TracerChoice, can_move: bool) -> Self {
-        Self { tracer, playing: can_move.then_some(true), message: String::new() }
+    pub fn new(tracer: TracerChoice) -> Self {
+        Self { tracer, playing: true, message: String::new() }
     }
 
-    pub fn show(&mut self, context: &egui::Context, renderer: &Renderer, view: &mut View, frame_seconds: f32) {
-        if let Some(playing) = &mut self.playing {
-            *playing ^= !context.egui_wants_keyboard_input() && context.input(|input| input.key_pressed(Key::Space));
-        }
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        renderer: &Renderer,
+        view: &mut View,
+        stage: &mut Stage,
+        frame_seconds: f32,
+    ) {
+        self.playing ^= !context.egui_wants_keyboard_input() && context.input(|input| input.key_pressed(Key::Space));
         egui::Window::new("Sunlit").resizable(false).default_width(WIDTH).default_pos([8.0, 8.0]).show(context, |ui| {
             self.settings(ui, renderer, view);
+            self.motion(ui, stage);
             ui.separator();
             ui.label(format!("{} samples, {:.1} ms a frame", view.samples(), 1e3 * frame_seconds));
             egui::Grid::new("passes").show(ui, |ui| {
@@ -42,6 +50,9 @@ impl Panel {
             });
             if !self.message.is_empty() {
                 ui.label(&self.message);
+            }
+            if let Some(LoadState::Failed(error)) = stage.file.as_ref().map(|file| file.model.state()) {
+                ui.colored_label(egui::Color32::LIGHT_RED, error.to_string());
             }
         });
         #[cfg(feature = "hot-reload")]
@@ -66,9 +77,33 @@ impl Panel {
             choose(ui, &mut settings.tone_map, &TONE_MAPS, |_| true);
             choose(ui, &mut settings.aov, &AOVS, |_| true);
         });
-        if let Some(playing) = &mut self.playing {
-            ui.checkbox(playing, "moving (Space)");
+    }
+
+    fn motion(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        if stage.demo.is_some() || stage.player().is_some() {
+            ui.checkbox(&mut self.playing, "moving (Space)");
         }
+        if let Some(player) = stage.player() {
+            choose_clip(ui, player, if self.playing { FADE_SECONDS } else { 0.0 });
+        }
+    }
+}
+
+fn choose_clip(ui: &mut Ui, player: &mut AnimationPlayer, fade_seconds: f32) {
+    let title = |clip: Option<usize>| match clip {
+        Some(index) => format!("{index} {:.24}", player.clips()[index].name()),
+        None => "rest pose".into(),
+    };
+    let mut chosen = player.current();
+    egui::ComboBox::from_label("animation").selected_text(title(chosen)).show_ui(ui, |ui| {
+        for clip in [None].into_iter().chain((0..player.clips().len()).map(Some)) {
+            ui.selectable_value(&mut chosen, clip, title(clip));
+        }
+    });
+    match chosen {
+        _ if chosen == player.current() => {}
+        Some(clip) => player.cross_fade(clip, fade_seconds).expect("the choices are the player's own clips"),
+        None => player.stop(),
     }
 }
 

@@ -38,7 +38,13 @@ pub struct Showing {
 }
 
 impl Showing {
-    pub fn open(event_loop: &ActiveEventLoop, device: &DeviceChoice, stage: Stage, options: Options) -> Result<Self> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        device: &DeviceChoice,
+        mut stage: Stage,
+        options: Options,
+    ) -> Result<Self> {
+        bring_to_life(&mut stage, options.time);
         let has_gpu = Gpu::list()?.iter().any(|device| device.unusable.is_none() && !device.is_cpu);
         let size: Size = match options.size {
             Some(size) => PhysicalSize::<u32>::from(size).into(),
@@ -62,7 +68,7 @@ impl Showing {
             view.settings.samples_per_frame = 1;
         }
         let input = egui_winit::State::new(egui::Context::default(), ViewportId::ROOT, &window, None, None, None);
-        let (panel, seconds) = (Panel::new(tracer, stage.demo.is_some()), options.time);
+        let (panel, seconds) = (Panel::new(tracer), options.time);
         window.request_redraw();
         Ok(Self {
             stage,
@@ -93,7 +99,8 @@ impl Showing {
 
     /// The scene in view keeps drawing meanwhile, and stays if the file is bad.
     fn load(&mut self, path: PathBuf) {
-        let options = Options { eye: None, target: None, camera: None, variant: None, ..self.options.clone() };
+        let options =
+            Options { eye: None, target: None, camera: None, variant: None, animation: None, ..self.options.clone() };
         let (sender, receiver) = bounded(1);
         self.panel.message = format!("Loading {}", path.display());
         self.loading = Some(receiver);
@@ -102,11 +109,12 @@ impl Showing {
 
     fn take_loaded(&mut self) {
         match self.loading.as_ref().and_then(|loading| loading.try_recv().ok()) {
-            Some(Ok(stage)) => {
+            Some(Ok(mut stage)) => {
+                bring_to_life(&mut stage, 0.0);
                 self.window.set_title(&title(&stage));
                 (self.view.settings.camera, self.view.settings.exposure) =
                     (stage.settings.camera, stage.settings.exposure);
-                (self.stage, self.panel.playing, self.panel.message) = (stage, None, String::new());
+                (self.stage, self.panel.playing, self.panel.message) = (stage, true, String::new());
             }
             Some(Err(error)) => self.panel.message = format!("{error:#}"),
             None => {}
@@ -116,10 +124,13 @@ impl Showing {
     fn frame(&mut self) -> Result<bool> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.take_loaded();
+        if let Some(file) = &mut self.stage.file {
+            file.follow(&mut self.stage.world, &self.options)?;
+        }
         let context = self.input.egui_ctx().clone();
         let (mut wants_screenshot, mut wants_to_close) = (false, false);
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            self.panel.show(ui.ctx(), &self.renderer, &mut self.view, elapsed);
+            self.panel.show(ui.ctx(), &self.renderer, &mut self.view, &mut self.stage, elapsed);
             controls::steer(ui, &mut self.stage, elapsed.min(0.25));
             if !ui.ctx().egui_wants_keyboard_input() {
                 (wants_screenshot, wants_to_close) =
@@ -128,8 +139,11 @@ impl Showing {
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.renderer.set_tracer(self.panel.tracer)?;
-        if self.panel.playing == Some(true) {
-            self.seconds += elapsed;
+        let step = if self.panel.playing { elapsed } else { 0.0 };
+        if self.stage.demo.is_none() {
+            sunlit::advance_animations(&mut self.stage.world, step);
+        } else if self.panel.playing {
+            self.seconds += step;
             sunlit_assets::animate(&mut self.stage.world, self.seconds);
         }
         if wants_screenshot {
@@ -157,6 +171,20 @@ impl Showing {
         self.renderer.read(&mut self.view)?.save(&path)?;
         println!("{}", path.display());
         Ok(format!("Saved {}", path.display()))
+    }
+}
+
+/// In a window, a file's animation loops, and the file reloads when it is saved.
+fn bring_to_life(stage: &mut Stage, seconds: f32) {
+    if let Some(player) = stage.player() {
+        player.looping = true;
+        if player.current().is_none() {
+            player.play(0).expect("a model has a player only if it has clips");
+        }
+        player.seek(seconds);
+    }
+    if let Some(Err(error)) = stage.file.as_mut().map(|file| file.loader.watch_files()) {
+        tracing::warn!("the scene will not be reloaded: {error}");
     }
 }
 

@@ -27,6 +27,30 @@ fn render_writes_the_scene_as_png_and_as_exr() {
 }
 
 #[test]
+fn an_animation_poses_the_scene_and_is_clamped_at_its_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.add_animations();
+    for (options, x) in [
+        ("--time=2", 0.0),
+        ("--animation=0 --time=-5", 0.0),
+        ("--animation=slide --time=1.5", 0.5),
+        ("--animation=0 --time=9", 1.0),
+        ("--animation=shift --time=9 --clay=0.5", 0.5),
+    ] {
+        let camera = "--eye=0,0,2 --target=0,0,0 --fov=90 --size=32x32";
+        sandbox.run(&format!("render square.gltf -o out.exr --aov=position --spp=1 {camera} {options}"), 0);
+        let picture = image::open(sandbox.path("out.exr")).unwrap().into_rgb32f();
+        let covered: Vec<u32> = (0..32).filter(|&column| picture[(column, 14)].0[1] > 0.0).collect();
+        let first = (12.0 + 8.0 * x) as u32;
+        assert_eq!(covered, Vec::from_iter(first..first + 8), "{options}");
+    }
+    let message = sandbox.run("render square.gltf -o out.png --animation=2", 1).stderr;
+    assert!(message.contains(r#"[0 "slide", 1 "shift"]"#), "{message}");
+    let scene = sandbox.run("info square.gltf", 0).stdout;
+    assert!(scene.contains(r#"0 "slide" (2.00 s)"#) && scene.contains("morphed meshes: 1, with 1 targets"), "{scene}");
+}
+
+#[test]
 fn stats_describe_the_render() {
     let sandbox = Sandbox::new();
     sandbox.run("render square.gltf -o out.png --size=8x8 --spp=1 --tracer=compute --stats=stats.json", 0);
@@ -67,7 +91,11 @@ fn an_unwritable_output_is_refused_before_any_work() {
 fn a_failure_names_its_cause_and_leaves_an_earlier_output_alone() {
     let sandbox = Sandbox::new();
     std::fs::write(sandbox.path("out.png"), "earlier").unwrap();
-    for (arguments, cause) in [("absent.gltf", "absent.gltf"), ("square.gltf --device=abacus", "match \"abacus\"")] {
+    for (arguments, cause) in [
+        ("absent.gltf", "absent.gltf"),
+        ("square.gltf --device=abacus", "match \"abacus\""),
+        ("square.gltf --animation=0", "the scene has none"),
+    ] {
         let message = sandbox.run(&format!("render {arguments} -o out.png --stats=stats.json"), 1).stderr;
         assert!(message.contains(cause), "{message}");
         assert_eq!(sandbox.outputs(), ["out.png"]);

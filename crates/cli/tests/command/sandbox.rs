@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Shows `square.gltf` pure red on pure blue, head-on, and a quarter as high as the picture.
@@ -36,6 +36,35 @@ impl Sandbox {
         std::fs::write(sandbox.path("square.bin"), bytes).unwrap();
         std::fs::write(sandbox.path("square.gltf"), scene.to_string()).unwrap();
         sandbox
+    }
+
+    /// Between 1 and 2 seconds, `slide` moves the square's node by 1 along X, and `shift` morphs it by half as much.
+    pub fn add_animations(&self) {
+        let [times, weights]: [[f32; 2]; 2] = [[1.0, 2.0], [0.0, 0.5]];
+        let vectors: [[f32; 3]; 5] = [[0.0; 3], [1.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.0, 0.0]];
+        let floats = [&times, &weights, vectors.as_flattened()].concat();
+        let bytes: Vec<u8> = floats.iter().flat_map(|value| value.to_le_bytes()).collect();
+        std::fs::write(self.path("motion.bin"), &bytes).unwrap();
+        self.edit_scene(|scene| {
+            let mut push = |list: &str, item: Value| scene[list].as_array_mut().unwrap().push(item);
+            push("buffers", json!({ "uri": "motion.bin", "byteLength": bytes.len() }));
+            push("bufferViews", json!({ "buffer": 1, "byteLength": bytes.len() }));
+            for (offset, count, kind) in [(0, 2, "SCALAR"), (8, 2, "SCALAR"), (16, 2, "VEC3"), (28, 4, "VEC3")] {
+                push("accessors", json!({ "bufferView": 1, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind }));
+            }
+            let animation = |(name, path, output): (&str, &str, u32)| {
+                let channel = json!({ "sampler": 0, "target": { "node": 0, "path": path } });
+                json!({ "name": name, "channels": [channel], "samplers": [{ "input": 1, "output": output }] })
+            };
+            scene["animations"] = [("slide", "translation", 3), ("shift", "weights", 2)].map(animation).into();
+            scene["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": 4 }]);
+        });
+    }
+
+    pub fn edit_scene(&self, change: impl FnOnce(&mut Value)) {
+        let mut scene: Value = serde_json::from_slice(&std::fs::read(self.path("square.gltf")).unwrap()).unwrap();
+        change(&mut scene);
+        std::fs::write(self.path("square.gltf"), scene.to_string()).unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

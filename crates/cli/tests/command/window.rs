@@ -6,6 +6,7 @@ use crate::desktop::Desktop;
 use crate::sandbox::{RED_ON_BLUE, Sandbox};
 
 const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
 fn is(picture: &RgbImage, x: u32, y: u32, color: [u8; 3]) -> bool {
@@ -65,6 +66,22 @@ fn p_saves_the_picture_without_the_panel() {
     let saved = saved.into_rgb8();
     assert_eq!(saved.dimensions(), (800, 480));
     assert!(shows_the_square(&saved) && is(&saved, 30, 30, BLUE));
+    assert_eq!(desktop.close(), Some(0));
+}
+
+#[test]
+fn saving_the_file_reloads_it_and_its_animation_loops() {
+    let sandbox = Sandbox::new();
+    let mut desktop = view_the_square(&sandbox);
+    sandbox.edit_scene(|scene| scene["materials"][0]["emissiveFactor"] = [0, 1, 0].into());
+    desktop.wait_for("a green square", |desktop| is(&desktop.picture(), 400, 240, GREEN).then_some(()));
+    assert_eq!(desktop.close(), Some(0));
+
+    sandbox.add_animations();
+    let mut desktop = Desktop::open(sandbox.command(&format!("view square.gltf --size=800x480 {RED_ON_BLUE}")));
+    for (x, what) in [(350, "the start"), (480, "the square further right"), (350, "the start again")] {
+        desktop.wait_for(what, |desktop| is(&desktop.picture(), x, 280, GREEN).then_some(()));
+    }
     assert_eq!(desktop.close(), Some(0));
 }
 

@@ -1,0 +1,75 @@
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use sunlit::prelude::*;
+use sunlit::{AnimationPlayer, Asset, ClipId, LoadState, Loader, Model, ModelInstance, ModelNodes, MorphWeights};
+
+use crate::args::Options;
+use crate::clay;
+
+/// The glTF file on a stage.
+pub struct OpenFile {
+    pub loader: Loader,
+    pub model: Asset<Model>,
+    pub root: Entity,
+}
+
+impl OpenFile {
+    pub(super) fn new(path: &Path, options: &Options, world: &mut World) -> Result<Self> {
+        let mut loader = Loader::new();
+        let model = loader.load_gltf(path);
+        loader.wait(world);
+        if let LoadState::Failed(error) = model.state() {
+            return Err(error.into());
+        }
+        let mut instance = ModelInstance::new(&model);
+        if let Some((variant, model)) = options.variant.as_ref().zip(model.get()) {
+            model.get().with_variant(variant)?;
+            instance = instance.with_variant(variant);
+        }
+        let root = world.spawn(instance).id();
+        loader.update(world);
+        Ok(Self { loader, model, root })
+    }
+
+    pub(super) fn hold_pose(&self, world: &mut World, wanted: &str, seconds: f32) -> Result<()> {
+        let player = world.get_mut::<AnimationPlayer>(self.root);
+        let mut player = player.with_context(|| format!("there is no animation {wanted:?}; the scene has none"))?;
+        // As with cameras, a number is an index if it can be.
+        let index = wanted.parse().ok().filter(|&index: &usize| index < player.clips().len());
+        player.play(index.map_or(ClipId::Name(wanted), ClipId::Index))?;
+        player.looping = false;
+        player.seek(seconds);
+        sunlit::advance_animations(world, 0.0);
+        Ok(())
+    }
+
+    /// The model as its entities stand, so that cameras and framing follow the pose.
+    pub(super) fn as_posed(&self, world: &World, options: &Options) -> Result<Model> {
+        let (model, nodes) = self.model.get().zip(world.get::<ModelNodes>(self.root)).context("nothing was loaded")?;
+        let mut model = match &options.variant {
+            Some(variant) => model.get().with_variant(variant)?,
+            None => Model::clone(&model.get()),
+        };
+        for (node, &entity) in model.nodes.iter_mut().zip(nodes.entities()) {
+            node.transform = world.get(entity).copied().unwrap_or(node.transform);
+            node.morph_weights = world.get::<MorphWeights>(entity).cloned().unwrap_or_default().0;
+        }
+        Ok(model)
+    }
+
+    /// Takes in a saved version of the file, if there is one.
+    pub fn follow(&mut self, world: &mut World, options: &Options) -> Result<()> {
+        let version = self.model.version();
+        self.loader.update(world);
+        let Some(albedo) = options.clay.filter(|_| self.model.version() != version) else { return Ok(()) };
+        // The entities hold stripped copies of the meshes, which a reload does not reach.
+        let (model, nodes) = self.model.get().zip(world.get::<ModelNodes>(self.root)).context("nothing was loaded")?;
+        for (entity, node) in nodes.entities().to_vec().into_iter().zip(&model.get().nodes) {
+            if let Some(mesh) = &node.mesh {
+                world.entity_mut(entity).insert(MeshInstance(mesh.clone()));
+            }
+        }
+        clay::apply(world, albedo)
+    }
+}
