@@ -1,6 +1,7 @@
 //! Real shaders on a real Vulkan device. One binary, so that the tests share the device.
 
 mod agreement;
+mod animation;
 mod cameras;
 mod changes;
 mod closed_form;
@@ -9,6 +10,7 @@ mod custom_materials;
 mod deformation;
 mod furnace;
 mod lifetimes;
+mod loading;
 mod numerics;
 mod random_edits;
 mod rays;
