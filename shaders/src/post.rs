@@ -6,15 +6,39 @@ use serde::{Deserialize, Serialize};
 pub enum PostShader {
     Meter,
     ToneMap,
+    Bloom,
+    Reproject,
+    Judge,
+    Accumulate,
+    Filter,
+    Compose,
+    Antialias,
 }
 
 impl PostShader {
-    pub(crate) const ALL: [Self; 2] = [Self::Meter, Self::ToneMap];
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Meter,
+        Self::ToneMap,
+        Self::Bloom,
+        Self::Reproject,
+        Self::Judge,
+        Self::Accumulate,
+        Self::Filter,
+        Self::Compose,
+        Self::Antialias,
+    ];
 
     pub(crate) fn file(self) -> &'static str {
         match self {
             Self::Meter => "post/meter.comp",
             Self::ToneMap => "post/tone_map.comp",
+            Self::Bloom => "post/bloom.comp",
+            Self::Reproject => "denoise/reproject.comp",
+            Self::Judge => "denoise/judge.comp",
+            Self::Accumulate => "denoise/accumulate.comp",
+            Self::Filter => "denoise/filter.comp",
+            Self::Compose => "denoise/compose.comp",
+            Self::Antialias => "denoise/antialias.comp",
         }
     }
 }

@@ -3,6 +3,9 @@ use sunlit_shaders::layout::{MeterJob, ToneMapJob};
 use sunlit_shaders::{Features, Module, PostShader};
 use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
 
+use crate::bloom::Bloom;
+use crate::pass::launch;
+
 /// `THREADS` in `post/meter.comp`.
 const METER_THREADS: u32 = 128;
 
@@ -39,9 +42,18 @@ pub enum ToneMap {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Look {
     /// They are light.
-    Radiance(Exposure, ToneMap),
-    /// They run from -1, shown black, to 1.
-    Signed,
+    Radiance {
+        /// How bright.
+        exposure: Exposure,
+        /// How it is fitted to the display.
+        tone_map: ToneMap,
+        /// The share of it that is spread into glare.
+        bloom: f32,
+    },
+    /// They run from minus this much, shown black, to this much.
+    Signed(f32),
+    /// They run from black at 0, through red and yellow, to white at this much.
+    Heat(f32),
 }
 
 /// The finished picture of one view, and the exposure that it has adapted to.
@@ -49,6 +61,7 @@ pub struct Display {
     image: Image,
     metered_stops: Buffer,
     has_metered: bool,
+    bloom: Option<Bloom>,
 }
 
 impl Display {
@@ -60,6 +73,7 @@ impl Display {
             image,
             metered_stops: Buffer::new(recorder.device(), "exposure", 4, Memory::Gpu)?,
             has_metered: false,
+            bloom: None,
         })
     }
 
@@ -77,28 +91,34 @@ impl Display {
         look: Look,
         adaptation: f32,
     ) -> Result<()> {
-        let (source, stops) = (source.index(), self.metered_stops.address());
-        let mut job =
-            ToneMapJob { metered: stops, source, target: self.image.index(), is_signed: 1, ..Default::default() };
-        if let Look::Radiance(exposure, tone_map) = look {
-            let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
-            job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-60.0, 60.0) };
-            job.is_metered = matches!(exposure, Exposure::Auto(_)).into();
-            job.is_signed = 0;
-            job.curve = match tone_map {
-                ToneMap::None => 0,
-                ToneMap::Neutral => 1,
-                ToneMap::Agx => 2,
-            };
+        let metered = self.metered_stops.address();
+        let mut job = ToneMapJob { metered, source: source.index(), target: self.image.index(), ..Default::default() };
+        match look {
+            Look::Radiance { exposure, tone_map, bloom } => {
+                let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
+                job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-60.0, 60.0) };
+                job.is_metered = matches!(exposure, Exposure::Auto(_)).into();
+                job.bloom_share = if bloom > 0.0 { bloom.min(1.0) } else { 0.0 };
+                job.curve = match tone_map {
+                    ToneMap::None => 0,
+                    ToneMap::Neutral => 1,
+                    ToneMap::Agx => 2,
+                };
+            }
+            Look::Signed(most) => (job.look, job.stops) = (1, -most.log2()),
+            Look::Heat(most) => (job.look, job.stops) = (2, -most.log2()),
         }
         if job.is_metered != 0 {
             let meter =
                 pipelines.get(Program::Compute(Module::Post(PostShader::Meter), [METER_THREADS, 1]), Features::NONE)?;
             let adaptation = if std::mem::replace(&mut self.has_metered, true) { adaptation } else { 1.0 };
-            recorder.pass("exposure").launch(&meter, &MeterJob { stops, source, adaptation }, [1, 1]);
+            let job = MeterJob { stops: metered, source: source.index(), adaptation };
+            recorder.pass("exposure").launch(&meter, &job, [1, 1]);
         }
-        let tone_map = pipelines.get(Program::Compute(Module::Post(PostShader::ToneMap), [8, 8]), Features::NONE)?;
-        recorder.pass("tone map").launch(&tone_map, &job, self.image.size());
-        Ok(())
+        if job.bloom_share > 0.0 {
+            let bloom = self.bloom.take().map_or_else(|| Bloom::new(recorder, source.size()), Ok)?;
+            job.bloom = self.bloom.insert(bloom).blur(recorder, pipelines, source)?.index();
+        }
+        launch(recorder.pass("tone map"), pipelines, PostShader::ToneMap, &job, self.image.size())
     }
 }

@@ -1,4 +1,4 @@
-//! The modes that trace every ray: `path`, `reflect`, and the ray walk benchmark.
+//! The modes that trace every ray: `path`, `realtime`, `reflect`, and the ray walk benchmark.
 //!
 //! Internal to Sunlit. Each is one kernel under `shaders/glsl/kernels`, and needs no state of its own.
 
@@ -7,7 +7,7 @@ use sunlit_shaders::layout::Launch;
 use sunlit_shaders::{Features, Kernel, Tracer};
 use sunlit_vulkan_core::{Recorder, Result};
 
-/// Adds one sample to a band of rows, `width` pixels wide, of the running mean that `launch` names.
+/// Traces one sample of a band of rows, `width` pixels wide, into the images that `launch` names.
 pub fn trace(
     recorder: &mut Recorder,
     pipelines: &mut Pipelines,
@@ -17,6 +17,7 @@ pub fn trace(
 ) -> Result<()> {
     let pipeline = pipelines.get(Program::Trace(kernel, tracer), features)?;
     let name = match kernel {
+        Kernel::Realtime => "realtime",
         Kernel::Reflect => "reflect",
         Kernel::Walk => "ray walk",
         _ => "path",

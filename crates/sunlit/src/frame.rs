@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use bevy_ecs::world::World;
-use glam::{DVec2, Vec2};
 use sunlit_pipelines::Pipelines;
 use sunlit_post::Look;
 use sunlit_rasterizer::VisibilityBuffer;
@@ -11,16 +10,17 @@ use sunlit_shaders::layout::{self, Launch};
 use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Device, Recorder, Swapchain};
 
+use crate::batch::Batch;
 use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
-use crate::pacing::{Load, Pacer};
+use crate::realtime::Realtime;
 use crate::view::{Subject, Targets};
-use crate::{Aov, Error, Exposure, Mode, Settings, ToneMap, Tracer, View, camera};
+use crate::{Aov, DebugView, Error, Exposure, Mode, Settings, ToneMap, Tracer, View, camera, render_scale};
 
 const MOST_BOUNCES: u32 = 1024;
-/// Keeps a submission's passes within those that get timestamps.
-const MOST_SAMPLE_PASSES: usize = 48;
 /// Automatic exposure covers about two thirds of a change in this many seconds.
 const ADAPTATION_SECONDS: f32 = 0.4;
+/// The time that a `realtime` frame stands for where no window paces it.
+const HEADLESS_FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 /// What a frame draws with.
 pub(crate) struct Frame<'a> {
@@ -51,38 +51,42 @@ impl Frame<'_> {
             Err(error) => return recorder.submit().map_err(Error::from).and(Err(error)),
         };
 
-        let is_reusable = |targets: &Targets| {
-            targets.radiance.size() == settings.size && targets.device == self.device.raw().handle()
-        };
-        let mut targets = match view.targets.take().filter(is_reusable) {
-            Some(targets) => targets,
-            None => {
-                view.subject = None;
-                Targets::new(&mut recorder, settings.size)?
-            }
-        };
-        if view.subject.as_ref() != Some(&subject) {
+        let mut targets = self.targets(&mut recorder, view, &subject)?;
+        let old = view.subject.replace(subject.clone());
+        if old.as_ref() != Some(&subject) {
             let cost = |subject: &Subject| (subject.program, subject.bounces);
-            view.pacer.restart(view.subject.as_ref().is_some_and(|old| cost(old) != cost(&subject)));
+            view.pacer.restart(old.as_ref().is_some_and(|old| cost(old) != cost(&subject)));
             view.samples = 0;
             recorder.clear(&targets.rejected_samples);
         }
-        let Subject { camera, size, seed, bounces, aov, time, program, .. } = *view.subject.insert(subject);
-        let rejected_samples = targets.rejected_samples.address();
-        let constants = layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, ..scene };
-
         let samples = view.samples
             ..view.samples.saturating_add(settings.samples_per_frame.max(1)).min(settings.most_samples.max(1));
-        let mut batch = Batch::new(recorder, &constants, &view.pacer);
-        self.sample(&mut batch, &mut targets, &mut view.pacer, program, samples.clone())?;
-        view.samples = view.samples.max(samples.end);
-        let (mut recorder, load) = batch.finish(true);
 
-        let adaptation = match (view.last_shown.replace(Instant::now()), &self.window) {
-            (Some(last_shown), Some(_)) => 1.0 - (-last_shown.elapsed().as_secs_f32() / ADAPTATION_SECONDS).exp(),
-            _ => 1.0,
-        };
-        targets.display.show(&mut recorder, self.pipelines, &targets.radiance, look(&settings), adaptation)?;
+        let (passes, traced) = (&view.pacer.last_frame, view.pacer.last_frame_samples);
+        view.render_scale =
+            targets.realtime.is_some().then(|| render_scale::next(view.render_scale(), &settings, passes, traced));
+        let size = render_scale::apply(view.render_scale(), settings.size);
+        let has_same_world = old.as_ref().is_none_or(|old| old.revision == subject.revision);
+        let previous_count = if has_same_world { 0 } else { scene.previous_count };
+        let Subject { camera, seed, bounces, aov, time, .. } = subject;
+        let rejected_samples = targets.rejected_samples.address();
+        let constants = layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, previous_count, ..scene };
+
+        let mut batch = Batch::new(recorder, constants, &mut view.pacer);
+        match &mut targets.realtime {
+            Some(realtime) => {
+                realtime.follow(old.as_ref(), &subject);
+                realtime.run(&mut batch, self.pipelines, &subject, samples.clone(), &mut targets.radiance)?;
+            }
+            None => self.accumulate(&mut batch, &mut targets, subject.program, samples.clone())?,
+        }
+        let (mut recorder, load) = batch.finish();
+        view.samples = view.samples.max(samples.end);
+
+        let realtime_frames = (targets.realtime.is_some() && old.is_some()).then_some(samples.len().max(1));
+        let adaptation = adaptation(view, self.window.is_some(), realtime_frames);
+        let look = look(&settings, subject.debug_view);
+        targets.display.show(&mut recorder, self.pipelines, &targets.radiance, look, adaptation)?;
         #[cfg(feature = "egui")]
         view.overlay.paint(&mut recorder, self.pipelines, targets.display.image())?;
 
@@ -95,30 +99,48 @@ impl Frame<'_> {
         Ok(is_shown)
     }
 
+    /// Takes the view's images, or makes those that it lacks. New ones hold nothing, so the view then starts over.
+    fn targets(&self, recorder: &mut Recorder, view: &mut View, subject: &Subject) -> Result<Targets, Error> {
+        let is_realtime = subject.program.0 == Kernel::Realtime;
+        let is_reusable = |targets: &Targets| {
+            targets.radiance.size() == subject.size
+                && targets.device == self.device.raw().handle()
+                && targets.realtime.is_some() == is_realtime
+        };
+        if let Some(targets) = view.targets.take().filter(is_reusable) {
+            return Ok(targets);
+        }
+        view.subject = None;
+        view.pacer.restart(true);
+        let realtime = is_realtime.then(|| Realtime::new(recorder, subject.size)).transpose()?;
+        Ok(Targets { realtime, ..Targets::new(recorder, subject.size)? })
+    }
+
     fn subject(&self, world: &mut World, view: &View) -> Result<Subject, Error> {
         let (settings, scene) = (&view.settings, self.mirror.features());
         let mut camera = camera::resolve(world, settings)?;
         if settings.mode == Mode::Raster && camera.is_orthographic != 0 {
             camera::fit_far_plane(&mut camera, self.mirror.bounds());
         }
+        let program = program(view, self.tracer, scene);
         Ok(Subject {
             revision: self.mirror.revision(),
-            program: program(view, self.tracer, scene),
+            program,
             camera,
             size: settings.size,
             seed: settings.seed,
             bounces: settings.bounces.min(MOST_BOUNCES),
             aov: settings.aov as u32,
             time: if scene.has(Features::CUSTOM_MATERIALS) && settings.time.is_finite() { settings.time } else { 0.0 },
+            debug_view: settings.debug_view.filter(|_| program.0 == Kernel::Realtime),
         })
     }
 
-    /// Adds these samples to the running mean, in bands of rows where one would be too much for a submission.
-    fn sample(
+    /// Adds these samples to the running mean.
+    fn accumulate(
         &mut self,
         batch: &mut Batch<'_>,
         targets: &mut Targets,
-        pacer: &mut Pacer,
         program @ (kernel, tracer, features): (Kernel, Tracer, Features),
         samples: std::ops::Range<u32>,
     ) -> Result<(), Error> {
@@ -133,27 +155,18 @@ impl Frame<'_> {
                 Some((&*targets.visibility.insert(visibility), self.mirror.cull(&mut batch.recorder, self.pipelines)?));
         }
         for sample_index in samples {
-            let mut launch = Launch {
-                jitter: jitter(sample_index),
-                target: targets.radiance.index(),
-                sample_index,
-                ..Default::default()
-            };
+            let (jitter, target) = (camera::jitter(sample_index), targets.radiance.index());
+            let launch = Launch { jitter, target, sample_index, ..Default::default() };
             if let Some((visibility, draws)) = raster {
                 visibility.draw(&mut batch.recorder, self.pipelines, draws, features, &launch)?;
             }
-            while launch.end_row < height {
-                let rows =
-                    (pacer.budget() / u64::from(width)).next_multiple_of(8).clamp(8, u64::from(height).max(8)) as u32;
-                (launch.first_row, launch.end_row) = (launch.end_row, (launch.end_row + rows).min(height));
-                batch.make_room(u64::from(width) * u64::from(launch.end_row - launch.first_row), pacer)?;
+            batch.in_bands(|recorder, rows| {
+                let launch = Launch { first_row: rows.start, end_row: rows.end, ..launch };
                 match raster {
-                    Some((visibility, _)) => {
-                        visibility.shade(&mut batch.recorder, self.pipelines, tracer, features, &launch)?
-                    }
-                    None => sunlit_rt_renderer::trace(&mut batch.recorder, self.pipelines, program, &launch, width)?,
+                    Some((visibility, _)) => visibility.shade(recorder, self.pipelines, tracer, features, &launch),
+                    None => sunlit_rt_renderer::trace(recorder, self.pipelines, program, &launch, width),
                 }
-            }
+            })?;
         }
         Ok(())
     }
@@ -165,6 +178,8 @@ fn program(view: &View, tracer: Tracer, scene: Features) -> (Kernel, Tracer, Fea
     let kernel = match settings.mode {
         _ if view.walks_rays => Kernel::Walk,
         Mode::Path => Kernel::Path,
+        // An AOV has no noise to remove.
+        Mode::Realtime if settings.aov != Aov::Color => Kernel::Path,
         Mode::Realtime => Kernel::Realtime,
         Mode::Reflect => Kernel::Reflect,
         Mode::Raster => Kernel::Raster,
@@ -177,52 +192,24 @@ fn program(view: &View, tracer: Tracer, scene: Features) -> (Kernel, Tracer, Fea
     (kernel, tracer, features)
 }
 
-/// The samples that go to the GPU together.
-struct Batch<'a> {
-    recorder: Recorder,
-    constants: &'a layout::Frame,
-    load: Load,
+/// The share of the way to its target that automatic exposure moves in this frame.
+fn adaptation(view: &mut View, has_window: bool, realtime_frames: Option<usize>) -> f32 {
+    let seconds = match (view.last_shown.replace(Instant::now()), realtime_frames) {
+        (Some(last_shown), _) if has_window => last_shown.elapsed().as_secs_f32(),
+        (_, Some(frames)) => frames as f32 * HEADLESS_FRAME_SECONDS,
+        _ => return 1.0,
+    };
+    1.0 - (-seconds / ADAPTATION_SECONDS).exp()
 }
 
-impl<'a> Batch<'a> {
-    fn new(mut recorder: Recorder, constants: &'a layout::Frame, pacer: &Pacer) -> Self {
-        recorder.barrier().set_frame_constants(constants);
-        let load =
-            Load { first_sample_pass: recorder.pass_count(), accumulation: pacer.accumulation, ..Load::default() };
-        Self { recorder, constants, load }
-    }
-
-    /// Submits what it holds if `samples` more would be too many.
-    fn make_room(&mut self, samples: u64, pacer: &mut Pacer) -> Result<(), Error> {
-        if self.load.samples > 0
-            && (self.load.samples + samples > pacer.budget() || self.recorder.pass_count() >= MOST_SAMPLE_PASSES)
-        {
-            let next = Self::new(Recorder::new(self.recorder.device())?, self.constants, pacer);
-            let (recorder, load) = std::mem::replace(self, next).finish(false);
-            pacer.push(recorder.submit()?, load)?;
-        }
-        self.load.samples += samples;
-        Ok(())
-    }
-
-    fn finish(self, ends_frame: bool) -> (Recorder, Load) {
-        let sample_passes = self.recorder.pass_count() - self.load.first_sample_pass;
-        (self.recorder, Load { sample_passes, ends_frame, ..self.load })
-    }
-}
-
-/// Where in the pixel `reflect` and `raster` sample: the centre first, then Roberts's R2 sequence.
-fn jitter(sample_index: u32) -> Vec2 {
-    const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
-    // Stepping to either side in turn keeps the mean at the centre.
-    let steps = f64::from(sample_index.div_ceil(2)) * if sample_index.is_multiple_of(2) { -1.0 } else { 1.0 };
-    (0.5 + steps * STEP).fract_gl().as_vec2().min(Vec2::splat(1.0 - f32::EPSILON))
-}
-
-fn look(settings: &Settings) -> Look {
-    match settings.aov {
-        Aov::Color => Look::Radiance(settings.exposure, settings.tone_map),
-        Aov::Albedo => Look::Radiance(Exposure::Manual(0.0), ToneMap::None),
-        Aov::Normal | Aov::Position => Look::Signed,
+fn look(settings: &Settings, debug_view: Option<DebugView>) -> Look {
+    let Settings { exposure, tone_map, bloom, .. } = *settings;
+    match (settings.aov, debug_view) {
+        (Aov::Albedo, _) => Look::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 },
+        (Aov::Normal | Aov::Position, _) => Look::Signed(1.0),
+        (_, Some(DebugView::Motion)) => Look::Signed(8.0),
+        (_, Some(DebugView::HistoryLength)) => Look::Heat(32.0),
+        (_, Some(DebugView::TraversalCost)) => Look::Heat(256.0),
+        _ => Look::Radiance { exposure, tone_map, bloom },
     }
 }

@@ -18,6 +18,7 @@
 //! # Ok::<(), sunlit::Error>(())
 //! ```
 
+mod batch;
 mod camera;
 mod changes;
 mod error;
@@ -26,8 +27,10 @@ mod gpu;
 mod mirror;
 mod pacing;
 mod picture;
+mod realtime;
 #[cfg(feature = "hot-reload")]
 mod reload;
+mod render_scale;
 mod renderer;
 mod settings;
 mod view;
@@ -43,7 +46,7 @@ pub use reload::HotReload;
 pub use renderer::{Renderer, SceneStats};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, load_gltf, load_gltf_with};
-pub use sunlit_post::{Exposure, ToneMap};
+pub use sunlit_post::{DebugView, Exposure, ToneMap};
 pub use sunlit_scene::{
     AlphaMode, AssetError, Bounds, Camera, CustomMaterial, Environment, EnvironmentMap, Filter, Geometry, Handle,
     Light, LightKind, Material, Materials, Mesh, MeshInstance, Model, Node, Projection, Sampler, Sky, Sphere, Texture,

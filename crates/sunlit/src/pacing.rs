@@ -27,15 +27,26 @@ pub(crate) struct Pacer {
     in_flight: VecDeque<(Submission, Load)>,
     budget: u64,
     gathering: Vec<PassTime>,
+    gathered_samples: u64,
     pub last_frame: Vec<PassTime>,
+    /// Pixels times samples.
+    pub last_frame_samples: u64,
     pub accumulation: u64,
     pub accumulation_milliseconds: f64,
 }
 
 impl Default for Pacer {
     fn default() -> Self {
-        let (in_flight, gathering, last_frame, accumulation, accumulation_milliseconds) = Default::default();
-        Self { in_flight, budget: FIRST_BUDGET, gathering, last_frame, accumulation, accumulation_milliseconds }
+        Self {
+            in_flight: VecDeque::new(),
+            budget: FIRST_BUDGET,
+            gathering: Vec::new(),
+            gathered_samples: 0,
+            last_frame: Vec::new(),
+            last_frame_samples: 0,
+            accumulation: 0,
+            accumulation_milliseconds: 0.0,
+        }
     }
 }
 
@@ -87,7 +98,9 @@ impl Pacer {
                 None => self.gathering.push(pass),
             }
         }
+        self.gathered_samples += load.samples;
         if load.ends_frame {
+            self.last_frame_samples = std::mem::take(&mut self.gathered_samples);
             self.last_frame = std::mem::take(&mut self.gathering);
         }
         Ok(())

@@ -1,8 +1,9 @@
 use std::fmt;
+use std::time::Duration;
 
 use bevy_ecs::entity::Entity;
 
-use crate::{Exposure, ToneMap};
+use crate::{DebugView, Exposure, ToneMap};
 
 /// What is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -62,6 +63,7 @@ pub struct Settings {
     /// Picks the noise.
     pub seed: u32,
     /// Samples added by each frame. In `reflect` and `raster` they only smooth edges and soft shadows.
+    /// In `realtime` each is a whole frame, of which the last is shown.
     pub samples_per_frame: u32,
     /// Accumulation rests at this many samples.
     pub most_samples: u32,
@@ -71,6 +73,14 @@ pub struct Settings {
     pub exposure: Exposure,
     /// How it is fitted to a display.
     pub tone_map: ToneMap,
+    /// The share of the shown light that is spread into glare, from 0, the default, to 1. A lens spreads about 0.04.
+    pub bloom: f32,
+    /// In `realtime`, the share of the width and the height that is traced, from 0.25 to 1. The rest is upscaled.
+    pub render_scale: f32,
+    /// In `realtime`, the GPU time that a frame may take. The scale falls below `render_scale` as far as that needs.
+    pub target_frame_time: Option<Duration>,
+    /// In `realtime`, what is shown in place of the picture.
+    pub debug_view: Option<DebugView>,
 }
 
 impl Default for Settings {
@@ -87,6 +97,10 @@ impl Default for Settings {
             time: 0.0,
             exposure: Exposure::default(),
             tone_map: ToneMap::default(),
+            bloom: 0.0,
+            render_scale: 1.0,
+            target_frame_time: None,
+            debug_view: None,
         }
     }
 }

@@ -8,11 +8,13 @@ use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, 
 
 use crate::mirror::Revision;
 use crate::pacing::Pacer;
-use crate::{PassTime, Settings, Tracer};
+use crate::realtime::Realtime;
+use crate::{DebugView, PassTime, Settings, Tracer};
 
 /// One camera's picture of a world, with the samples that it has gathered.
 ///
 /// It gains samples while nothing changes, and starts over on any change to the world, the camera or its settings.
+/// In `realtime` it follows such changes instead, and starts over only on a new size or [`reset`](Self::reset).
 #[derive(Default)]
 pub struct View {
     /// How it is drawn. They may change on any frame.
@@ -20,6 +22,7 @@ pub struct View {
     pub(crate) targets: Option<Targets>,
     pub(crate) subject: Option<Subject>,
     pub(crate) samples: u32,
+    pub(crate) render_scale: Option<f32>,
     pub(crate) pacer: Pacer,
     pub(crate) last_shown: Option<Instant>,
     pub(crate) walks_rays: bool,
@@ -38,16 +41,25 @@ pub(crate) struct Subject {
     pub bounces: u32,
     pub aov: u32,
     pub time: f32,
+    pub debug_view: Option<DebugView>,
+}
+
+impl Subject {
+    /// Whether every surface is lit alike in both.
+    pub fn has_same_light(&self, other: &Self) -> bool {
+        self.revision == other.revision && (self.bounces, self.time) == (other.bounces, other.time)
+    }
 }
 
 /// A view's images.
 pub(crate) struct Targets {
     pub device: vk::Device,
-    /// The running mean.
+    /// The running mean, or in `realtime` the last frame.
     pub radiance: Image,
     pub rejected_samples: Buffer,
     pub display: Display,
     pub visibility: Option<VisibilityBuffer>,
+    pub realtime: Option<Realtime>,
 }
 
 impl Targets {
@@ -60,6 +72,7 @@ impl Targets {
             rejected_samples: Buffer::new(recorder.device(), "rejected samples", 4, Memory::Gpu)?,
             display: Display::new(recorder, size)?,
             visibility: None,
+            realtime: None,
         })
     }
 }
@@ -70,12 +83,17 @@ impl View {
         Self { settings: Settings { size, ..Settings::default() }, ..Self::default() }
     }
 
-    /// The samples in each pixel.
+    /// The share of the width and the height that the last frame traced. It is below 1 only in `realtime`.
+    pub fn render_scale(&self) -> f32 {
+        self.render_scale.unwrap_or(1.0)
+    }
+
+    /// The samples in each pixel since the last change.
     pub fn samples(&self) -> u32 {
         self.samples
     }
 
-    /// Throws its samples away.
+    /// Throws its samples away. In `realtime`, call it when the camera cuts to another place.
     pub fn reset(&mut self) {
         (self.subject, self.samples) = (None, 0);
     }
@@ -90,7 +108,7 @@ impl View {
         &self.pacer.last_frame
     }
 
-    /// The GPU time that its finished samples took, without uploads, builds and tone mapping.
+    /// The GPU time that its finished samples took, with denoising but without uploads, builds and tone mapping.
     pub fn sampling_milliseconds(&self) -> f64 {
         self.pacer.accumulation_milliseconds
     }

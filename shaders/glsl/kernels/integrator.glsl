@@ -1,4 +1,4 @@
-// One unbiased path, with a light sample at every bounce.
+// The steps of a path, and one unbiased path made of them, with a light sample at every bounce.
 #include "bsdf/scatter.glsl"
 #include "kernels/visible.glsl"
 #include "lib/camera.glsl"
@@ -9,80 +9,133 @@ const uint ROULETTE_FROM_BOUNCE = 3u;
 // Textures blur less than a lobe spreads, because many rays share the lobe.
 const float CONE_SPREAD_SHARE = 0.05;
 
+struct Path {
+    Ray ray;
+    Sequence sequence;
+    Cone cone;
+    Scatterer from;
+    uint bounce;
+    vec3 throughput;
+    vec3 absorption;
+    float refraction_scale;
+};
+
+Path start_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint first_bounce) {
+    return Path(ray, sequence, cone, from, first_bounce, vec3(1.0), vec3(0.0), 1.0);
+}
+
+// Where a path meets a surface.
+struct Vertex {
+    float distance;  // FAR_AWAY if it met none, and then the rest is undefined
+    Site site;
+    Point point;
+    Surface surface;
+};
+
+// Traces the path's ray, and adds the light that it finds. Returns whether it has met a surface that scatters.
+bool arrive(inout Path path, out Vertex vertex, inout vec3 radiance) {
+    Ray ray = path.ray;
+    Hit hit = trace_visible(ray, Rules(RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0), path.bounce == 0u);
+    bool has_left = hit.instance == NONE;
+    vertex.distance = has_left ? FAR_AWAY : hit.t;
+    if (path.bounce > 0u) radiance += path.throughput * lamps_along(path.from, ray, vertex.distance);
+    if (has_left) {
+        if (!DRAWS_AOV) radiance += path.throughput * distant_light(path.from, ray.direction);
+        return false;
+    }
+    if (HAS_GLASS) path.throughput *= exp(-path.absorption * hit.t);
+    path.cone = advance(path.cone, hit.t);
+    Site site = site_of(hit);
+    Point point = point_at(site, ray.direction);
+    Surface surface = surface_at(site, point, ray.direction, path.cone.width, path.from.pdf > 0.0);
+    vertex = Vertex(hit.t, site, point, surface);
+    if (DRAWS_AOV) {
+        radiance = aov_value(point, surface);
+        return false;
+    }
+    if (has_flag(site, MATERIAL_UNLIT)) {
+        // It shows to the camera and in mirrors, but lights nothing.
+        if (path.cone.spread <= camera_cone().spread) radiance += path.throughput * surface.base_color;
+        return false;
+    }
+    if (largest(surface.emission) > 0.0) {
+        radiance += path.throughput * surface.emission * emitter_share(path.from, site, hit.primitive, point);
+    }
+    // The last shadow ray crossed windows, so its counterpart must too.
+    return path.bounce < frame.bounces || (HAS_GLASS && path.from.pdf > 0.0);
+}
+
+Bsdf bsdf_at(Path path, Vertex vertex) {
+    bool has_volume = has_flag(vertex.site, MATERIAL_VOLUME);
+    return make_bsdf(vertex.surface, vertex.point.normal, -path.ray.direction, vertex.point.is_front, has_volume);
+}
+
+// All that a path may do after its last bounce. Returns whether there was a window to cross.
+bool cross_window(inout Path path, Vertex vertex, Bsdf bsdf) {
+    if (!is_window(bsdf)) return false;
+    path.throughput *= straight_transmittance(bsdf);
+    path.ray = ray_from(vertex.point, path.ray.direction);
+    return true;
+}
+
 // Light that arrives straight from one of the scene's lights, if `ray` finds the way clear.
 struct Connection {
     Ray ray;
     vec3 radiance;
+    vec3 scattering;  // the BSDF's factor of it
 };
 
 Connection connect_to_light(Bsdf bsdf, Point point, float pick, vec2 u) {
     LightSample light = takes_light_samples(bsdf) ? sample_light(point.position, pick, u) : NO_LIGHT;
     Scattering scattering = evaluate_bsdf(bsdf, light.direction);
     float share = light.pdf > 0.0 ? mis_weight(light.pdf, scattering.pdf) : 1.0;
-    return Connection(shadow_ray(point, light), light.weight * scattering.value * share);
+    return Connection(shadow_ray(point, light), light.weight * scattering.value * share, scattering.value);
+}
+
+// Turns the path into the direction `next`. Its throughput is black if it ends here.
+void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, bool plays_roulette) {
+    if (next.is_transmitted) {
+        path.absorption = absorption_beyond(vertex.site, vertex.point, path.absorption);
+        path.refraction_scale /= radiance_scale(bsdf);
+    }
+    path.throughput *= next.weight;
+    // Russian roulette, blind to the squeeze of radiance that leaving the glass will undo.
+    bool is_safe = !plays_roulette || path.bounce < ROULETTE_FROM_BOUNCE;
+    float survival = is_safe ? 1.0 : min(largest(path.throughput) * path.refraction_scale, 1.0);
+    path.throughput = to_unit_interval(next_bits(path.sequence)) < survival ? path.throughput / survival : vec3(0.0);
+    // Through a window the earlier light sample still competes, so light is counted once.
+    if (!(next.is_transmitted && is_window(bsdf)) || path.from.pdf == 0.0) {
+        path.from = Scatterer(vertex.point.position, next.pdf);
+    }
+    if (next.pdf > 0.0) path.cone.spread += CONE_SPREAD_SHARE * next.spread;
+    path.ray = ray_from(vertex.point, next.direction);
+}
+
+// Traces the shadow ray. It goes last in a bounce, when nothing of the surface has to outlive it.
+vec3 unshadowed(inout Path path, Connection light) {
+    Rules rules = Rules(RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
+    if (light.radiance == vec3(0.0)) return vec3(0.0);
+    return light.radiance * transmittance(light.ray, rules, false);
 }
 
 // The light that comes back along `ray`, which has scattered `first_bounce` times so far.
 vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint first_bounce) {
-    vec3 radiance = vec3(0.0), throughput = vec3(1.0), absorption = vec3(0.0);
-    float refraction_scale = 1.0;
-
-    for (uint bounce = first_bounce; bounce <= frame.bounces + MOST_LAYERS; bounce++) {
-        Hit hit = trace_visible(ray, Rules(RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0), bounce == 0u);
-        bool has_left = hit.instance == NONE;
-        if (bounce > 0u) radiance += throughput * lamps_along(from, ray, has_left ? FAR_AWAY : hit.t);
-        if (has_left) {
-            if (!DRAWS_AOV) radiance += throughput * distant_light(from, ray.direction);
+    vec3 radiance = vec3(0.0);
+    Path path = start_path(ray, sequence, cone, from, first_bounce);
+    for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
+        Vertex vertex;
+        if (!arrive(path, vertex, radiance)) break;
+        Bsdf bsdf = bsdf_at(path, vertex);
+        if (path.bounce >= frame.bounces) {
+            if (cross_window(path, vertex, bsdf)) continue;
             break;
         }
-        if (HAS_GLASS) throughput *= exp(-absorption * hit.t);
-        cone = advance(cone, hit.t);
-        Site site = site_of(hit);
-        Point point = point_at(site, ray.direction);
-        Surface surface = surface_at(site, point, ray.direction, cone.width, from.pdf > 0.0);
-        if (DRAWS_AOV) return aov_value(point, surface);
-        if (has_flag(site, MATERIAL_UNLIT)) {
-            // It shows to the camera and in mirrors, but lights nothing.
-            if (cone.spread <= camera_cone().spread) radiance += throughput * surface.base_color;
-            break;
-        }
-        if (largest(surface.emission) > 0.0) {
-            radiance += throughput * surface.emission * emitter_share(from, site, hit.primitive, point);
-        }
-
-        bool is_last = bounce >= frame.bounces;
-        if (is_last && !(HAS_GLASS && from.pdf > 0.0)) break;
-        Bsdf bsdf = make_bsdf(surface, point.normal, -ray.direction, point.is_front, has_flag(site, MATERIAL_VOLUME));
-        if (is_last) {
-            // The last shadow ray crossed windows, so its counterpart must too.
-            if (!is_window(bsdf)) break;
-            throughput *= straight_transmittance(bsdf);
-            ray = ray_from(point, ray.direction);
-            continue;
-        }
-
-        vec2 picks = next_pair(sequence);
-        Connection light = connect_to_light(bsdf, point, picks.y, next_pair(sequence));
-        light.radiance *= throughput;
-
-        BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(sequence));
-        if (next.is_transmitted) {
-            absorption = absorption_beyond(site, point, absorption);
-            refraction_scale /= radiance_scale(bsdf);
-        }
-        throughput *= next.weight;
-        // Russian roulette, blind to the squeeze of radiance that leaving the glass will undo.
-        float survival = bounce < ROULETTE_FROM_BOUNCE ? 1.0 : min(largest(throughput) * refraction_scale, 1.0);
-        throughput = to_unit_interval(next_bits(sequence)) < survival ? throughput / survival : vec3(0.0);
-        // Through a window the earlier light sample still competes, so light is counted once.
-        if (!(next.is_transmitted && is_window(bsdf)) || from.pdf == 0.0) from = Scatterer(point.position, next.pdf);
-        if (next.pdf > 0.0) cone.spread += CONE_SPREAD_SHARE * next.spread;
-        ray = ray_from(point, next.direction);
-
-        // The shadow ray goes last, when nothing of the surface has to outlive it.
-        Rules rules = Rules(RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0);
-        if (light.radiance != vec3(0.0)) radiance += light.radiance * transmittance(light.ray, rules, false);
-        if (throughput == vec3(0.0)) break;
+        vec2 picks = next_pair(path.sequence);
+        Connection light = connect_to_light(bsdf, vertex.point, picks.y, next_pair(path.sequence));
+        light.radiance *= path.throughput;
+        scatter(path, vertex, bsdf, sample_bsdf(bsdf, picks.x, next_pair(path.sequence)), true);
+        radiance += unshadowed(path, light);
+        if (path.throughput == vec3(0.0)) break;
     }
     return radiance;
 }

@@ -1,12 +1,158 @@
 #version 460
-// The `realtime` mode.
+// The noisy input of the `realtime` mode: the path of `path`, with its light sorted into the denoiser's signals.
+//
+// Mirrors and smooth glass are followed without chance, up to the first rough surface. The first surface that both
+// mirrors and does something else forks the pixel: its reflection gets a second path, and the GLOSS signal to itself.
 #include "lib/extensions.glsl"
-#include "kernels/integrator.glsl"
-#include "kernels/kernel.glsl"
+#include "lib/launch.glsl"
+#include "kernels/cost.glsl"
+#include "bsdf/mirrors.glsl"
+#include "kernels/sight.glsl"
 
-vec4 sample_pixel(uvec2 pixel) {
-    Sequence sequence = start_sequence(pixel, launch.sample_index, frame.seed);
-    vec2 film = vec2(pixel) + next_pair(sequence);
-    Ray ray = camera_ray(film, frame.camera.aperture > 0.0 ? sample_disc(next_pair(sequence)) : vec2(0.0));
-    return vec4(follow_path(ray, sequence, camera_cone(), Scatterer(ray.origin, 0.0), 0u), 1.0);
+// How many of the light tree's picks compete for the shadow ray of the surface in sight.
+const uint LIGHT_CANDIDATES = 4u;
+
+Signal signal_of(uint index) {
+    return RealtimeJobs(launch.job).at[0].signals[index];
+}
+
+// Keeps one of several light samples, in proportion to what each would give unshadowed (Talbot et al. 2005).
+Connection resample_lights(Bsdf bsdf, Point point, float pick, vec2 u, uint candidates, uint seed) {
+    float tree_chance = frame.lights.tree_chance, total = 0.0;
+    if (pick >= tree_chance || frame.lights.node_count == 1u) candidates = 1u;
+    Connection kept;
+    [[dont_unroll]] for (uint index = 0u; index < candidates; index++) {
+        Connection candidate = connect_to_light(bsdf, point, (pick + float(index) * tree_chance) / float(candidates), u);
+        float weight = average(candidate.radiance);
+        total += weight;
+        if (index == 0u || to_unit_interval(hash(seed, index)) * total < weight) kept = candidate;
+    }
+    if (total > 0.0) kept.radiance *= total / (float(candidates) * max(average(kept.radiance), 1e-30));
+    return kept;
+}
+
+// The share of `scattering`, the BSDF's value for `direction`, that is not diffuse.
+vec3 gloss_share(Bsdf bsdf, vec3 direction, vec3 scattering) {
+    Scattering diffuse = Scattering(vec3(0.0), 0.0);
+    if (dot(direction, bsdf.geometric_normal) > 0.0) add_diffuse(bsdf, direction, diffuse);
+    return clamp(1.0 - diffuse.value / max(scattering, 1e-30), 0.0, 1.0);
+}
+
+// Which way the line of sight goes on from a surface, if any. `forks` says whether this is where the pixel forks.
+bool look_past(Bsdf bsdf, uint signal, bool has_forked, out bool forks, out BsdfSample next) {
+    BsdfSample reflection = mirror_reflection(bsdf), transmission = mirror_transmission(bsdf);
+    float reflected = average(reflection.weight), transmitted = average(transmission.weight);
+    bool is_rough = takes_light_samples(bsdf);
+    forks = !has_forked && reflected > 0.0 && (is_rough || transmitted > 0.0);
+    if (forks ? signal == GLOSS : reflected > transmitted) next = reflection;
+    else next = transmission;
+    // After the fork, the stronger lobe stands in for both.
+    if (!forks) next.weight = reflection.weight + transmission.weight;
+    if (next.is_transmitted) next.weight *= radiance_scale(bsdf);
+    return (forks && signal == GLOSS) || (!is_rough && reflected + transmitted > 0.0);
+}
+
+vec3 finite_or_black(vec3 radiance) {
+    if (is_finite(radiance)) return min(radiance, 1e12);
+    atomicAdd(frame.rejected_samples.at[0], 1u);
+    return vec3(0.0);
+}
+
+// Follows one path for `signal`, and for GLOSS too unless the pixel forks. Returns whether it does.
+bool gather(uint signal, inout vec3 glow) {
+    ivec2 pixel = ivec2(current_pixel());
+    Ray ray = camera_ray(vec2(pixel) + launch.jitter, vec2(0.0));
+    Sequence sequence = start_shared_sequence(uvec2(pixel), launch.sample_index, frame.seed);
+    Path path = start_path(ray, sequence, camera_cone(), Scatterer(ray.origin, 0.0), 0u);
+    Sight sight = UNOBSTRUCTED;
+    bool has_forked = false;
+    uint seen_at = NONE;  // the bounce at which the line of sight ended
+    vec3 radiance = vec3(0.0), gloss = vec3(0.0), bounce_gloss = vec3(0.0);
+    float reach_of_gloss = 0.0;
+
+    for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
+        Vertex vertex;
+        vec3 found = vec3(0.0);
+        bool scatters = arrive(path, vertex, found), is_in_sight = seen_at == NONE;
+        if (is_in_sight) {
+            // Up to the fork, the second path retraces the first.
+            if (signal == BASE || has_forked) glow += found;
+            reach(sight, vertex);
+        } else {
+            radiance += found;
+            gloss += found * bounce_gloss;
+            bool is_reflected = path.bounce == seen_at + 1u && average(bounce_gloss) > 0.5;
+            if (is_reflected) reach_of_gloss = reflection_reach(sight, vertex.distance);
+        }
+        if (!scatters) {
+            if (is_in_sight) store_surface(signal_of(signal), sight, vertex, vec3(0.0), 1.0);
+            if (is_in_sight && !has_forked) store_surface(signal_of(GLOSS), sight, vertex, vec3(0.0), 1.0);
+            break;
+        }
+        Bsdf bsdf = bsdf_at(path, vertex);
+        if (path.bounce >= frame.bounces) {
+            if (cross_window(path, vertex, bsdf)) continue;
+            break;
+        }
+
+        bool forks = false;
+        if (is_in_sight) {
+            BsdfSample onward;
+            bool looks_past = HAS_SPECULAR && look_past(bsdf, signal, has_forked, forks, onward);
+            has_forked = has_forked || forks;
+            if (looks_past) {
+                pass_by(sight, vertex, bsdf, onward);
+                scatter(path, vertex, bsdf, onward, false);
+                continue;
+            }
+            seen_at = path.bounce;
+            if (forks) remove_mirror_reflection(bsdf);
+            vec3 diffuse = path.throughput * (bsdf.diffuse + bsdf.sheen_albedo);
+            vec3 glossy = path.throughput * (bsdf.specular_albedo + bsdf.coat_albedo + bsdf.glass * bsdf.tint);
+            float roughness = vertex.surface.roughness;
+            if (HAS_CLEARCOAT && bsdf.chances.w > 0.0) roughness = min(roughness, vertex.surface.clearcoat_roughness);
+            if (has_forked) {
+                store_surface(signal_of(signal), sight, vertex, diffuse + glossy, 1.0);
+            } else {
+                store_surface(signal_of(BASE), sight, vertex, diffuse, 1.0);
+                store_surface(signal_of(GLOSS), sight, vertex, glossy, roughness);
+                if (HAS_SPECULAR && roughness < ROUGHEST_IMAGE) {
+                    sight.curvature = max(sight.curvature, curvature_at(vertex.site, vertex.point));
+                    // A faint, sharp reflection needs more samples than its share of the light would get it.
+                    set_chances(bsdf, sqrt(bsdf.chances));
+                }
+            }
+        }
+
+        vec2 picks = next_pair(path.sequence), on_light = next_pair(path.sequence);
+        uint candidates = is_in_sight ? LIGHT_CANDIDATES : 1u;
+        Connection light = resample_lights(bsdf, vertex.point, picks.y, on_light, candidates, next_bits(path.sequence));
+        light.radiance *= path.throughput;
+        BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(path.sequence));
+        if (forks && next.pdf == 0.0 && !next.is_transmitted) next.weight = vec3(0.0);
+        vec3 light_gloss = bounce_gloss;
+        if (HAS_SPECULAR && is_in_sight && !has_forked) {
+            light_gloss = gloss_share(bsdf, light.ray.direction, light.scattering);
+            bounce_gloss = next.pdf > 0.0 ? gloss_share(bsdf, next.direction, next.weight * next.pdf) : vec3(1.0);
+        }
+        scatter(path, vertex, bsdf, next, true);
+        found = unshadowed(path, light);
+        radiance += found;
+        gloss += found * light_gloss;
+        if (path.throughput == vec3(0.0)) break;
+    }
+
+    imageStore(float_images[signal_of(signal).light], pixel, vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0));
+    if (!has_forked) imageStore(float_images[signal_of(GLOSS).light], pixel, vec4(finite_or_black(gloss), reach_of_gloss));
+    return has_forked;
+}
+
+void main() {
+    uvec2 pixel = current_pixel();
+    if (pixel.x >= frame.size.x || pixel.y >= launch.end_row) return;
+    vec3 glow = vec3(0.0);
+    [[dont_unroll]] for (uint signal = BASE; signal <= GLOSS; signal++) {
+        if (!gather(signal, glow)) break;
+    }
+    imageStore(float_images[launch.target], ivec2(pixel), vec4(finite_or_black(glow), traversal_steps));
 }

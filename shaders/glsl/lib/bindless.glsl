@@ -2,6 +2,8 @@
 
 layout(set = 0, binding = 0) uniform texture2D all_textures[];
 layout(set = 0, binding = 1, rgba32f) uniform image2D float_images[];
+layout(set = 0, binding = 1, rgba16f) uniform image2D half_images[];
+layout(set = 0, binding = 1, r32f) uniform image2D scalar_images[];
 layout(set = 0, binding = 1, rgba32ui) uniform uimage2D uint_images[];
 layout(set = 0, binding = 1, rgba8) uniform image2D byte_images[];
 layout(set = 0, binding = 2) uniform sampler all_samplers[];

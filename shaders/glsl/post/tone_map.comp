@@ -1,12 +1,15 @@
 #version 460
 // From scene-linear radiance to encoded sRGB.
 #include "lib/extensions.glsl"
-#include "lib/bindless.glsl"
 #include "lib/math.glsl"
+#include "post/enlarge.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
 READ_ONLY_ARRAY(Stops, float, 4);
+
+const uint LOOK_SIGNED = 1u;
+const uint LOOK_HEAT = 2u;
 
 const uint CURVE_NEUTRAL = 1u;
 const uint CURVE_AGX = 2u;
@@ -18,7 +21,9 @@ struct ToneMapJob {
     uint is_metered;
     float stops;
     uint curve;
-    uint is_signed;  // shows -1 to 1 as black to white
+    uint look;
+    uint bloom;  // an image of half the size
+    float bloom_share;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
 
@@ -51,9 +56,12 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(byte_images[job.target])))) return;
     vec3 color = imageLoad(float_images[job.source], pixel).rgb;
-    if (job.is_signed != 0u) {
-        color = 0.5 + 0.5 * color;
+    if (job.look == LOOK_SIGNED) {
+        color = 0.5 + 0.5 * color * exp2(job.stops);
+    } else if (job.look == LOOK_HEAT) {
+        color = 3.0 * color.r * exp2(job.stops) - vec3(0.0, 1.0, 2.0);
     } else {
+        if (job.bloom_share > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_share);
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
     }

@@ -1,6 +1,6 @@
 use glam::Vec2;
 
-use super::Address;
+use super::{Address, Camera};
 
 shared_structs! {
     MeterJob {
@@ -15,7 +15,49 @@ shared_structs! {
         is_metered: u32,
         stops: f32,
         curve: u32,
-        is_signed: u32,
+        look: u32,
+        bloom: u32,
+        bloom_share: f32,
+    }
+    BloomJob {
+        source: u32,
+        target: u32,
+        coarse_share: f32,
+    }
+    Signal {
+        guide: u32,
+        previous_guide: u32,
+        motion: u32,
+        albedo: u32,
+        light: u32,
+        history: u32,
+        frames: u32,
+        verdicts: u32,
+    }
+    RealtimeJob {
+        previous_camera: Camera,
+        previous_size: [u32; 2],
+        previous_jitter: Vec2,
+        jitter: Vec2,
+        signals: [Signal; 2],
+        glow: u32,
+        scratch: u32,
+        scratch_frames: u32,
+        tile_differences: u32,
+        tile_levels: u32,
+        most_frames: f32,
+        most_blended: f32,
+        may_have_changed: u32,
+        is_still: u32,
+        debug_view: u32,
+    }
+    DenoiseJob {
+        realtime: Address,
+        signal: Signal,
+        source: u32,
+        target: u32,
+        stride: i32,
+        padding: u32,
     }
     OverlayJob {
         vertices: Address,

@@ -1,0 +1,188 @@
+//! From the `realtime` kernel's noisy signals to a clean picture. The shaders are under `glsl/denoise`.
+
+use glam::Vec2;
+use sunlit_pipelines::Pipelines;
+use sunlit_shaders::PostShader;
+use sunlit_shaders::layout::{Camera, DenoiseJob, RealtimeJob, Signal};
+use sunlit_vulkan_core::{Address, Buffer, Image, Memory, Recorder, Result};
+
+use crate::pass::{FLOATS, HALVES, SCALARS, UINTS, launch, storage_image};
+
+/// `TILE` in `denoise/pass.glsl`.
+const TILE: u32 = 4;
+/// An odd number of them, so that the last writes the signal's own image.
+const FILTER_STRIDES: [i32; 5] = [1, 2, 4, 8, 16];
+/// The frames of light that are averaged while the world changes. Each frame of rest adds half a frame.
+const MOVING_FRAMES: f32 = 24.0;
+/// The same for anti-aliasing, while anything in the picture changes.
+const MOVING_BLENDED_FRAMES: f32 = 6.0;
+/// For how many frames after a change of the world its light is still watched.
+const WATCHED_FRAMES: u32 = 48;
+
+/// What `realtime` shows in place of the finished picture. A picture's radiance holds the plain numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// The frame's own samples, before denoising.
+    Noisy = 1,
+    /// How many pixels each surface has moved since the last frame: to the right in red, and down in green.
+    Motion = 2,
+    /// How many frames of light each pixel has gathered. It is shown from black, through red, to white at 32.
+    HistoryLength = 3,
+    /// How many nodes the pixel's rays visited, shown as white at 256. On a driver's tracer, each ray counts as 16.
+    TraversalCost = 4,
+}
+
+/// One frame's samples.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shot {
+    /// What they were seen by.
+    pub camera: Camera,
+    /// How many there are across and down: at most the denoiser's size.
+    pub size: [u32; 2],
+    /// Where each lies in its pixel.
+    pub jitter: Vec2,
+    /// How many frames before this one showed the same world. `u32::MAX` if all did.
+    pub frames_of_same_world: u32,
+    /// How many of those had the same camera too.
+    pub frames_of_same_picture: u32,
+    /// What is shown instead of the picture.
+    pub debug_view: Option<DebugView>,
+}
+
+/// `Signal` in `denoise/signals.glsl` says what each holds.
+struct SignalImages {
+    guide: Image,
+    previous_guide: Image,
+    motion: Image,
+    albedo: Image,
+    light: Image,
+    history: Image,
+    frames: Image,
+    verdicts: Image,
+}
+
+impl SignalImages {
+    fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
+        Ok(Self {
+            guide: storage_image(recorder, "guide", size, UINTS)?,
+            previous_guide: storage_image(recorder, "guide", size, UINTS)?,
+            motion: storage_image(recorder, "motion", size, HALVES)?,
+            albedo: storage_image(recorder, "albedo", size, HALVES)?,
+            light: storage_image(recorder, "light", size, FLOATS)?,
+            history: storage_image(recorder, "history", size, FLOATS)?,
+            frames: storage_image(recorder, "history length", size, SCALARS)?,
+            verdicts: storage_image(recorder, "verdicts", tiles(size), FLOATS)?,
+        })
+    }
+
+    fn indices(&self) -> Signal {
+        Signal {
+            guide: self.guide.index(),
+            previous_guide: self.previous_guide.index(),
+            motion: self.motion.index(),
+            albedo: self.albedo.index(),
+            light: self.light.index(),
+            history: self.history.index(),
+            frames: self.frames.index(),
+            verdicts: self.verdicts.index(),
+        }
+    }
+}
+
+/// The images and the history of one view. A smaller render scale uses their top left part.
+pub struct Denoiser {
+    job: Buffer,
+    signals: [SignalImages; 2],
+    glow: Image,
+    scratch: Image,
+    scratch_frames: Image,
+    tile_differences: Image,
+    tile_levels: Image,
+    next_picture: Image,
+    shot: Shot,
+    /// How many frames in a row have been anti-aliased.
+    blended_frames: u32,
+}
+
+impl Denoiser {
+    /// For pictures of this size.
+    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
+        Ok(Self {
+            job: Buffer::new(recorder.device(), "realtime job", size_of::<RealtimeJob>(), Memory::Gpu)?,
+            signals: [SignalImages::new(recorder, size)?, SignalImages::new(recorder, size)?],
+            glow: storage_image(recorder, "glow", size, FLOATS)?,
+            scratch: storage_image(recorder, "denoiser scratch", size, FLOATS)?,
+            scratch_frames: storage_image(recorder, "reprojected history length", size, SCALARS)?,
+            tile_differences: storage_image(recorder, "tile differences", tiles(size), FLOATS)?,
+            tile_levels: storage_image(recorder, "tile levels", tiles(size), FLOATS)?,
+            next_picture: storage_image(recorder, "the view", size, FLOATS)?,
+            shot: Shot::default(),
+            blended_frames: 0,
+        })
+    }
+
+    /// Makes the next frame the first.
+    pub fn forget(&mut self) {
+        (self.shot, self.blended_frames) = (Shot::default(), 0);
+    }
+
+    /// Begins a frame. Returns the kernel's job and its target.
+    pub fn begin(&mut self, recorder: &mut Recorder, shot: Shot) -> Result<(Address, &Image)> {
+        let previous = std::mem::replace(&mut self.shot, shot);
+        for signal in &mut self.signals {
+            std::mem::swap(&mut signal.guide, &mut signal.previous_guide);
+        }
+        // Growing by half a frame weighs each frame by its number, so the noisy first ones fade.
+        let [world_rest, picture_rest, age] =
+            [shot.frames_of_same_world, shot.frames_of_same_picture, self.blended_frames].map(|n| 0.5 * n as f32);
+        let job = RealtimeJob {
+            previous_camera: if previous.size == [0; 2] { shot.camera } else { previous.camera },
+            previous_size: if previous.debug_view == Some(DebugView::Noisy) { [0; 2] } else { previous.size },
+            previous_jitter: previous.jitter,
+            jitter: shot.jitter,
+            signals: self.signals.each_ref().map(SignalImages::indices),
+            glow: self.glow.index(),
+            scratch: self.scratch.index(),
+            scratch_frames: self.scratch_frames.index(),
+            tile_differences: self.tile_differences.index(),
+            tile_levels: self.tile_levels.index(),
+            most_frames: MOVING_FRAMES + world_rest,
+            most_blended: (MOVING_BLENDED_FRAMES + picture_rest).min(age),
+            may_have_changed: (shot.frames_of_same_world < WATCHED_FRAMES).into(),
+            is_still: (shot.frames_of_same_picture > 0).into(),
+            debug_view: shot.debug_view.map_or(0, |view| view as u32),
+        };
+        recorder.barrier().write(&self.job, 0, &[job])?;
+        Ok((self.job.address(), &self.glow))
+    }
+
+    /// Ends the frame that the kernel has traced. `picture` holds the last one, and is replaced by this one.
+    pub fn finish(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, picture: &mut Image) -> Result<()> {
+        let (size, scratch) = (self.shot.size, self.scratch.index());
+        let common = DenoiseJob { realtime: self.job.address(), target: scratch, ..DenoiseJob::default() };
+        recorder.pass("denoise");
+        for signal in self.signals.iter().filter(|_| self.shot.debug_view != Some(DebugView::Noisy)) {
+            let mut job = DenoiseJob { signal: signal.indices(), source: signal.light.index(), ..common };
+            launch(recorder, pipelines, PostShader::Reproject, &job, size)?;
+            launch(recorder.barrier(), pipelines, PostShader::Judge, &job, tiles(size))?;
+            launch(recorder.barrier(), pipelines, PostShader::Accumulate, &job, size)?;
+            for stride in FILTER_STRIDES {
+                job = DenoiseJob { source: job.target, target: job.source, stride, ..job };
+                launch(recorder.barrier(), pipelines, PostShader::Filter, &job, size)?;
+            }
+            recorder.barrier();
+        }
+        launch(recorder, pipelines, PostShader::Compose, &DenoiseJob { source: self.glow.index(), ..common }, size)?;
+
+        let job = DenoiseJob { source: picture.index(), target: self.next_picture.index(), ..common };
+        launch(recorder.pass("anti-alias"), pipelines, PostShader::Antialias, &job, picture.size())?;
+        std::mem::swap(picture, &mut self.next_picture);
+        self.blended_frames = if self.shot.debug_view.is_some() { 0 } else { self.blended_frames.saturating_add(1) };
+        Ok(())
+    }
+}
+
+fn tiles(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.div_ceil(TILE))
+}

@@ -1,0 +1,26 @@
+#version 460
+// Blends this frame into the reprojected history, and estimates the variance that is left.
+#include "lib/extensions.glsl"
+#include "denoise/pass.glsl"
+
+// A sample is dimmed to this many times the light around it. That loses some energy, and all the fireflies.
+const float BRIGHTEST_SAMPLE = 64.0;
+// A young history cannot know its variance, so it starts from this share of its squared mean.
+const float ASSUMED_VARIANCE = 1.0;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_inside(pixel, frame.size) || load_guide(job.signal.guide, pixel).route == NO_SIGNAL) return;
+    vec4 moments = imageLoad(float_images[job.target], pixel);
+    vec2 verdict = verdict_at(job.signal, pixel);
+    float frames = min(imageLoad(scalar_images[job.realtime.at[0].scratch_frames], pixel).x, verdict.x) + 1.0;
+
+    vec3 light = noisy_light(pixel);
+    light *= min(BRIGHTEST_SAMPLE * max(verdict.y, length(moments.rgb)) / max(length(light), 1e-30), 1.0);
+    moments = mix(moments, vec4(light, squared_length(light)), 1.0 / frames);
+    imageStore(float_images[job.signal.history], pixel, moments);
+    imageStore(scalar_images[job.signal.frames], pixel, vec4(frames));
+
+    float variance = max(moments.a - squared_length(moments.rgb), 0.0) + ASSUMED_VARIANCE * moments.a / frames;
+    imageStore(float_images[job.target], pixel, vec4(moments.rgb, variance / frames));
+}

@@ -1,0 +1,82 @@
+#version 460
+// Temporal anti-aliasing and upscaling (after Karis 2014). A sample counts towards the pixel that it falls in, so a
+// still picture converges to the same box filter as `path`, at any render scale. Alpha holds the weight gathered.
+#include "lib/extensions.glsl"
+#include "denoise/pass.glsl"
+
+// How far a pixel's edge is softened while things move, in pixels.
+const float MOVING_SOFTNESS = 0.2;
+// A pixel that no sample falls in takes this weight of its neighbours.
+const float FALLBACK_WEIGHT = 0.02;
+
+vec3 to_ycocg(vec3 c) { return vec3(0.25 * c.r + 0.5 * c.g + 0.25 * c.b, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b)); }
+vec3 from_ycocg(vec3 c) { return vec3(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z); }
+
+// Keys's cubic, sharper than Catmull and Rom's, because its blur adds up over the frames.
+vec4 cubic_weights(float t) {
+    const float A = -0.65;
+    float s = 1.0 - t;
+    return vec4(A * t * s * s, ((A + 2.0) * t - (A + 3.0)) * t * t + 1.0, ((A + 2.0) * s - (A + 3.0)) * s * s + 1.0,
+        A * s * t * t);
+}
+
+vec4 resample_history(vec2 place, ivec2 size) {
+    ivec2 corner = ivec2(floor(place));
+    vec2 fraction = place - vec2(corner);
+    if (fraction == vec2(0.0)) return imageLoad(float_images[job.source], clamp(corner, ivec2(0), size - 1));
+    vec4 across = cubic_weights(fraction.x), down = cubic_weights(fraction.y);
+    vec4 sum = vec4(0.0), least = vec4(FAR_AWAY), most = vec4(0.0);
+    [[unroll]] for (int tap = 0; tap < 16; tap++) {
+        ivec2 offset = ivec2(tap & 3, tap >> 2);
+        vec4 texel = imageLoad(float_images[job.source], clamp(corner + offset - 1, ivec2(0), size - 1));
+        sum += across[offset.x] * down[offset.y] * texel;
+        if (offset.x % 3 != 0 && offset.y % 3 != 0) {
+            least = min(least, texel);
+            most = max(most, texel);
+        }
+    }
+    // A little overshoot keeps detail, and more would ring around bright things.
+    return clamp(sum, 0.8 * least, 1.25 * most);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(float_images[job.target]);
+    if (!is_inside(pixel, uvec2(size))) return;
+    uint colors = job.realtime.at[0].glow, motions = job.realtime.at[0].scratch;
+    bool is_still = job.realtime.at[0].is_still != 0u;
+    vec2 scale = vec2(frame.size) / vec2(size), center = (vec2(pixel) + 0.5) * scale;
+    if (job.realtime.at[0].debug_view != 0u) {
+        imageStore(float_images[job.target], pixel, imageLoad(float_images[colors], ivec2(center)));
+        return;
+    }
+
+    float softness = is_still ? 0.01 : MOVING_SOFTNESS;
+    vec4 fresh = vec4(0.0), nearest = vec4(0.0, 0.0, FAR_AWAY, 0.0), fallback = vec4(0.0);
+    vec3 least = vec3(FAR_AWAY), most = vec3(-FAR_AWAY);
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
+        ivec2 wanted = ivec2(center) + ivec2(tap % 3, tap / 3) - 1;
+        ivec2 texel = clamp(wanted, ivec2(0), ivec2(frame.size) - 1);
+        vec3 color = imageLoad(float_images[colors], texel).rgb;
+        vec2 away = abs(vec2(wanted) + job.realtime.at[0].jitter - center);
+        vec2 box = clamp(0.5 + (0.5 - away / scale) / (2.0 * softness), 0.0, 1.0), tent = max(1.0 - away, 0.0);
+        fresh += box.x * box.y * vec4(color, 1.0);
+        fallback += tent.x * tent.y * vec4(color, 1.0);
+        least = min(least, to_ycocg(color));
+        most = max(most, to_ycocg(color));
+        // An edge moves with what is in front.
+        vec4 motion = imageLoad(float_images[motions], texel);
+        if (motion.z < nearest.z) nearest = motion;
+    }
+
+    vec4 history = vec4(0.0);
+    vec2 place = vec2(pixel) + nearest.xy * vec2(size);
+    if (job.realtime.at[0].most_blended > 0.0 && is_inside(ivec2(round(place)), uvec2(size))) {
+        history = resample_history(place, size);
+        float kept = imageLoad(float_images[motions], ivec2(center)).w;
+        history.a = min(history.a, min(job.realtime.at[0].most_blended, 1.0 + kept) * scale.x * scale.y);
+        if (!is_still) history.rgb = max(from_ycocg(clamp(to_ycocg(history.rgb), least, most)), 0.0);
+    }
+    fresh += FALLBACK_WEIGHT * scale.x * scale.y / (1.0 + history.a) * fallback;
+    float weight = history.a + fresh.a;
+    imageStore(float_images[job.target], pixel, vec4((history.a * history.rgb + fresh.rgb) / weight, weight));
+}

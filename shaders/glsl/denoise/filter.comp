@@ -1,0 +1,50 @@
+#version 460
+// One level of the variance-guided à-trous filter of SVGF (Schied et al. 2017).
+//
+// Two pixels judge their difference by the sum of their variances, and the weight that it costs stays with the centre.
+// So each gives the other what it takes, and rare bright samples are spread out instead of being lost.
+#include "lib/extensions.glsl"
+#include "denoise/pass.glsl"
+
+// The difference, in standard deviations, at which a neighbour's weight has fallen to 1/e.
+const float LIGHT_TOLERANCE = 3.0;
+const float NORMAL_SHARPNESS = 8.0;
+
+float likeness(Guide guide, Guide other, vec3 span) {
+    // A narrow lobe sees something else as soon as the normal turns.
+    float sharpness = NORMAL_SHARPNESS / max(square(guide.roughness), 0.02);
+    float distance = separation(guide, other, span) / (0.5 + 0.25 * float(job.stride))
+        + sharpness * (1.0 - dot(guide.normal, other.normal)) + 6.0 * abs(guide.roughness - other.roughness);
+    return exp(-max(distance, 0.0));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_inside(pixel, frame.size)) return;
+    Guide guide = load_guide(job.signal.guide, pixel);
+    if (guide.route == NO_SIGNAL) return;
+    vec4 center = imageLoad(float_images[job.source], pixel);
+    vec3 position = sample_position(pixel, guide.depth);
+
+    vec4 sum = vec4(0.0);
+    float total = 1.0, taken = 0.0;
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
+        if (tap == 4) continue;
+        ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + job.stride * offset;
+        // Loading first and deciding afterwards lets all the loads overlap.
+        ivec2 texel = clamp(wanted, ivec2(0), ivec2(frame.size) - 1);
+        Guide other = load_guide(job.signal.guide, texel);
+        vec4 light = imageLoad(float_images[job.source], texel);
+        bool is_usable = texel == wanted && other.route == guide.route;
+        light = is_usable ? light : center;
+        float weight = likeness(guide, other, sample_position(texel, other.depth) - position);
+        weight = is_usable ? weight * (offset.x * offset.y == 0 ? 0.5 : 0.25) : 0.0;
+        total += weight;
+        float tolerance = square(LIGHT_TOLERANCE) * (center.a + light.a) + 1e-36;
+        weight *= exp(-squared_length(light.rgb - center.rgb) / tolerance);
+        sum += vec4(vec3(weight), square(weight)) * light;
+        taken += weight;
+    }
+    sum += vec4(vec3(total - taken), square(total - taken)) * center;
+    imageStore(float_images[job.target], pixel, sum / vec4(vec3(total), square(total)));
+}

@@ -1,0 +1,107 @@
+#version 460
+// Fetches each pixel's history from where its surface was, and sums for each tile how this frame differs from it.
+#include "lib/extensions.glsl"
+#include "denoise/pass.glsl"
+
+const int GROUP = 8;
+const float MOST_SEPARATION = 1.5;
+const float LEAST_COSINE = 0.7;
+
+shared vec4 differences[GROUP * GROUP];
+shared vec4 levels[GROUP * GROUP];
+
+struct History {
+    vec4 moments;
+    float frames;
+    float weight;
+};
+
+// Adds a texel of the last frame, if it showed the same surface.
+void add_tap(inout History sum, ivec2 texel, float weight, Guide guide, vec3 previous_position) {
+    uvec2 size = job.realtime.at[0].previous_size;
+    if (weight <= 0.0 || !is_inside(texel, size)) return;
+    Guide old = load_guide(job.signal.previous_guide, texel);
+    vec2 film = (vec2(texel) + job.realtime.at[0].previous_jitter) / vec2(size);
+    vec3 span = position_at(job.realtime.at[0].previous_camera, film, old.depth) - previous_position;
+    float cosine = max(dot(old.geometric_normal, guide.geometric_normal), dot(old.normal, guide.normal) - 0.2);
+    if (old.route != guide.route || cosine < LEAST_COSINE || !(separation(guide, old, span) < MOST_SEPARATION)) return;
+    sum.moments += weight * imageLoad(float_images[job.signal.history], texel);
+    sum.frames += weight * imageLoad(scalar_images[job.signal.frames], texel).x;
+    sum.weight += weight;
+}
+
+History fetch(ivec2 pixel, vec2 motion, Guide guide, vec3 previous_position) {
+    vec2 size = vec2(job.realtime.at[0].previous_size);
+    vec2 place = (vec2(pixel) + 0.5) * (size / vec2(frame.size)) + motion * size - 0.5;
+    History sum = History(vec4(0.0), 0.0, 0.0);
+    [[unroll]] for (int tap = 0; tap < 4; tap++) {
+        ivec2 texel = ivec2(floor(place)) + ivec2(tap & 1, tap >> 1);
+        vec2 weights = 1.0 - abs(vec2(texel) - place);
+        add_tap(sum, texel, weights.x * weights.y, guide, previous_position);
+    }
+    // Along an edge, jitter moves a surface from one pixel to the next.
+    if (sum.weight < 0.01) {
+        [[dont_unroll]] for (int tap = 0; tap < 9; tap++) {
+            add_tap(sum, ivec2(round(place)) + ivec2(tap % 3, tap / 3) - 1, 1.0, guide, previous_position);
+        }
+    }
+    return sum.weight > 0.0 ? History(sum.moments / sum.weight, sum.frames / sum.weight, 1.0) : sum;
+}
+
+// The mean `reflection_reach` nearby, since not every pixel sampled the specular lobe.
+float reach_around(ivec2 pixel) {
+    vec2 sum = vec2(0.0);
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
+        ivec2 texel = clamp(pixel + ivec2(tap % 3, tap / 3) - 1, ivec2(0), ivec2(frame.size) - 1);
+        float reach = imageLoad(float_images[job.signal.light], texel).a;
+        sum += vec2(reach, reach > 0.0);
+    }
+    return sum.x / max(sum.y, 1.0);
+}
+
+History reproject(ivec2 pixel, Guide guide) {
+    vec3 position = sample_position(pixel, guide.depth), back = step_back(job.signal, pixel, guide.depth);
+    // A glossy reflection moves with its image, behind the surface.
+    float reach = 0.0;
+    if (guide.roughness < ROUGHEST_IMAGE && job.realtime.at[0].is_still == 0u) {
+        reach = min(reach_around(pixel), 0.999) * (1.0 - smoothstep(0.5, 1.0, guide.roughness / ROUGHEST_IMAGE));
+    }
+    vec3 image = sample_position(pixel, guide.depth / (1.0 - reach));
+    History history = fetch(pixel, film_motion(image, image + back), guide, position + back);
+
+    // What is left of the view's turn slides the lobe over the scene, and history older than its width is stale.
+    float turn = (1.0 - reach) * length(cross(back, normalize(position))) / length(position);
+    history.frames = min(history.frames, 4.0 + 2.0 * square(guide.roughness) / max(turn, 1e-6));
+    return history;
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    vec4 difference = vec4(0.0), level = vec4(0.0);
+    if (is_inside(pixel, frame.size)) {
+        Guide guide = load_guide(job.signal.guide, pixel);
+        if (guide.route != NO_SIGNAL) {
+            History history = reproject(pixel, guide);
+            imageStore(float_images[job.target], pixel, history.moments);
+            imageStore(scalar_images[job.realtime.at[0].scratch_frames], pixel, vec4(history.frames));
+
+            vec3 light = noisy_light(pixel), mean = history.moments.rgb;
+            level.zw = vec2(length(mix(mean, light, 1.0 / (history.frames + 1.0))), 1.0);
+            if (history.frames > 0.0) {
+                difference = vec4(light - mean, squared_length(light - mean));
+                level.xy = vec2(max(history.moments.a - squared_length(mean), 0.0), 1.0);
+            }
+        }
+    }
+    differences[gl_LocalInvocationIndex] = difference;
+    levels[gl_LocalInvocationIndex] = level;
+    barrier();
+    if (pixel % TILE != ivec2(0) || !is_inside(pixel, frame.size)) return;
+    [[unroll]] for (int tap = 1; tap < TILE * TILE; tap++) {
+        uint thread = gl_LocalInvocationIndex + uint(tap % TILE + GROUP * (tap / TILE));
+        difference += differences[thread];
+        level += levels[thread];
+    }
+    imageStore(float_images[job.realtime.at[0].tile_differences], pixel / TILE, difference);
+    imageStore(float_images[job.realtime.at[0].tile_levels], pixel / TILE, level);
+}
