@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use sunlit::prelude::*;
 use sunlit::{Picture, RayHit, Settings, ValidationLog};
 
-/// Every mode.
+/// The modes that accumulate.
 pub const MODES: [Mode; 3] = [Mode::Path, Mode::Reflect, Mode::Raster];
 
 static SHARED: LazyLock<(Gpu, ValidationLog)> = LazyLock::new(validated_gpu);

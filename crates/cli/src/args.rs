@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use sunlit::glam::Vec3;
-use sunlit::{Aov, Exposure, Mode, ToneMap, Tracer};
+use sunlit::{Aov, DebugView, Exposure, Mode, ToneMap, Tracer};
 use sunlit_assets::DEMOS;
 
 use crate::values::{self, EnvironmentChoice, named};
@@ -72,7 +72,7 @@ pub enum Command {
 /// What is drawn, and how.
 #[derive(Args, Clone, Default)]
 pub struct Options {
-    /// [default: path, or a demo's own]
+    /// [default: path; in a window on a GPU, realtime; in a demo, its own]
     #[arg(long, value_parser = named(&MODES))]
     pub mode: Option<Mode>,
     /// [default: auto]
@@ -81,7 +81,8 @@ pub struct Options {
     /// [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
-    /// Samples in each pixel [default: 256 in path and 16 otherwise; in a window, no limit]
+    /// Samples in each pixel, or in realtime the frames that are run [default: 256 in path, 32 in realtime and 16
+    /// otherwise; in a window, no limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub spp: Option<u32>,
     /// Scattering events: 0 shows only emitters and the environment, 1 is direct light [default: 8]
@@ -135,12 +136,27 @@ pub struct Options {
     /// For PNG and the window [default: agx]
     #[arg(long, value_parser = named(&TONE_MAPS))]
     pub tonemap: Option<ToneMap>,
+    /// For PNG and the window: the share of the light that is spread into glare [default: 0, or a demo's own]
+    #[arg(long, value_name = "SHARE", value_parser = values::within(0.0, 1.0))]
+    pub bloom: Option<f32>,
+    /// In realtime, the share of the width and the height that is traced [default: 1]
+    #[arg(long, value_name = "SHARE", value_parser = values::within(0.25, 1.0))]
+    pub render_scale: Option<f32>,
+    /// In realtime, the GPU time that the render scale falls to meet [default: none; in a window, 16.7]
+    #[arg(long, value_name = "MILLISECONDS", value_parser = values::within(0.1, 1e6))]
+    pub frame_time: Option<f32>,
+    /// In realtime, what is shown in place of the picture [default: none]
+    #[arg(long, value_parser = named(&DEBUG_VIEWS))]
+    pub debug_view: Option<DebugChoice>,
 }
 
 #[derive(Args)]
 pub struct BenchArguments {
-    /// A .gltf or .glb file [default: the showcase demo]
+    /// A .gltf or .glb file [default: a demo]
     pub scene: Option<PathBuf>,
+    /// The demo that stands in for a file
+    #[arg(long, default_value = DEMOS[0].name, value_parser = demo_names(), conflicts_with = "scene")]
+    pub demo: String,
     /// Run only these [default: all]
     #[arg(long, value_delimiter = ',')]
     pub only: Vec<Benchmark>,
@@ -158,14 +174,31 @@ pub struct BenchArguments {
 pub enum Benchmark {
     /// The ray walk: closest-hit rays alone
     Walk,
-    /// One sample of each mode
+    /// One sample of path, reflect and raster
     Modes,
+    /// A whole frame of realtime
+    Realtime,
+    /// The error of realtime, against converged path
+    Quality,
+    /// 1,000 moving lights against 10
+    Lights,
+    /// 100,000 and 1,000,000 instances, moving and still
+    Instances,
+    /// 200 skinned characters
+    Characters,
+    /// Streaming the scene into a running one
+    Streaming,
+    /// 100,000 gameplay rays
+    Rays,
     /// From saving a shader to seeing it
     Reload,
 }
 
 /// `None` lets the device decide.
 pub type TracerChoice = Option<Tracer>;
+
+/// `None` is the picture itself.
+pub type DebugChoice = Option<DebugView>;
 
 pub const MODES: [(&str, Mode); 4] =
     [("path", Mode::Path), ("realtime", Mode::Realtime), ("reflect", Mode::Reflect), ("raster", Mode::Raster)];
@@ -177,6 +210,13 @@ pub const TRACERS: [(&str, TracerChoice); 4] = [
 ];
 pub const AOVS: [(&str, Aov); 4] =
     [("color", Aov::Color), ("albedo", Aov::Albedo), ("normal", Aov::Normal), ("position", Aov::Position)];
+pub const DEBUG_VIEWS: [(&str, DebugChoice); 5] = [
+    ("none", None),
+    ("noisy", Some(DebugView::Noisy)),
+    ("motion", Some(DebugView::Motion)),
+    ("history", Some(DebugView::HistoryLength)),
+    ("cost", Some(DebugView::TraversalCost)),
+];
 pub const TONE_MAPS: [(&str, ToneMap); 3] =
     [("neutral", ToneMap::Neutral), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
 

@@ -1,12 +1,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use sunlit_assets::DEMOS;
+use sunlit_assets::{DEMOS, Demo};
 
 use crate::args::Options;
 use crate::device::DeviceChoice;
 use crate::stage::Stage;
 use crate::{render, viewer};
+
+pub fn find(name: &str) -> Result<&'static Demo> {
+    DEMOS.iter().find(|demo| demo.name == name).context("there is no such demo")
+}
 
 pub fn run(
     device: &DeviceChoice,
@@ -15,8 +19,7 @@ pub fn run(
     stats: Option<PathBuf>,
     options: Options,
 ) -> Result<()> {
-    let demo = DEMOS.iter().find(|demo| demo.name == name).context("there is no such demo")?;
-    let stage = Stage::from_demo(demo, &options)?;
+    let stage = Stage::from_demo(find(name)?, &options)?;
     let output = match output {
         Some(output) => output,
         None => match viewer::connect() {

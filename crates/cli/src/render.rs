@@ -43,7 +43,11 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
     if is_limited {
         view.settings.size = options.size.unwrap_or(CPU_SIZE);
     }
-    let samples = options.spp.unwrap_or(if mode == Mode::Path { 256 } else { 16 });
+    let samples = options.spp.unwrap_or(match mode {
+        Mode::Path => 256,
+        Mode::Realtime => 32,
+        _ => 16,
+    });
     view.settings.most_samples = samples;
     let deadline = (is_limited && options.spp.is_none()).then(|| Instant::now() + CPU_TIME);
 

@@ -8,7 +8,7 @@ use open_file::OpenFile;
 use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
 use sunlit::{AnimationPlayer, Bounds, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
-use sunlit_assets::Demo;
+use sunlit_assets::{Demo, Viewpoint};
 
 use crate::args::Options;
 use crate::clay;
@@ -68,12 +68,21 @@ impl Stage {
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
+        Self::from_code(demo, demo.spawn, options)
+    }
+
+    /// What `spawn` makes, with the settings of `demo`.
+    pub fn from_code(
+        demo: &'static Demo,
+        spawn: impl FnOnce(&mut World) -> Result<Viewpoint, sunlit::Error>,
+        options: &Options,
+    ) -> Result<Self> {
         ensure!(
             options.camera.is_none() && options.variant.is_none() && options.animation.is_none(),
             "a demo has no cameras, variants or animations to choose from"
         );
         let (started, mut world) = (Instant::now(), World::new());
-        let start = (demo.spawn)(&mut world)?;
+        let start = spawn(&mut world)?;
         sunlit_assets::animate(&mut world, options.time);
         let shot = aimed(
             options.eye.unwrap_or(start.eye),
@@ -111,6 +120,10 @@ impl Stage {
         settings.aov = options.aov.unwrap_or(settings.aov);
         settings.exposure = options.exposure.unwrap_or(settings.exposure);
         settings.tone_map = options.tonemap.unwrap_or(settings.tone_map);
+        settings.bloom = options.bloom.unwrap_or(settings.bloom);
+        settings.render_scale = options.render_scale.unwrap_or(settings.render_scale);
+        settings.target_frame_time = options.frame_time.map(|milliseconds| Duration::from_secs_f32(milliseconds / 1e3));
+        settings.debug_view = options.debug_view.flatten();
         Ok(Self { name, world, camera, target_distance, settings, demo, file: None, load_time: started.elapsed() })
     }
 

@@ -70,7 +70,8 @@ impl Frame<'_> {
         let previous_count = if has_same_world { 0 } else { scene.previous_count };
         let Subject { camera, seed, bounces, aov, time, .. } = subject;
         let rejected_samples = targets.rejected_samples.address();
-        let constants = layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, previous_count, ..scene };
+        let constants =
+            layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, previous_count, ..scene };
 
         let mut batch = Batch::new(recorder, constants, &mut view.pacer);
         match &mut targets.realtime {

@@ -18,7 +18,8 @@ pub(crate) fn next(current: f32, settings: &Settings, passes: &[PassTime], trace
         let wanted = passes.iter().filter(|pass| matches!(pass.name, "realtime" | "denoise") == scales);
         wanted.map(|pass| pass.milliseconds).sum()
     };
-    let at_full_scale = settings.size.map(f64::from).iter().product::<f64>() * f64::from(settings.samples_per_frame.max(1));
+    let at_full_scale =
+        settings.size.map(f64::from).iter().product::<f64>() * f64::from(settings.samples_per_frame.max(1));
     let cost_of_full_scale = time_of(true) * at_full_scale / traced as f64;
     if !cost_of_full_scale.is_normal() {
         return current.min(most);

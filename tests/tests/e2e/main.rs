@@ -8,12 +8,15 @@ mod closed_form;
 #[cfg(feature = "shader-compiler")]
 mod custom_materials;
 mod deformation;
+mod display;
 mod furnace;
 mod lifetimes;
 mod loading;
+mod motion;
 mod numerics;
 mod random_edits;
 mod rays;
+mod realtime;
 #[cfg(feature = "shader-compiler")]
 mod reload;
 #[cfg(feature = "shader-compiler")]

@@ -1,17 +1,16 @@
 //! The GPU time of one sample, from timestamps.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use sunlit::Picture;
 use sunlit::prelude::*;
 
-use super::{Bench, Row};
+use super::compare::mean;
+use super::{Bench, Row, WARM_UP};
 use crate::stage::Stage;
 
-/// A GPU's clocks take a while to rise.
-const WARM_UP: Duration = Duration::from_secs(1);
 /// Tracers differ only where surfaces coincide or a ray grazes an edge.
 const MOST_DISAGREEMENT: f64 = 0.02;
 
@@ -21,14 +20,14 @@ pub fn ray_walk(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let mut renderers = renderers(bench)?;
     let measured = measure(bench, &mut stage, &mut renderers, "ray walk", View::walk_rays)?;
     let pixels = f64::from(bench.size[0]) * f64::from(bench.size[1]);
-    let with_rate = |(mut row, picture): (Row, Picture)| {
-        row.figures.insert("mrays_per_second", picture.mean_rays() * pixels / row.median_ms / 1e3);
-        row
+    let with_rate = |(row, picture): (Row, Picture)| {
+        let rate = picture.mean_rays() * pixels / row.median_ms / 1e3;
+        row.with("mrays_per_second", rate)
     };
     Ok(measured.into_iter().map(with_rate).collect())
 }
 
-/// Every mode, and `reflect` with direct light alone, which casts the same shadow rays as `raster`.
+/// The modes that accumulate, and `reflect` with direct light alone, which casts the same shadow rays as `raster`.
 pub fn modes(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let (mut stage, mut renderers, mut rows) = (bench.stage(|_| {})?, renderers(bench)?, Vec::new());
     let bounces = stage.settings.bounces;
@@ -59,7 +58,7 @@ fn measure(
     workload: &str,
     configure: impl Fn(&mut View),
 ) -> Result<Vec<(Row, Picture)>> {
-    let samples = bench.arguments.options.spp.unwrap_or(if bench.gpu.info().is_cpu { 1 } else { 8 });
+    let samples = bench.arguments.options.spp.unwrap_or(bench.by_device(8, 1));
     let mut views: Vec<View> = renderers.iter().map(|_| stage.view()).collect();
     views.iter_mut().for_each(configure);
     let mut round = || -> Result<Vec<(f64, Picture)>> {
@@ -84,18 +83,12 @@ fn measure(
 
     let first_mean = mean(&pictures[0]);
     let finish = |((&tracer, times), picture): ((&Tracer, Vec<f64>), Picture)| {
-        let (mut row, mean) = (Row::new(workload, tracer, times), mean(&picture));
+        let (row, mean) = (Row::new(workload, tracer, times), mean(&picture));
         ensure!(
             (mean - first_mean).abs() <= MOST_DISAGREEMENT * first_mean,
             "{workload}: {tracer} drew a mean of {mean}, against {first_mean}"
         );
-        row.figures.insert("image_mean", mean);
-        Ok((row, picture))
+        Ok((row.with("image_mean", mean), picture))
     };
     bench.tracers.iter().zip(times).zip(pictures).map(finish).collect()
-}
-
-fn mean(picture: &Picture) -> f64 {
-    picture.radiance().iter().map(|pixel| f64::from(pixel.element_sum())).sum::<f64>()
-        / (3 * picture.radiance().len()) as f64
 }

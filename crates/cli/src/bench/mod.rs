@@ -1,16 +1,29 @@
-//! `sunlit bench`: warmed up, interleaved, and reported as medians with their spread.
+//! `sunlit bench`: warmed up, and reported as medians with their spread.
 
+mod compare;
 mod drawing;
+mod frames;
+mod living;
+mod rays;
+mod realtime;
 #[cfg(feature = "hot-reload")]
 mod reload;
+mod report;
+mod streaming;
+
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use clap::ValueEnum;
+use report::Row;
 use sunlit::prelude::*;
-use sunlit_assets::DEMOS;
+use sunlit_assets::Viewpoint;
 
 use crate::args::{BenchArguments, Benchmark, Options};
 use crate::stage::Stage;
+
+/// A GPU's clocks take a while to rise.
+const WARM_UP: Duration = Duration::from_secs(1);
 
 /// What every benchmark runs on.
 pub struct Bench<'a> {
@@ -21,48 +34,60 @@ pub struct Bench<'a> {
     size: [u32; 2],
 }
 
-/// One workload on one tracer.
-#[derive(Serialize)]
-pub struct Row {
-    workload: String,
-    tracer: String,
-    median_ms: f64,
-    least_ms: f64,
-    most_ms: f64,
-    /// Further figures, each with its name.
-    figures: std::collections::BTreeMap<&'static str, f64>,
-}
-
-impl Row {
-    fn new(workload: &str, tracer: Tracer, mut milliseconds: Vec<f64>) -> Self {
-        milliseconds.sort_by(f64::total_cmp);
-        let [least_ms, median_ms, most_ms] =
-            [0, milliseconds.len() / 2, milliseconds.len() - 1].map(|index| milliseconds[index]);
-        Self {
-            workload: workload.into(),
-            tracer: tracer.to_string(),
-            median_ms,
-            least_ms,
-            most_ms,
-            figures: Default::default(),
-        }
-    }
-}
-
 impl Bench<'_> {
+    /// The scene that was asked for.
     fn stage(&self, change: impl FnOnce(&mut Options)) -> Result<Stage> {
         let mut options = Options { size: Some(self.size), ..self.arguments.options.clone() };
         change(&mut options);
         match &self.arguments.scene {
             Some(path) => Stage::from_file(path, &options),
-            None => Stage::from_demo(&DEMOS[0], &options),
+            None => Stage::from_demo(crate::demo::find(&self.arguments.demo)?, &options),
         }
+    }
+
+    /// A demo as it is, whatever was asked for.
+    fn demo(&self, name: &str) -> Result<Stage> {
+        self.workload(name, crate::demo::find(name)?.spawn)
+    }
+
+    /// A demo's settings, with another world.
+    fn workload(
+        &self,
+        demo: &str,
+        spawn: impl FnOnce(&mut World) -> Result<Viewpoint, sunlit::Error>,
+    ) -> Result<Stage> {
+        Stage::from_code(crate::demo::find(demo)?, spawn, &Options { size: Some(self.size), ..Options::default() })
     }
 
     fn renderer(&self, tracer: Tracer) -> Result<Renderer> {
         let mut renderer = Renderer::new(self.gpu)?;
         renderer.set_tracer(Some(tracer))?;
         Ok(renderer)
+    }
+
+    fn by_device<T>(&self, on_a_gpu: T, on_a_cpu: T) -> T {
+        if self.gpu.info().is_cpu { on_a_cpu } else { on_a_gpu }
+    }
+
+    fn measure(&self, benchmark: Benchmark) -> Result<Vec<Row>> {
+        match benchmark {
+            Benchmark::Walk => drawing::ray_walk(self),
+            Benchmark::Modes => drawing::modes(self),
+            Benchmark::Realtime => realtime::frame_time(self),
+            Benchmark::Quality => realtime::quality(self),
+            Benchmark::Lights => realtime::many_lights(self),
+            Benchmark::Instances => living::instances(self),
+            Benchmark::Characters => living::characters(self),
+            Benchmark::Streaming => streaming::into_a_running_scene(self),
+            Benchmark::Rays => rays::closest_hits(self),
+            #[cfg(feature = "hot-reload")]
+            Benchmark::Reload => reload::save_to_picture(self),
+            #[cfg(not(feature = "hot-reload"))]
+            Benchmark::Reload => {
+                tracing::warn!("reload is not timed: this sunlit was built without the hot-reload feature");
+                Ok(Vec::new())
+            }
+        }
     }
 }
 
@@ -76,36 +101,14 @@ pub fn run(gpu: &Gpu, arguments: &BenchArguments) -> Result<()> {
         size: arguments.options.size.unwrap_or(if info.is_cpu { [320, 180] } else { [1920, 1080] }),
     };
     println!("{}, {}x{}, median of {} rounds", info.name, bench.size[0], bench.size[1], bench.rounds);
-    println!("{:<24}{:<10}{:>10}  {:<22}", "workload", "tracer", "ms", "least to most");
-    let all = [Benchmark::Walk, Benchmark::Modes, Benchmark::Reload];
+    Row::print_heading();
     let mut rows = Vec::new();
-    for benchmark in all.into_iter().filter(|benchmark| arguments.only.is_empty() || arguments.only.contains(benchmark))
-    {
-        let measured = match benchmark {
-            Benchmark::Walk => drawing::ray_walk(&bench)?,
-            Benchmark::Modes => drawing::modes(&bench)?,
-            #[cfg(feature = "hot-reload")]
-            Benchmark::Reload => reload::save_to_picture(&bench)?,
-            #[cfg(not(feature = "hot-reload"))]
-            Benchmark::Reload => {
-                tracing::warn!("reload is not timed: this sunlit was built without the hot-reload feature");
-                Vec::new()
-            }
-        };
-        for row in &measured {
-            let figures: Vec<String> = row.figures.iter().map(|(name, value)| format!("{name} {value:.4}")).collect();
-            let spread = format!("{:.2} to {:.2}", row.least_ms, row.most_ms);
-            println!(
-                "{:<24}{:<10}{:>10.2}  {spread:<22}{}",
-                row.workload,
-                row.tracer,
-                row.median_ms,
-                figures.join(", ")
-            );
-        }
-        rows.extend(measured);
+    for &benchmark in if arguments.only.is_empty() { Benchmark::value_variants() } else { &arguments.only } {
+        rows.extend(bench.measure(benchmark)?.into_iter().inspect(Row::print));
     }
     let Some(path) = &arguments.json else { return Ok(()) };
-    let report = serde_json::json!({ "device": info.name, "driver": info.driver, "size": bench.size, "rounds": bench.rounds, "rows": rows });
+    let report = serde_json::json!({
+        "device": info.name, "driver": info.driver, "size": bench.size, "rounds": bench.rounds, "rows": rows,
+    });
     std::fs::write(path, format!("{report:#}\n")).with_context(|| format!("cannot write {}", path.display()))
 }

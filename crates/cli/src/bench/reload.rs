@@ -68,8 +68,7 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
                 longest = longest.max(running.frames_until(|renderer| renderer.shader_reloads() > before)?);
                 times.push(saved.elapsed().as_secs_f64() * 1e3);
             }
-            let mut row = Row::new(workload, tracer, times);
-            row.figures.extend([("usual_frame_ms", usual), ("longest_frame_ms", longest)]);
+            let row = Row::new(workload, tracer, times).with("usual_frame_ms", usual).with("longest_frame_ms", longest);
             rows.push(row);
         }
     }

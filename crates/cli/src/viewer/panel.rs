@@ -1,9 +1,11 @@
+use std::time::Duration;
+
 use sunlit::egui::{self, Key, Slider, Ui};
 use sunlit::prelude::*;
-use sunlit::{AnimationPlayer, Exposure, LoadState};
+use sunlit::{AnimationPlayer, Exposure, LoadState, Settings};
 
 use super::controls;
-use crate::args::{AOVS, MODES, TONE_MAPS, TRACERS, TracerChoice};
+use crate::args::{AOVS, DEBUG_VIEWS, MODES, TONE_MAPS, TRACERS, TracerChoice};
 use crate::stage::Stage;
 
 /// About what the controls need: the separator would stretch the panel over half of a small window.
@@ -64,16 +66,22 @@ impl Panel {
     }
 
     fn settings(&mut self, ui: &mut Ui, renderer: &Renderer, view: &mut View) {
+        let render_scale = view.render_scale();
         let (settings, offered) = (&mut view.settings, &renderer.gpu().info().tracers);
         choose(ui, &mut settings.mode, &MODES, |_| true);
         choose(ui, &mut self.tracer, &TRACERS, |tracer| tracer.is_none_or(|tracer| offered.contains(&tracer)));
-        ui.add(Slider::new(&mut settings.samples_per_frame, 1..=64).logarithmic(true).text("samples a frame"));
+        if settings.mode == Mode::Realtime {
+            realtime_settings(ui, settings, render_scale);
+        } else {
+            ui.add(Slider::new(&mut settings.samples_per_frame, 1..=64).logarithmic(true).text("samples a frame"));
+        }
         ui.collapsing("More", |ui| {
             ui.label(format!("Running on {}", renderer.tracer(settings.mode)));
             ui.add(Slider::new(&mut settings.bounces, 0..=32).clamping(egui::SliderClamping::Edits).text("bounces"));
             if let Exposure::Auto(stops) | Exposure::Manual(stops) = &mut settings.exposure {
                 ui.add(Slider::new(stops, -8.0..=8.0).clamping(egui::SliderClamping::Edits).text("exposure"));
             }
+            ui.add(Slider::new(&mut settings.bloom, 0.0..=0.2).clamping(egui::SliderClamping::Edits).text("bloom"));
             choose(ui, &mut settings.tone_map, &TONE_MAPS, |_| true);
             choose(ui, &mut settings.aov, &AOVS, |_| true);
         });
@@ -87,6 +95,21 @@ impl Panel {
             choose_clip(ui, player, if self.playing { FADE_SECONDS } else { 0.0 });
         }
     }
+}
+
+fn realtime_settings(ui: &mut Ui, settings: &mut Settings, render_scale: f32) {
+    settings.samples_per_frame = 1;
+    match &mut settings.target_frame_time {
+        Some(target) => {
+            let mut milliseconds = 1e3 * target.as_secs_f32();
+            let slider = Slider::new(&mut milliseconds, 2.0..=1000.0).clamping(egui::SliderClamping::Edits);
+            if ui.add(slider.logarithmic(true).text(format!("ms, at scale {render_scale:.2}"))).changed() {
+                *target = Duration::from_secs_f32(milliseconds / 1e3);
+            }
+        }
+        None => _ = ui.add(Slider::new(&mut settings.render_scale, 0.25..=1.0).text("render scale")),
+    }
+    choose(ui, &mut settings.debug_view, &DEBUG_VIEWS, |_| true);
 }
 
 fn choose_clip(ui: &mut Ui, player: &mut AnimationPlayer, fade_seconds: f32) {

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use crossbeam::channel::{Receiver, bounded};
-use sunlit::Surface;
 use sunlit::egui::{self, Key, ViewportId};
 use sunlit::prelude::*;
+use sunlit::{Settings, Surface};
+use sunlit_assets::DEMOS;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -19,6 +20,8 @@ use crate::device::DeviceChoice;
 use crate::stage::Stage;
 
 const CPU_WINDOW: [u32; 2] = [640, 360];
+const FRAME_TIME: Duration = Duration::from_micros(16_667);
+const CPU_FRAME_TIME: Duration = Duration::from_millis(500);
 /// Nothing paces the loop while the window is hidden.
 const HIDDEN_PAUSE: Duration = Duration::from_millis(30);
 
@@ -64,9 +67,7 @@ impl Showing {
 
         let mut view = stage.view();
         view.settings.most_samples = options.spp.unwrap_or(view.settings.most_samples);
-        if gpu.info().is_cpu {
-            view.settings.samples_per_frame = 1;
-        }
+        suit_to_device(&mut view.settings, &stage, &options, gpu.info().is_cpu);
         let input = egui_winit::State::new(egui::Context::default(), ViewportId::ROOT, &window, None, None, None);
         let (panel, seconds) = (Panel::new(tracer), options.time);
         window.request_redraw();
@@ -114,6 +115,7 @@ impl Showing {
                 self.window.set_title(&title(&stage));
                 (self.view.settings.camera, self.view.settings.exposure) =
                     (stage.settings.camera, stage.settings.exposure);
+                self.view.reset();
                 (self.stage, self.panel.playing, self.panel.message) = (stage, true, String::new());
             }
             Some(Err(error)) => self.panel.message = format!("{error:#}"),
@@ -171,6 +173,20 @@ impl Showing {
         self.renderer.read(&mut self.view)?.save(&path)?;
         println!("{}", path.display());
         Ok(format!("Saved {}", path.display()))
+    }
+}
+
+/// Fills in what the options leave open. A GPU shows files and the showcase in `realtime`.
+fn suit_to_device(settings: &mut Settings, stage: &Stage, options: &Options, is_cpu: bool) {
+    let has_own_mode = options.mode.is_some() || stage.demo.is_some_and(|demo| demo.name != DEMOS[0].name);
+    if !is_cpu && !has_own_mode && options.aperture.is_none() {
+        settings.mode = Mode::Realtime;
+    }
+    if is_cpu || settings.mode == Mode::Realtime {
+        settings.samples_per_frame = 1;
+    }
+    if options.render_scale.is_none() {
+        settings.target_frame_time.get_or_insert(if is_cpu { CPU_FRAME_TIME } else { FRAME_TIME });
     }
 }
 

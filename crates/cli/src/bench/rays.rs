@@ -1,0 +1,38 @@
+//! The GPU time of gameplay rays.
+
+use std::f32::consts::PI;
+
+use anyhow::{Context, Result};
+use sunlit::prelude::*;
+
+use super::{Bench, Row};
+
+/// Rays go from the camera in all directions, and neighbours in the batch go far apart.
+pub fn closest_hits(bench: &Bench<'_>) -> Result<Vec<Row>> {
+    let (mut stage, count) = (bench.stage(|_| {})?, bench.by_device(100_000, 10_000));
+    let eye = stage.world.get::<Transform>(stage.camera).context("the camera has no transform")?.translation;
+    let rays: Vec<Ray> = (0..count).map(|index| Ray::new(eye, scattered_direction(index))).collect();
+    let on_tracer = |&tracer: &Tracer| {
+        let mut renderer = bench.renderer(tracer)?;
+        let hits = renderer.cast_rays(&mut stage.world, &rays)?.wait()?.iter().flatten().count();
+        let round = |_| -> Result<(f64, f64)> {
+            let passes = renderer.cast_rays(&mut stage.world, &rays)?.pass_times()?;
+            let tracing = passes.iter().filter(|pass| pass.name == "rays").map(|pass| pass.milliseconds).sum();
+            Ok((tracing, passes.iter().map(|pass| pass.milliseconds).sum()))
+        };
+        let (tracing, all): (Vec<f64>, Vec<f64>) = (0..2 * bench.rounds).map(round).collect::<Result<_>>()?;
+        let warm = bench.rounds as usize;
+        Ok(Row::new(&format!("{count} gameplay rays"), tracer, all[warm..].to_vec())
+            .with("without_transfers_ms", super::report::median(tracing[warm..].to_vec()))
+            .with("share_that_hit", hits as f64 / count as f64))
+    };
+    bench.tracers.iter().map(on_tracer).collect()
+}
+
+/// Roberts's R2 sequence, on the sphere.
+fn scattered_direction(index: usize) -> Vec3 {
+    let [height, turn] =
+        [0.754_877_666_246_692_7, 0.569_840_290_998_053_2].map(|step| (step * index as f64).fract() as f32);
+    let height = 1.0 - 2.0 * height;
+    (Vec2::from_angle(2.0 * PI * turn) * (1.0 - height * height).sqrt()).extend(height)
+}

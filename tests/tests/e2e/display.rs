@@ -1,0 +1,44 @@
+//! What lies between radiance and the screen.
+
+use sunlit::prelude::*;
+use sunlit::{Exposure, Picture, ToneMap};
+use sunlit_tests::*;
+
+fn shown(picture: &Picture, x: u32, y: u32) -> u8 {
+    picture.srgb()[(y * picture.size()[0] + x) as usize][0]
+}
+
+#[test]
+fn bloom_falls_off_around_a_lamp_and_leaves_an_even_picture_and_the_radiance_alone() {
+    let mut rig = Rig::new(Tracer::Compute, Mode::Reflect, [96, 96]);
+    (rig.view.settings.exposure, rig.view.settings.tone_map) = (Exposure::Manual(0.0), ToneMap::None);
+    let mut both = |world: &mut World| {
+        [0.0, 0.1].map(|bloom| {
+            rig.view.settings.bloom = bloom;
+            rig.render(world, 1)
+        })
+    };
+    let mut world = stage(Camera::orthographic(4.0), [0.0, 0.0, 4.0], Vec3::ZERO);
+    let lamp = spawn(&mut world, Geometry::quad(0.25, 0.25), Material::emissive([20.0; 3]), Transform::IDENTITY);
+    let [plain, bloomed] = both(&mut world);
+    assert_eq!(plain.radiance(), bloomed.radiance());
+    let glare = [53, 57, 63].map(|x| shown(&bloomed, x, 48));
+    assert!(shown(&plain, 53, 48) == 0 && glare[0] > glare[1] && glare[1] > glare[2] && glare[2] > 0, "{glare:?}");
+
+    world.despawn(lamp);
+    world.insert_resource(Environment::Constant(Vec3::splat(0.3)));
+    let [plain, bloomed] = both(&mut world);
+    assert_eq!(plain.srgb(), bloomed.srgb());
+}
+
+#[test]
+fn automatic_exposure_eases_back_after_the_light_changes() {
+    let (mut rig, mut world) =
+        (Rig::new(Tracer::Compute, Mode::Realtime, [8, 8]), stage(Camera::default(), Vec3::Z, Vec3::ZERO));
+    world.insert_resource(Environment::Constant(Vec3::ONE));
+    let adapted = shown(&rig.frame(&mut world), 4, 4);
+    world.insert_resource(Environment::Constant(Vec3::splat(8.0)));
+    let levels: Vec<u8> = (0..150).map(|_| shown(&rig.frame(&mut world), 4, 4)).collect();
+    assert!(levels[0] > adapted + 40 && levels[149].abs_diff(adapted) <= 1, "{adapted}, then {levels:?}");
+    assert!(levels.windows(2).all(|pair| pair[1] <= pair[0] && pair[0] - pair[1] < 5), "{levels:?}");
+}
