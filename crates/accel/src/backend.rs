@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sunlit_pipelines::Pipelines;
-use sunlit_shaders::layout::Part;
+use sunlit_shaders::layout::{JobList, Part};
 use sunlit_vulkan_core::{Address, Recorder, Result, Uploads};
 
 use crate::GpuMesh;
@@ -41,10 +41,16 @@ pub struct BuildLimits {
 pub struct InstanceTable {
     /// Where they are.
     pub address: Address,
-    /// Empty ones included.
-    pub slots: u32,
-    /// Those that are shown.
+    /// A list of the slots that are shown. It changes only together with a rebuild.
+    pub shown_slots: Address,
+    /// Its length.
     pub shown: u32,
+}
+
+impl InstanceTable {
+    pub(crate) fn job_list(self, shapes: Address) -> JobList {
+        JobList { instances: self.address, shown_slots: self.shown_slots, shapes, ..JobList::default() }
+    }
 }
 
 pub(crate) trait Backend: Send {

@@ -104,13 +104,9 @@ impl<'a> Compiler<'a> {
             _ => {}
         }
         options.set_include_callback(|name, _, _, _| {
-            let content = match seen.borrow_mut().insert(name.to_owned()) {
-                false => String::new(),
-                true => match generate(name, &self.materials, callable) {
-                    Some(generated) => generated,
-                    None => self.sources.read(&Origin::Engine(name.into())).map_err(|error| error.to_string())?,
-                },
-            };
+            let origin = Origin::Engine(name.into());
+            let read = || generate(name, &self.materials, callable).map_or_else(|| self.sources.read(&origin), Ok);
+            let content = once(&seen, &origin, read)?;
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
         });
         let result = self.shaderc.preprocess(text, file, "main", Some(&options));
@@ -125,9 +121,7 @@ impl<'a> Compiler<'a> {
             let includer = self.file_behind(includer).map(|origin| self.sources.path(&origin)).unwrap_or_default();
             let path = includer.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
             let included = Origin::Game(path.canonicalize().unwrap_or(path));
-            let is_new = seen.borrow_mut().insert(included.clone());
-            let content =
-                if is_new { self.sources.read(&included).map_err(|error| error.to_string())? } else { String::new() };
+            let content = once(&seen, &included, || self.sources.read(&included))?;
             Ok(ResolvedInclude { resolved_name: self.alias(included), content })
         });
         let (text, alias) = (self.sources.read(origin)?, self.alias(origin.clone()));
@@ -169,6 +163,20 @@ impl<'a> Compiler<'a> {
         };
         CompileError::new(message.lines().map(explain_line).collect::<String>())
     }
+}
+
+/// An include's text the first time, and nothing later. shaderc asks twice for a file that fails.
+fn once(
+    seen: &RefCell<HashSet<Origin>>,
+    origin: &Origin,
+    read: impl FnOnce() -> Result<String, CompileError>,
+) -> Result<String, String> {
+    if seen.borrow().contains(origin) {
+        return Ok(String::new());
+    }
+    let text = read().map_err(|error| error.to_string())?;
+    seen.borrow_mut().insert(origin.clone());
+    Ok(text)
 }
 
 /// Drivers inline and optimise on their own. Leaving that to them keeps the SPIR-V small and a reload quick.

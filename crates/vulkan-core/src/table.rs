@@ -56,10 +56,9 @@ impl<T: Pod> Table<T> {
 
     /// Drops the rows from `length` on, in a table that is filled by [`set`](Self::set) alone.
     pub fn truncate(&mut self, length: usize) {
-        if length < self.rows.len() {
-            self.rows.truncate(length);
+        self.rows.truncate(length);
+        if self.rows.capacity() > 4 * length {
             self.rows.shrink_to(2 * length);
-            self.changed.retain(|&index| (index as usize) < length);
         }
     }
 
@@ -90,6 +89,7 @@ impl<T: Pod> Table<T> {
         if is_new || self.changed.len() > self.rows.len() / 4 {
             recorder.write(&buffer, 0, &self.rows)?;
         } else {
+            self.changed.retain(|&index| (index as usize) < self.rows.len());
             self.changed.sort_unstable();
             let runs = self.changed.chunk_by(|index, next| (next - index) as usize * size_of::<T>() < LEAST_GAP_BYTES);
             let ranges: Vec<Range<usize>> = runs.map(|run| run[0] as usize..run[run.len() - 1] as usize + 1).collect();

@@ -6,6 +6,7 @@ layout(local_size_x_id = 1, local_size_y_id = 2) in;
 struct JobList {
     uvec2 jobs;
     Instances instances;
+    Uints shown_slots;
     Shapes shapes;
     uint step;  // a level of a tree, or a pass of a sort
     uint padding;

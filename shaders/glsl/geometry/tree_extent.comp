@@ -7,7 +7,7 @@
 void main() {
     TreeJob job = current_job();
     Box whole = EMPTY_BOX;
-    FOR_EACH(item, job.item_count) whole = join(whole, item_box(job, item));
+    FOR_EACH(index, job.leaf_count) whole = join(whole, item_box(job, item_at(job, index)));
     if (whole.low.x > whole.high.x) return;
     [[unroll]] for (int axis = 0; axis < 3; axis++) {
         atomicMax(job.extent.at[axis], to_ordered(-whole.low[axis]));

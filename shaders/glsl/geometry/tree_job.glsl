@@ -31,16 +31,14 @@ struct TreeJob {
     TreeGeometries geometries;
     // Only during a build:
     Counters extent;        // the greatest of -low and of high, as ordered bits
-    WritableUvec4s keys;    // a code and an item each; twice `item_count`, for sorting from one half to the other
+    WritableUvec4s keys;    // a code and an item each; twice `leaf_count`, for sorting from one half to the other
     WritableUvec2s ranges;  // each node's first key and number of keys
     uint geometry_count;    // 0 for instances
-    uint item_count;        // empty slots included
     uint leaf_count;
     uint most_nodes;
     uint levels;
     uint leaves_per_box;
     uint sorted_start;
-    uint padding;
 };
 READ_ONLY_ARRAY(TreeJobs, TreeJob, 8);
 
@@ -86,9 +84,13 @@ Box instance_box(Instance instance, Shape shape) {
     return Box(center - reach, center + reach);
 }
 
+// A triangle's number, or an instance's slot.
+uint item_at(TreeJob job, uint index) {
+    return job.geometry_count > 0u ? index : list.shown_slots.at[index];
+}
+
 Box item_box(TreeJob job, uint item) {
     if (job.geometry_count > 0u) return triangle_box(triangle_leaf(job, item));
     Instance instance = list.instances.at[item];
-    if ((instance.flags & INSTANCE_SHOWN) == 0u) return EMPTY_BOX;
     return instance_box(instance, list.shapes.at[instance.shape]);
 }

@@ -14,13 +14,10 @@ void main() {
     vec3 low = -from_ordered(uvec3(job.extent.at[0], job.extent.at[1], job.extent.at[2]));
     vec3 high = from_ordered(uvec3(job.extent.at[3], job.extent.at[4], job.extent.at[5]));
     float scale = 1.0 / max(largest(high - low), 1e-30);
-    FOR_EACH(item, job.item_count) {
+    FOR_EACH(index, job.leaf_count) {
+        uint item = item_at(job, index);
         Box box = item_box(job, item);
-        // Empty slots sort last, even behind an item with the same code.
-        uvec4 key = uvec4(NONE, NONE, 0x80000000u | item, 0u);
-        if (box.low.x <= box.high.x) {
-            key.xyz = uvec3(morton_code((0.5 * (box.low + box.high) - low) * scale, largest(box.high - box.low) * scale), item);
-        }
-        job.keys.at[item] = key;
+        uvec2 code = morton_code((0.5 * (box.low + box.high) - low) * scale, largest(box.high - box.low) * scale);
+        job.keys.at[index] = uvec4(code, item, 0u);
     }
 }

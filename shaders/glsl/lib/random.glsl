@@ -42,6 +42,14 @@ uvec2 sobol_bits(uint index, uint seed) {
     return bitfieldReverse(uvec2(x, y));
 }
 
+vec2 to_unit_square(uvec2 bits) {
+    return vec2(to_unit_interval(bits.x), to_unit_interval(bits.y));
+}
+
+vec2 sobol_point(uint index, uint seed) {
+    return to_unit_square(sobol_bits(index, seed));
+}
+
 struct Sequence {
     uint index;
     uint seed;
@@ -66,7 +74,7 @@ vec2 next_pair(inout Sequence sequence) {
     sequence.seed = hash(sequence.seed + 0x9e3779b9u);
     uvec2 bits = sobol_bits(sequence.index, sequence.seed);
     if (sequence.place != NONE) bits ^= sobol_bits(sequence.place, ~sequence.seed);
-    return vec2(to_unit_interval(bits.x), to_unit_interval(bits.y));
+    return to_unit_square(bits);
 }
 
 // Bits that differ for every pixel, sample and dimension, with no stratification.

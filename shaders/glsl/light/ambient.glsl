@@ -12,9 +12,13 @@ uint layer_start(uint layer) {
     return layer == 0u ? 0u : layer == 1u ? 8192u : 10240u + 512u * (layer - 2u);
 }
 
+// The first and the last row lie on the poles, which is where floors and ceilings look.
 vec3 read_layer(uint layer, vec3 direction) {
     Environment map = frame.environment;
-    return map.scale * read_equirect(map.ambient, layer_start(layer), layer_size(layer), to_equirect(direction, map.turns));
+    vec2 uv = to_equirect(direction, map.turns);
+    float half_row = 0.5 / float(layer_size(layer).y);
+    uv.y = mix(half_row, 1.0 - half_row, uv.y);
+    return map.scale * read_equirect(map.ambient, layer_start(layer), layer_size(layer), uv);
 }
 
 // The mean radiance that a Lambertian surface receives, with nothing in the way.

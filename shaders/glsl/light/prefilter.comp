@@ -24,7 +24,7 @@ void main() {
     while (texel >= layer_start(layer + 1u)) layer++;
     uvec2 size = layer_size(layer);
     uint within = texel - layer_start(layer);
-    vec2 uv = (vec2(within % size.x, within / size.x) + 0.5) / vec2(size);
+    vec2 uv = vec2(float(within % size.x) + 0.5, within / size.x) / vec2(size.x, size.y - 1u);
     mat3 axes = basis_around(from_equirect(uv.x, cos(PI * uv.y), 0.0));
     bool is_diffuse = layer == DIFFUSE_LAYER;
     vec2 alpha = ggx_alpha(float(layer + 1u) / float(GLOSSY_LAYERS), 0.0);

@@ -8,6 +8,7 @@ shared_structs! {
     JobList {
         jobs: Address,
         instances: Address,
+        shown_slots: Address,
         shapes: Address,
         step: u32,
         padding: u32,
@@ -47,12 +48,10 @@ shared_structs! {
         keys: Address,
         ranges: Address,
         geometry_count: u32,
-        item_count: u32,
         leaf_count: u32,
         most_nodes: u32,
         levels: u32,
         leaves_per_box: u32,
         sorted_start: u32,
-        padding: u32,
     }
 }

@@ -36,7 +36,7 @@ fn the_camera_an_instance_and_a_pose_each_move_the_picture_by_their_own_step() {
 fn history_is_kept_where_a_surface_was_seen_and_dropped_where_it_was_hidden() {
     let mut rig = Rig::new(Tracer::Compute, Mode::Realtime, [32, 32]);
     rig.view.settings.debug_view = Some(DebugView::HistoryLength);
-    let mut world = stage(Camera::orthographic(4.0), [0.0, 0.0, 4.0], Vec3::ZERO);
+    let mut world = stage(Camera::orthographic(4.0), [0.0, 0.0, 40.0], Vec3::ZERO);
     world.spawn(Light::directional(1.0));
     spawn(&mut world, Geometry::quad(20.0, 20.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
     let screen =

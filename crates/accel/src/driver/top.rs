@@ -1,4 +1,4 @@
-//! The top-level structure. Instances keep their slots, and a shader writes the driver's record of each.
+//! The top-level structure. A shader writes the driver's record of each instance that is shown.
 
 use ash::vk;
 use sunlit_pipelines::Pipelines;
@@ -17,7 +17,7 @@ pub(super) struct TopLevel {
 }
 
 struct Built {
-    slots: u32,
+    count: u32,
     records: Buffer,
     input: Input,
     structure: Structure,
@@ -37,27 +37,26 @@ impl TopLevel {
         shapes: Address,
         update: Update,
     ) -> Result<Address> {
-        let (slots, most) = (instances.slots, self.most_instances);
-        if u64::from(slots) > most {
-            return Err(GpuError::Limit(format!("there are {slots} instances, and the driver's limit is {most}")));
+        let (count, most) = (instances.shown, self.most_instances);
+        if u64::from(count) > most {
+            return Err(GpuError::Limit(format!("there are {count} instances, and the driver's limit is {most}")));
         }
-        let (built, update) = match self.built.take().filter(|built| built.slots == slots) {
+        let (built, update) = match self.built.take().filter(|built| built.count == count) {
             Some(built) => (built, update),
-            None => (Built::new(recorder.device(), slots)?, Update::Rebuild),
+            None => (Built::new(recorder.device(), count)?, Update::Rebuild),
         };
-        let list =
-            JobList { jobs: built.records.address(), instances: instances.address, shapes, step: slots, padding: 0 };
-        jobs::launch(recorder.barrier(), pipelines, GeometryShader::DriverInstances, list, [slots, 1])?;
+        let list = JobList { jobs: built.records.address(), step: count, ..instances.job_list(shapes) };
+        jobs::launch(recorder.barrier(), pipelines, GeometryShader::DriverInstances, list, [count, 1])?;
         record(recorder, &[(&built.input, &built.structure, update)])?;
         Ok(self.built.insert(built).structure.address)
     }
 }
 
 impl Built {
-    fn new(device: &Device, slots: u32) -> Result<Self> {
-        let bytes = slots as usize * size_of::<vk::AccelerationStructureInstanceKHR>();
+    fn new(device: &Device, count: u32) -> Result<Self> {
+        let bytes = count as usize * size_of::<vk::AccelerationStructureInstanceKHR>();
         let records = Buffer::new(device, "driver's instances", bytes, Memory::Gpu)?;
-        let input = Input::instances(device, records.address(), slots);
-        Ok(Self { slots, records, structure: input.allocate(device)?, input })
+        let input = Input::instances(device, records.address(), count);
+        Ok(Self { count, records, structure: input.allocate(device)?, input })
     }
 }

@@ -30,12 +30,7 @@ pub(super) struct GpuTree {
 impl GpuTree {
     /// Each instance gets a box of its own, since entering one is dear.
     pub fn over_instances(device: &Device, instances: InstanceTable) -> Result<Self> {
-        let job = TreeJob {
-            item_count: instances.slots,
-            leaf_count: instances.shown,
-            leaves_per_box: 1,
-            ..Default::default()
-        };
+        let job = TreeJob { leaf_count: instances.shown, leaves_per_box: 1, ..Default::default() };
         Self::new(device, job, INSTANCE_BYTES, None)
     }
 
@@ -50,7 +45,6 @@ impl GpuTree {
         let job = TreeJob {
             geometries: buffer.address(),
             geometry_count: geometries.len() as u32,
-            item_count: count,
             leaf_count: count,
             leaves_per_box: 2,
             ..Default::default()
@@ -103,12 +97,12 @@ pub(super) fn update(
 
 /// Decides which item goes in which leaf.
 fn shape(recorder: &mut Recorder, pipelines: &mut Pipelines, mut trees: Vec<TreeJob>, list: JobList) -> Result<()> {
-    let items = most(&trees, |job| job.item_count);
+    let items = most(&trees, |job| job.leaf_count);
     let (sort_passes, mut layout) = (passes(items, 4), Layout::default());
     for job in &mut trees {
-        job.keys = layout.add(2 * u64::from(job.item_count) * KEY_BYTES);
+        job.keys = layout.add(2 * u64::from(job.leaf_count) * KEY_BYTES);
         job.ranges = layout.add(8 * u64::from(job.most_nodes));
-        job.sorted_start = sort_passes % 2 * job.item_count;
+        job.sorted_start = sort_passes % 2 * job.leaf_count;
     }
     let scratch = Buffer::new(recorder.device(), "tree scratch", layout.bytes as usize, Memory::Gpu)?;
     let extents = Buffer::new(recorder.device(), "tree extents", trees.len() * EXTENT_BYTES as usize, Memory::Gpu)?;

@@ -96,8 +96,7 @@ impl Backend for Software {
             Some(tree) if update == Update::Refit => tree,
             _ => GpuTree::over_instances(recorder.device(), instances)?,
         };
-        let list = JobList { instances: instances.address, shapes, ..JobList::default() };
-        gpu_tree::update(recorder, pipelines, &[(&tree, update)], list)?;
+        gpu_tree::update(recorder, pipelines, &[(&tree, update)], instances.job_list(shapes))?;
         Ok(self.top.insert(tree).address())
     }
 }

@@ -11,6 +11,7 @@ use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
 use super::batches::{BatchId, Batches};
 use super::placement;
+use super::shown::Shown;
 use super::slots::Slots;
 use crate::changes::{self, Shape};
 
@@ -45,7 +46,7 @@ pub(super) struct Instances {
     stale: Vec<u32>,
     emissive: BTreeSet<u32>,
     posed: BTreeSet<u32>,
-    shown: u32,
+    shown: Shown,
     generation: u32,
     /// How many of their own diameters plain instances have moved, if any has.
     drift: Option<f32>,
@@ -208,7 +209,9 @@ impl Instances {
         }
         let [was_shown, is_shown] = [old, row].map(|row| row.flags & INSTANCE_SHOWN != 0);
         motion.is_plain = is_shown && !is_emissive;
-        self.shown = self.shown + u32::from(is_shown) - u32::from(was_shown);
+        if was_shown != is_shown {
+            if is_shown { self.shown.insert(slot) } else { self.shown.remove(slot) }
+        }
         match (was_shown, is_shown) {
             (false, false) => {}
             // How far these few have moved is not measured, so only the limit on refits covers them.
@@ -253,7 +256,7 @@ impl Instances {
     }
 
     pub fn shown(&self) -> u32 {
-        self.shown
+        self.shown.count()
     }
 
     pub fn slot_count(&self) -> u32 {
@@ -266,7 +269,8 @@ impl Instances {
     }
 
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<InstanceTable> {
-        Ok(InstanceTable { address: self.table.flush(recorder)?, slots: self.slots.count(), shown: self.shown })
+        let (address, shown_slots) = (self.table.flush(recorder)?, self.shown.flush(recorder)?);
+        Ok(InstanceTable { address, shown_slots, shown: self.shown.count() })
     }
 
     pub fn flush_owners(&mut self, recorder: &mut Recorder) -> Result<Address> {

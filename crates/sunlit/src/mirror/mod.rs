@@ -7,6 +7,7 @@ mod instances;
 mod lamps;
 mod meshes;
 mod placement;
+mod shown;
 mod slots;
 
 use std::sync::Arc;
