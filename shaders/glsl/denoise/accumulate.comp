@@ -3,8 +3,9 @@
 #include "lib/extensions.glsl"
 #include "denoise/pass.glsl"
 
-// A sample is dimmed to this many times the light around it. That loses some energy, and all the fireflies.
-const float BRIGHTEST_SAMPLE = 64.0;
+// A sample is dimmed to this many times the light around it, for each frame that shares the mean with it. That loses a
+// little energy, and all the fireflies.
+const float BRIGHTEST_SAMPLE = 8.0;
 // A young history cannot know its variance, so it starts from this share of its squared mean.
 const float ASSUMED_VARIANCE = 1.0;
 
@@ -16,7 +17,7 @@ void main() {
     float frames = min(imageLoad(scalar_images[job.realtime.at[0].scratch_frames], pixel).x, verdict.x) + 1.0;
 
     vec3 light = noisy_light(pixel);
-    light *= min(BRIGHTEST_SAMPLE * max(verdict.y, length(moments.rgb)) / max(length(light), 1e-30), 1.0);
+    light *= min(BRIGHTEST_SAMPLE * (frames + 4.0) * max(verdict.y, length(moments.rgb)) / max(length(light), 1e-30), 1.0);
     moments = mix(moments, vec4(light, squared_length(light)), 1.0 / frames);
     imageStore(float_images[job.signal.history], pixel, moments);
     imageStore(scalar_images[job.signal.frames], pixel, vec4(frames));

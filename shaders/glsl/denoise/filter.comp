@@ -8,13 +8,22 @@
 
 // The difference, in standard deviations, at which a neighbour's weight has fallen to 1/e.
 const float LIGHT_TOLERANCE = 3.0;
+// It shrinks with this power of the stride.
+const float TOLERANCE_FALLOFF = 0.25;
 const float NORMAL_SHARPNESS = 8.0;
+const float CREASE_SHARPNESS = 2.0;
+const float PLANE_SHARPNESS = 1.0;
+const float LOBE_SHARPNESS = 0.5;
 
 float likeness(Guide guide, Guide other, vec3 span) {
     // A narrow lobe sees something else as soon as the normal turns.
     float sharpness = NORMAL_SHARPNESS / max(square(guide.roughness), 0.02);
-    float distance = separation(guide, other, span) / (0.5 + 0.25 * float(job.stride))
-        + sharpness * (1.0 - dot(guide.normal, other.normal)) + 6.0 * abs(guide.roughness - other.roughness);
+    float gap = max(separation(guide, other, span), separation(other, guide, span));
+    // So it does when the view turns by more than its width.
+    float turn = float(job.stride) / (float(frame.size.y) * max(square(guide.roughness), 1e-3));
+    float distance = PLANE_SHARPNESS * gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn
+        + sharpness * (1.0 - dot(guide.normal, other.normal)) + 6.0 * abs(guide.roughness - other.roughness)
+        + CREASE_SHARPNESS * (1.0 - dot(guide.geometric_normal, other.geometric_normal));
     return exp(-max(distance, 0.0));
 }
 
@@ -27,7 +36,7 @@ void main() {
     vec3 position = sample_position(pixel, guide.depth);
 
     vec4 sum = vec4(0.0);
-    float total = 1.0, taken = 0.0;
+    float total = 1.0, taken = 0.0, deviations = LIGHT_TOLERANCE * pow(float(job.stride), -TOLERANCE_FALLOFF);
     [[unroll]] for (int tap = 0; tap < 9; tap++) {
         if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + job.stride * offset;
@@ -40,7 +49,7 @@ void main() {
         float weight = likeness(guide, other, sample_position(texel, other.depth) - position);
         weight = is_usable ? weight * (offset.x * offset.y == 0 ? 0.5 : 0.25) : 0.0;
         total += weight;
-        float tolerance = square(LIGHT_TOLERANCE) * (center.a + light.a) + 1e-36;
+        float tolerance = square(deviations) * (center.a + light.a) + 1e-36;
         weight *= exp(-squared_length(light.rgb - center.rgb) / tolerance);
         sum += vec4(vec3(weight), square(weight)) * light;
         taken += weight;

@@ -6,6 +6,7 @@
 const int GROUP = 8;
 const float MOST_SEPARATION = 1.5;
 const float LEAST_COSINE = 0.7;
+const float SHARPNESS = 0.5;
 
 shared vec4 differences[GROUP * GROUP];
 shared vec4 levels[GROUP * GROUP];
@@ -16,18 +17,36 @@ struct History {
     float weight;
 };
 
-// Adds a texel of the last frame, if it showed the same surface.
-void add_tap(inout History sum, ivec2 texel, float weight, Guide guide, vec3 previous_position) {
+// Whether a texel of the last frame showed the same surface.
+bool matches(ivec2 texel, Guide guide, vec3 previous_position) {
     uvec2 size = job.realtime.at[0].previous_size;
-    if (weight <= 0.0 || !is_inside(texel, size)) return;
+    if (!is_inside(texel, size)) return false;
     Guide old = load_guide(job.signal.previous_guide, texel);
     vec2 film = (vec2(texel) + job.realtime.at[0].previous_jitter) / vec2(size);
     vec3 span = position_at(job.realtime.at[0].previous_camera, film, old.depth) - previous_position;
     float cosine = max(dot(old.geometric_normal, guide.geometric_normal), dot(old.normal, guide.normal) - 0.2);
-    if (old.route != guide.route || cosine < LEAST_COSINE || !(separation(guide, old, span) < MOST_SEPARATION)) return;
+    return old.route == guide.route && cosine >= LEAST_COSINE && separation(guide, old, span) < MOST_SEPARATION;
+}
+
+void add_tap(inout History sum, ivec2 texel, float weight, Guide guide, vec3 previous_position) {
+    if (weight <= 0.0 || !matches(texel, guide, previous_position)) return;
     sum.moments += weight * imageLoad(float_images[job.signal.history], texel);
     sum.frames += weight * imageLoad(scalar_images[job.signal.frames], texel).x;
     sum.weight += weight;
+}
+
+// Undoes most of the blur of `linear`, the filtered history at `place`, with the matching taps of a cubic.
+vec4 sharpen(vec4 linear, vec2 place, Guide guide, vec3 previous_position) {
+    vec4 across = cubic_weights(fract(place.x), SHARPNESS), down = cubic_weights(fract(place.y), SHARPNESS);
+    vec4 sum = linear;
+    [[dont_unroll]] for (int tap = 1; tap < 15; tap++) {
+        ivec2 offset = ivec2(tap & 3, tap >> 2), texel = ivec2(floor(place)) + offset - 1;
+        if (tap == 3 || tap == 12 || !matches(texel, guide, previous_position)) continue;
+        sum += across[offset.x] * down[offset.y] * (imageLoad(float_images[job.signal.history], texel) - linear);
+    }
+    // Beside a very bright texel, the cubic rings below zero.
+    vec3 mean = max(sum.rgb, 0.5 * linear.rgb);
+    return vec4(mean, max(linear.a - squared_length(linear.rgb), 0.0) + squared_length(mean));
 }
 
 History fetch(ivec2 pixel, vec2 motion, Guide guide, vec3 previous_position) {
@@ -39,11 +58,14 @@ History fetch(ivec2 pixel, vec2 motion, Guide guide, vec3 previous_position) {
         vec2 weights = 1.0 - abs(vec2(texel) - place);
         add_tap(sum, texel, weights.x * weights.y, guide, previous_position);
     }
+    if (sum.weight >= 0.01) {
+        vec4 moments = sum.moments / sum.weight;
+        if (place != floor(place)) moments = sharpen(moments, place, guide, previous_position);
+        return History(moments, sum.frames / sum.weight, 1.0);
+    }
     // Along an edge, jitter moves a surface from one pixel to the next.
-    if (sum.weight < 0.01) {
-        [[dont_unroll]] for (int tap = 0; tap < 9; tap++) {
-            add_tap(sum, ivec2(round(place)) + ivec2(tap % 3, tap / 3) - 1, 1.0, guide, previous_position);
-        }
+    [[dont_unroll]] for (int tap = 0; tap < 9; tap++) {
+        add_tap(sum, ivec2(round(place)) + ivec2(tap % 3, tap / 3) - 1, 1.0, guide, previous_position);
     }
     return sum.weight > 0.0 ? History(sum.moments / sum.weight, sum.frames / sum.weight, 1.0) : sum;
 }

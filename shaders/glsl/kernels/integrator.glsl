@@ -32,10 +32,19 @@ struct Vertex {
     Surface surface;
 };
 
+// Whether all that the path's ray can still find is the sky, so that it need not tell what is in the way.
+bool looks_only_for_sky(Path path) {
+    bool may_find_light = HAS_EMITTERS || HAS_CUSTOM_MATERIALS || HAS_GLASS || frame.lights.has_sized_lamps != 0u;
+    return !may_find_light && path.bounce >= frame.bounces && path.cone.spread > camera_cone().spread;
+}
+
 // Traces the path's ray, and adds the light that it finds. Returns whether it has met a surface that scatters.
-bool arrive(inout Path path, out Vertex vertex, inout vec3 radiance) {
+// If it `composites`, a blended surface always stops the ray, and the caller weighs it.
+bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance) {
     Ray ray = path.ray;
-    Hit hit = trace_visible(ray, Rules(RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0), path.bounce == 0u);
+    Rules rules = Rules(composites ? 0u : RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
+    bool is_last = looks_only_for_sky(path);
+    Hit hit = trace_visible(ray, rules, path.bounce == 0u, is_last);
     bool has_left = hit.instance == NONE;
     vertex.distance = has_left ? FAR_AWAY : hit.t;
     if (path.bounce > 0u) radiance += path.throughput * lamps_along(path.from, ray, vertex.distance);
@@ -43,6 +52,7 @@ bool arrive(inout Path path, out Vertex vertex, inout vec3 radiance) {
         if (!DRAWS_AOV) radiance += path.throughput * distant_light(path.from, ray.direction);
         return false;
     }
+    if (is_last) return false;
     if (HAS_GLASS) path.throughput *= exp(-path.absorption * hit.t);
     path.cone = advance(path.cone, hit.t);
     Site site = site_of(hit);
@@ -124,7 +134,7 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
     Path path = start_path(ray, sequence, cone, from, first_bounce);
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
-        if (!arrive(path, vertex, radiance)) break;
+        if (!arrive(path, false, vertex, radiance)) break;
         Bsdf bsdf = bsdf_at(path, vertex);
         if (path.bounce >= frame.bounces) {
             if (cross_window(path, vertex, bsdf)) continue;

@@ -66,7 +66,7 @@ vec3 shade_layers(Ray camera, bool is_raster, Hit rasterized) {
         Hit hit = MISS;
         if (!is_raster || has_layers || HAS_SPHERES) {
             Rules rules = Rules(is_raster ? RAY_SKIPS_RASTERIZED : 0u, 0u, branch.layers_after);
-            hit = trace_visible(branch.ray, rules, branch.bounce == 0u && !is_in_volume);
+            hit = trace_visible(branch.ray, rules, branch.bounce == 0u && !is_in_volume, false);
         }
         if (is_raster && hit.instance == NONE) hit = rasterized;
 

@@ -32,7 +32,7 @@ void main() {
         return;
     }
     if (job.kind == ASKS_FOR_PICK) ray = camera_ray(question.origin.xy, vec2(0.0));
-    Hit hit = trace_visible(ray, Rules(0u, 0u, 0.0), job.kind == ASKS_FOR_PICK);
+    Hit hit = trace_visible(ray, Rules(0u, 0u, 0.0), job.kind == ASKS_FOR_PICK, false);
     RayAnswer answer = RayAnswer(uvec2(0u), NONE, 0u, vec3(0.0), 0.0, vec3(0.0), 0u);
     if (hit.instance != NONE) {
         Point point = point_at(site_of(hit), ray.direction);

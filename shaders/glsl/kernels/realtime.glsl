@@ -3,6 +3,7 @@
 //
 // Mirrors and smooth glass are followed without chance, up to the first rough surface. The first surface that both
 // mirrors and does something else forks the pixel: its reflection gets a second path, and the GLOSS signal to itself.
+// A blended surface forks it too, into itself and what is behind.
 #include "lib/extensions.glsl"
 #include "lib/launch.glsl"
 #include "kernels/cost.glsl"
@@ -73,7 +74,23 @@ bool gather(uint signal, inout vec3 glow) {
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
         vec3 found = vec3(0.0);
-        bool scatters = arrive(path, vertex, found), is_in_sight = seen_at == NONE;
+        bool composites = HAS_BLENDING && path.bounce == 0u && !has_forked;
+        bool scatters = arrive(path, composites, vertex, found), is_in_sight = seen_at == NONE;
+        float covered = composites && vertex.distance < FAR_AWAY ? coverage(vertex.site, path.ray.direction) : 1.0;
+        if (covered < 1.0) {
+            has_forked = true;
+            if (signal == GLOSS) sight.route = extend_route(sight.route, THROUGH_A_BLEND);
+            // Anti-aliasing follows BASE, so that takes the side which shows more.
+            if ((signal == BASE) == (covered < 0.5)) {
+                path.throughput *= 1.0 - covered;
+                path.ray.t_min = just_after(vertex.distance);
+                path.cone = camera_cone();
+                path.bounce--;
+                continue;
+            }
+            path.throughput *= covered;
+            found *= covered;
+        }
         if (is_in_sight) {
             // Up to the fork, the second path retraces the first.
             if (signal == BASE || has_forked) glow += found;

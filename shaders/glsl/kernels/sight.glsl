@@ -13,6 +13,9 @@ struct Sight {
     uint route;
 };
 
+// A turn in a route, beside reflection and transmission.
+const uint THROUGH_A_BLEND = 2u;
+
 const Sight UNOBSTRUCTED = Sight(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
 
 // How fast the normal turns, in radians for each metre.

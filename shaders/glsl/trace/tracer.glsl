@@ -10,8 +10,13 @@
 #include "trace/compute.glsl"
 #endif
 
+// If `any_will_do`, the hit tells only whether there was one.
+Hit trace(Ray ray, Rules rules, bool any_will_do) {
+    return is_traceable(ray) ? find_hit(ray, rules, any_will_do) : MISS;
+}
+
 Hit trace_closest(Ray ray, Rules rules) {
-    return is_traceable(ray) ? find_hit(ray, rules, false) : MISS;
+    return trace(ray, rules, false);
 }
 
 bool is_occluded(Ray ray, inout Rules rules) {

@@ -16,6 +16,8 @@ const WALK_FRAMES: u32 = 20;
 const WALK_RIVAL_SAMPLES: u32 = 16;
 /// A walk is judged after this many frames, and so is a light that was switched off.
 const SETTLING_FRAMES: u32 = 8;
+/// For each unit of the picture's mean radiance.
+const LAMP_CANDELA: f32 = 40.0;
 
 /// On one tracer, since all draw the same picture, and at a third of the width, since references are slow.
 pub fn quality(bench: &Bench<'_>) -> Result<Vec<Row>> {
@@ -55,16 +57,20 @@ impl Trial {
             .with("mean_against_path", mean(&picture) / mean(&reference)))
     }
 
-    /// A lamp in front of the camera, which about doubles the light, burns and goes out.
+    /// A lamp in front of the camera burns and goes out. The same frames without it, which share its noise, are the
+    /// baseline.
     fn light_off(&mut self) -> Result<Row> {
-        let unlit = mean(&self.frames(1)?.0);
+        self.realtime.reset();
+        let unlit = [mean(&self.frames(STILL_FRAMES)?.0), mean(&self.frames(SETTLING_FRAMES)?.0)];
         let camera = *self.stage.world.get::<Transform>(self.stage.camera).context("the camera has no transform")?;
-        let lamp = (Light::point(40.0 * unlit as f32), camera * Transform::from_xyz(0.0, 0.3, -1.5));
+        let lamp = (Light::point(LAMP_CANDELA * unlit[0] as f32), camera * Transform::from_xyz(0.0, 0.3, -1.5));
         let lamp = self.stage.world.spawn(lamp).id();
-        let lit = mean(&self.frames(STILL_FRAMES)?.0);
+        self.realtime.reset();
+        let added = mean(&self.frames(STILL_FRAMES)?.0) - unlit[0];
         self.stage.world.despawn(lamp);
         let (after, times) = self.frames(SETTLING_FRAMES)?;
-        Ok(self.row("light off, frame 8", times).with("share_left", (mean(&after) - unlit) / (lit - unlit)))
+        let row = self.row("light off, frame 8", times).with("share_left", (mean(&after) - unlit[1]) / added);
+        Ok(row.with("lamp_against_rest", added / unlit[0]))
     }
 
     /// Reports the frame that does worst beside `path`.
