@@ -8,6 +8,7 @@ pub enum PostShader {
     ToneMap,
     Bloom,
     Reproject,
+    Blocks,
     Judge,
     Accumulate,
     Filter,
@@ -16,11 +17,12 @@ pub enum PostShader {
 }
 
 impl PostShader {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Meter,
         Self::ToneMap,
         Self::Bloom,
         Self::Reproject,
+        Self::Blocks,
         Self::Judge,
         Self::Accumulate,
         Self::Filter,
@@ -34,6 +36,7 @@ impl PostShader {
             Self::ToneMap => "post/tone_map.comp",
             Self::Bloom => "post/bloom.comp",
             Self::Reproject => "denoise/reproject.comp",
+            Self::Blocks => "denoise/blocks.comp",
             Self::Judge => "denoise/judge.comp",
             Self::Accumulate => "denoise/accumulate.comp",
             Self::Filter => "denoise/filter.comp",

@@ -6,7 +6,7 @@ use sunlit::bevy_ecs::change_detection::DetectChangesMut;
 use sunlit::bevy_ecs::component::Component;
 use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
-use sunlit::{AssetError, Error, Exposure, Settings, bevy_ecs};
+use sunlit::{AssetError, Error, Exposure, Settings, ToneMap, bevy_ecs};
 
 use crate::craft::assembly::Assembly;
 use crate::craft::noise::{Random, cell_value};
@@ -43,7 +43,8 @@ pub(crate) struct Lamp {
 
 fn configure(settings: &mut Settings) {
     settings.mode = Mode::Realtime;
-    settings.exposure = Exposure::Manual(0.0);
+    settings.exposure = Exposure::Manual(-1.0);
+    (settings.tone_map, settings.bounces, settings.bloom) = (ToneMap::Neutral, 3, 0.04);
 }
 
 /// A hall with `count` moving point lights, whose total power is the same for any count.

@@ -10,12 +10,14 @@ use crate::pass::{FLOATS, HALVES, SCALARS, UINTS, launch, storage_image};
 
 /// `TILE` in `denoise/pass.glsl`.
 const TILE: u32 = 4;
+/// `BLOCK` in `denoise/window.glsl`.
+const BLOCK: u32 = 8;
 /// An odd number of them, so that the last writes the signal's own image.
 const FILTER_STRIDES: [i32; 5] = [1, 2, 4, 8, 16];
 /// The frames of light that are averaged while the world changes. Each frame of rest adds half a frame.
-const MOVING_FRAMES: f32 = 24.0;
+const MOVING_FRAMES: f32 = 20.0;
 /// The same for anti-aliasing, while anything in the picture changes.
-const MOVING_BLENDED_FRAMES: f32 = 6.0;
+const MOVING_BLENDED_FRAMES: f32 = 8.0;
 /// For how many frames after a change of the world its light is still watched.
 const WATCHED_FRAMES: u32 = 48;
 
@@ -97,8 +99,8 @@ pub struct Denoiser {
     glow: Image,
     scratch: Image,
     scratch_frames: Image,
-    tile_differences: Image,
-    tile_levels: Image,
+    tiles: [Image; 2],
+    blocks: [Image; 2],
     next_picture: Image,
     shot: Shot,
     /// How many frames in a row have been anti-aliased.
@@ -114,8 +116,8 @@ impl Denoiser {
             glow: storage_image(recorder, "glow", size, FLOATS)?,
             scratch: storage_image(recorder, "denoiser scratch", size, FLOATS)?,
             scratch_frames: storage_image(recorder, "reprojected history length", size, SCALARS)?,
-            tile_differences: storage_image(recorder, "tile differences", tiles(size), FLOATS)?,
-            tile_levels: storage_image(recorder, "tile levels", tiles(size), FLOATS)?,
+            tiles: sums(recorder, tiles(size))?,
+            blocks: sums(recorder, blocks(size))?,
             next_picture: storage_image(recorder, "the view", size, FLOATS)?,
             shot: Shot::default(),
             blended_frames: 0,
@@ -145,8 +147,8 @@ impl Denoiser {
             glow: self.glow.index(),
             scratch: self.scratch.index(),
             scratch_frames: self.scratch_frames.index(),
-            tile_differences: self.tile_differences.index(),
-            tile_levels: self.tile_levels.index(),
+            tiles: self.tiles.each_ref().map(Image::index),
+            blocks: self.blocks.each_ref().map(Image::index),
             most_frames: MOVING_FRAMES + world_rest,
             most_blended: (MOVING_BLENDED_FRAMES + picture_rest).min(age),
             may_have_changed: (shot.frames_of_same_world < WATCHED_FRAMES).into(),
@@ -165,6 +167,7 @@ impl Denoiser {
         for signal in self.signals.iter().filter(|_| self.shot.debug_view != Some(DebugView::Noisy)) {
             let mut job = DenoiseJob { signal: signal.indices(), source: signal.light.index(), ..common };
             launch(recorder, pipelines, PostShader::Reproject, &job, size)?;
+            launch(recorder.barrier(), pipelines, PostShader::Blocks, &job, blocks(size))?;
             launch(recorder.barrier(), pipelines, PostShader::Judge, &job, tiles(size))?;
             launch(recorder.barrier(), pipelines, PostShader::Accumulate, &job, size)?;
             for stride in FILTER_STRIDES {
@@ -185,4 +188,12 @@ impl Denoiser {
 
 fn tiles(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(TILE))
+}
+
+fn blocks(size: [u32; 2]) -> [u32; 2] {
+    tiles(size).map(|side| side.div_ceil(BLOCK))
+}
+
+fn sums(recorder: &mut Recorder, size: [u32; 2]) -> Result<[Image; 2]> {
+    Ok([storage_image(recorder, "differences", size, FLOATS)?, storage_image(recorder, "levels", size, FLOATS)?])
 }

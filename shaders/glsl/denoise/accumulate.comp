@@ -5,9 +5,9 @@
 
 // A sample is dimmed to this many times the light around it, for each frame that shares the mean with it. That loses a
 // little energy, and all the fireflies.
-const float BRIGHTEST_SAMPLE = 8.0;
+const float BRIGHTEST_SAMPLE = 20.0;
 // A young history cannot know its variance, so it starts from this share of its squared mean.
-const float ASSUMED_VARIANCE = 1.0;
+const float ASSUMED_VARIANCE = 0.5;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

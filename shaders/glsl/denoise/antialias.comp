@@ -5,28 +5,35 @@
 #include "denoise/pass.glsl"
 
 // How far a pixel's edge is softened while things move, in pixels.
-const float MOVING_SOFTNESS = 0.2;
+const float MOVING_SOFTNESS = 0.1;
 // History is resampled sharply, because its blur adds up over the frames.
-const float SHARPNESS = 0.65;
-const float OVERSHOOT = 1.25;
-// It is resampled at this power of its light, or every bright thing would grow.
-const float COMPRESSION = 0.5;
+const float SHARPNESS = 0.67;
+const float OVERSHOOT = 1.3;
 // A pixel that no sample falls in takes this weight of its neighbours.
 const float FALLBACK_WEIGHT = 0.02;
 
 vec3 to_ycocg(vec3 c) { return vec3(0.25 * c.r + 0.5 * c.g + 0.25 * c.b, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b)); }
 vec3 from_ycocg(vec3 c) { return vec3(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z); }
 
+// Keys's cubic.
+vec4 cubic_weights(float t) {
+    vec2 near = vec2(t, 1.0 - t);
+    vec2 inner = ((2.0 - SHARPNESS) * near - (3.0 - SHARPNESS)) * near * near + 1.0;
+    vec2 outer = -SHARPNESS * near * near.yx * near.yx;
+    return vec4(outer.x, inner, outer.y);
+}
+
+// It filters the fourth root of the light, or every bright thing would grow.
 vec4 resample_history(vec2 place, ivec2 size) {
     ivec2 corner = ivec2(floor(place));
     vec2 fraction = place - vec2(corner);
     if (fraction == vec2(0.0)) return imageLoad(float_images[job.source], clamp(corner, ivec2(0), size - 1));
-    vec4 across = cubic_weights(fraction.x, SHARPNESS), down = cubic_weights(fraction.y, SHARPNESS);
+    vec4 across = cubic_weights(fraction.x), down = cubic_weights(fraction.y);
     vec4 sum = vec4(0.0), least = vec4(FAR_AWAY), most = vec4(0.0);
     [[unroll]] for (int tap = 0; tap < 16; tap++) {
         ivec2 offset = ivec2(tap & 3, tap >> 2);
         vec4 texel = imageLoad(float_images[job.source], clamp(corner + offset - 1, ivec2(0), size - 1));
-        texel.rgb = pow(texel.rgb + 1e-30, vec3(COMPRESSION));
+        texel.rgb = sqrt(sqrt(texel.rgb));
         sum += across[offset.x] * down[offset.y] * texel;
         if (offset.x % 3 != 0 && offset.y % 3 != 0) {
             least = min(least, texel);
@@ -35,7 +42,7 @@ vec4 resample_history(vec2 place, ivec2 size) {
     }
     // A little overshoot keeps detail, and more would ring around bright things.
     sum = clamp(sum, least / OVERSHOOT, OVERSHOOT * most);
-    return vec4(pow(sum.rgb, vec3(1.0 / COMPRESSION)), sum.a);
+    return vec4(sum.rgb * sum.rgb * sum.rgb * sum.rgb, sum.a);
 }
 
 void main() {

@@ -7,13 +7,11 @@
 #include "denoise/pass.glsl"
 
 // The difference, in standard deviations, at which a neighbour's weight has fallen to 1/e.
-const float LIGHT_TOLERANCE = 3.0;
-// It shrinks with this power of the stride.
-const float TOLERANCE_FALLOFF = 0.25;
-const float NORMAL_SHARPNESS = 8.0;
-const float CREASE_SHARPNESS = 2.0;
-const float PLANE_SHARPNESS = 1.0;
-const float LOBE_SHARPNESS = 0.5;
+const float LIGHT_TOLERANCE = 2.3;
+// It grows with this power of the stride, since the levels share samples and so underrate the variance.
+const float TOLERANCE_GROWTH = 0.2;
+const float NORMAL_SHARPNESS = 14.0;
+const float LOBE_SHARPNESS = 0.4;
 
 float likeness(Guide guide, Guide other, vec3 span) {
     // A narrow lobe sees something else as soon as the normal turns.
@@ -21,9 +19,9 @@ float likeness(Guide guide, Guide other, vec3 span) {
     float gap = max(separation(guide, other, span), separation(other, guide, span));
     // So it does when the view turns by more than its width.
     float turn = float(job.stride) / (float(frame.size.y) * max(square(guide.roughness), 1e-3));
-    float distance = PLANE_SHARPNESS * gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn
+    float distance = gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn
         + sharpness * (1.0 - dot(guide.normal, other.normal)) + 6.0 * abs(guide.roughness - other.roughness)
-        + CREASE_SHARPNESS * (1.0 - dot(guide.geometric_normal, other.geometric_normal));
+        + (1.0 - dot(guide.geometric_normal, other.geometric_normal));
     return exp(-max(distance, 0.0));
 }
 
@@ -36,7 +34,7 @@ void main() {
     vec3 position = sample_position(pixel, guide.depth);
 
     vec4 sum = vec4(0.0);
-    float total = 1.0, taken = 0.0, deviations = LIGHT_TOLERANCE * pow(float(job.stride), -TOLERANCE_FALLOFF);
+    float total = 1.0, taken = 0.0, deviations = LIGHT_TOLERANCE * pow(float(job.stride), TOLERANCE_GROWTH);
     [[unroll]] for (int tap = 0; tap < 9; tap++) {
         if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + job.stride * offset;

@@ -80,14 +80,6 @@ vec3 noisy_light(ivec2 pixel) {
     return imageLoad(float_images[job.signal.light], pixel).rgb / albedo_of(job.signal, pixel);
 }
 
-// Keys's cubic. A `sharpness` of 0.5 gives Catmull and Rom's.
-vec4 cubic_weights(float t, float sharpness) {
-    vec2 near = vec2(t, 1.0 - t);
-    vec2 inner = ((2.0 - sharpness) * near - (3.0 - sharpness)) * near * near + 1.0;
-    vec2 outer = -sharpness * near * near.yx * near.yx;
-    return vec4(outer.x, inner, outer.y);
-}
-
 // The verdicts of the four nearest tiles, blended.
 vec2 verdict_at(Signal signal, ivec2 pixel) {
     vec2 place = (vec2(pixel) + 0.5) / float(TILE) - 0.5, sum = vec2(0.0);

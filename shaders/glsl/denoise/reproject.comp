@@ -1,12 +1,11 @@
 #version 460
 // Fetches each pixel's history from where its surface was, and sums for each tile how this frame differs from it.
 #include "lib/extensions.glsl"
-#include "denoise/pass.glsl"
+#include "denoise/window.glsl"
 
 const int GROUP = 8;
-const float MOST_SEPARATION = 1.5;
-const float LEAST_COSINE = 0.7;
-const float SHARPNESS = 0.5;
+const float MOST_SEPARATION = 2.0;
+const float LEAST_COSINE = 0.94;
 
 shared vec4 differences[GROUP * GROUP];
 shared vec4 levels[GROUP * GROUP];
@@ -24,7 +23,7 @@ bool matches(ivec2 texel, Guide guide, vec3 previous_position) {
     Guide old = load_guide(job.signal.previous_guide, texel);
     vec2 film = (vec2(texel) + job.realtime.at[0].previous_jitter) / vec2(size);
     vec3 span = position_at(job.realtime.at[0].previous_camera, film, old.depth) - previous_position;
-    float cosine = max(dot(old.geometric_normal, guide.geometric_normal), dot(old.normal, guide.normal) - 0.2);
+    float cosine = dot(old.geometric_normal, guide.geometric_normal);
     return old.route == guide.route && cosine >= LEAST_COSINE && separation(guide, old, span) < MOST_SEPARATION;
 }
 
@@ -33,20 +32,6 @@ void add_tap(inout History sum, ivec2 texel, float weight, Guide guide, vec3 pre
     sum.moments += weight * imageLoad(float_images[job.signal.history], texel);
     sum.frames += weight * imageLoad(scalar_images[job.signal.frames], texel).x;
     sum.weight += weight;
-}
-
-// Undoes most of the blur of `linear`, the filtered history at `place`, with the matching taps of a cubic.
-vec4 sharpen(vec4 linear, vec2 place, Guide guide, vec3 previous_position) {
-    vec4 across = cubic_weights(fract(place.x), SHARPNESS), down = cubic_weights(fract(place.y), SHARPNESS);
-    vec4 sum = linear;
-    [[dont_unroll]] for (int tap = 1; tap < 15; tap++) {
-        ivec2 offset = ivec2(tap & 3, tap >> 2), texel = ivec2(floor(place)) + offset - 1;
-        if (tap == 3 || tap == 12 || !matches(texel, guide, previous_position)) continue;
-        sum += across[offset.x] * down[offset.y] * (imageLoad(float_images[job.signal.history], texel) - linear);
-    }
-    // Beside a very bright texel, the cubic rings below zero.
-    vec3 mean = max(sum.rgb, 0.5 * linear.rgb);
-    return vec4(mean, max(linear.a - squared_length(linear.rgb), 0.0) + squared_length(mean));
 }
 
 History fetch(ivec2 pixel, vec2 motion, Guide guide, vec3 previous_position) {
@@ -58,14 +43,11 @@ History fetch(ivec2 pixel, vec2 motion, Guide guide, vec3 previous_position) {
         vec2 weights = 1.0 - abs(vec2(texel) - place);
         add_tap(sum, texel, weights.x * weights.y, guide, previous_position);
     }
-    if (sum.weight >= 0.01) {
-        vec4 moments = sum.moments / sum.weight;
-        if (place != floor(place)) moments = sharpen(moments, place, guide, previous_position);
-        return History(moments, sum.frames / sum.weight, 1.0);
-    }
     // Along an edge, jitter moves a surface from one pixel to the next.
-    [[dont_unroll]] for (int tap = 0; tap < 9; tap++) {
-        add_tap(sum, ivec2(round(place)) + ivec2(tap % 3, tap / 3) - 1, 1.0, guide, previous_position);
+    if (sum.weight < 0.01) {
+        [[dont_unroll]] for (int tap = 0; tap < 9; tap++) {
+            add_tap(sum, ivec2(round(place)) + ivec2(tap % 3, tap / 3) - 1, 1.0, guide, previous_position);
+        }
     }
     return sum.weight > 0.0 ? History(sum.moments / sum.weight, sum.frames / sum.weight, 1.0) : sum;
 }
@@ -124,6 +106,5 @@ void main() {
         difference += differences[thread];
         level += levels[thread];
     }
-    imageStore(float_images[job.realtime.at[0].tile_differences], pixel / TILE, difference);
-    imageStore(float_images[job.realtime.at[0].tile_levels], pixel / TILE, level);
+    store_window(job.realtime.at[0].tiles, pixel / TILE, Window(difference, level));
 }

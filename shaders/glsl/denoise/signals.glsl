@@ -33,8 +33,8 @@ struct RealtimeJob {
     uint glow;  // with the traversal cost in alpha; after composition, the whole pixel
     uint scratch;
     uint scratch_frames;
-    uint tile_differences;
-    uint tile_levels;
+    uvec2 tiles;   // the two images of their `Window`s
+    uvec2 blocks;
     float most_frames;        // in the denoiser's history
     float most_blended;       // in the anti-aliased picture; 0 if there is none
     uint may_have_changed;    // whether the history may hold light that is no longer there

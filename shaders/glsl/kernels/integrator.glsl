@@ -102,16 +102,19 @@ Connection connect_to_light(Bsdf bsdf, Point point, float pick, vec2 u) {
     return Connection(shadow_ray(point, light), light.weight * scattering.value * share, scattering.value);
 }
 
-// Turns the path into the direction `next`. Its throughput is black if it ends here.
-void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, bool plays_roulette) {
+float safe_throughput(Path path) {
+    return path.bounce < ROULETTE_FROM_BOUNCE ? 0.0 : 1.0;
+}
+
+// Turns the path into the direction `next`. Left with less throughput than `safe`, it may end, and is then black.
+void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, float safe) {
     if (next.is_transmitted) {
         path.absorption = absorption_beyond(vertex.site, vertex.point, path.absorption);
         path.refraction_scale /= radiance_scale(bsdf);
     }
     path.throughput *= next.weight;
     // Russian roulette, blind to the squeeze of radiance that leaving the glass will undo.
-    bool is_safe = !plays_roulette || path.bounce < ROULETTE_FROM_BOUNCE;
-    float survival = is_safe ? 1.0 : min(largest(path.throughput) * path.refraction_scale, 1.0);
+    float survival = safe > 0.0 ? min(largest(path.throughput) * path.refraction_scale / safe, 1.0) : 1.0;
     path.throughput = to_unit_interval(next_bits(path.sequence)) < survival ? path.throughput / survival : vec3(0.0);
     // Through a window the earlier light sample still competes, so light is counted once.
     if (!(next.is_transmitted && is_window(bsdf)) || path.from.pdf == 0.0) {
@@ -143,7 +146,7 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
         vec2 picks = next_pair(path.sequence);
         Connection light = connect_to_light(bsdf, vertex.point, picks.y, next_pair(path.sequence));
         light.radiance *= path.throughput;
-        scatter(path, vertex, bsdf, sample_bsdf(bsdf, picks.x, next_pair(path.sequence)), true);
+        scatter(path, vertex, bsdf, sample_bsdf(bsdf, picks.x, next_pair(path.sequence)), safe_throughput(path));
         radiance += unshadowed(path, light);
         if (path.throughput == vec3(0.0)) break;
     }

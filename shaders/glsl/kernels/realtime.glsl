@@ -10,26 +10,11 @@
 #include "bsdf/mirrors.glsl"
 #include "kernels/sight.glsl"
 
-// How many of the light tree's picks compete for the shadow ray of the surface in sight.
-const uint LIGHT_CANDIDATES = 4u;
+// After its first bounce, a path plays Russian roulette once it carries less than this.
+const float LEAST_THROUGHPUT = 0.08;
 
 Signal signal_of(uint index) {
     return RealtimeJobs(launch.job).at[0].signals[index];
-}
-
-// Keeps one of several light samples, in proportion to what each would give unshadowed (Talbot et al. 2005).
-Connection resample_lights(Bsdf bsdf, Point point, float pick, vec2 u, uint candidates, uint seed) {
-    float tree_chance = frame.lights.tree_chance, total = 0.0;
-    if (pick >= tree_chance || frame.lights.node_count == 1u) candidates = 1u;
-    Connection kept;
-    [[dont_unroll]] for (uint index = 0u; index < candidates; index++) {
-        Connection candidate = connect_to_light(bsdf, point, (pick + float(index) * tree_chance) / float(candidates), u);
-        float weight = average(candidate.radiance);
-        total += weight;
-        if (index == 0u || to_unit_interval(hash(seed, index)) * total < weight) kept = candidate;
-    }
-    if (total > 0.0) kept.radiance *= total / (float(candidates) * max(average(kept.radiance), 1e-30));
-    return kept;
 }
 
 // The share of `scattering`, the BSDF's value for `direction`, that is not diffuse.
@@ -63,7 +48,7 @@ vec3 finite_or_black(vec3 radiance) {
 bool gather(uint signal, inout vec3 glow) {
     ivec2 pixel = ivec2(current_pixel());
     Ray ray = camera_ray(vec2(pixel) + launch.jitter, vec2(0.0));
-    Sequence sequence = start_shared_sequence(uvec2(pixel), launch.sample_index, frame.seed);
+    Sequence sequence = start_sequence(uvec2(pixel), launch.sample_index, frame.seed);
     Path path = start_path(ray, sequence, camera_cone(), Scatterer(ray.origin, 0.0), 0u);
     Sight sight = UNOBSTRUCTED;
     bool has_forked = false;
@@ -119,7 +104,7 @@ bool gather(uint signal, inout vec3 glow) {
             has_forked = has_forked || forks;
             if (looks_past) {
                 pass_by(sight, vertex, bsdf, onward);
-                scatter(path, vertex, bsdf, onward, false);
+                scatter(path, vertex, bsdf, onward, 0.0);
                 continue;
             }
             seen_at = path.bounce;
@@ -141,9 +126,8 @@ bool gather(uint signal, inout vec3 glow) {
             }
         }
 
-        vec2 picks = next_pair(path.sequence), on_light = next_pair(path.sequence);
-        uint candidates = is_in_sight ? LIGHT_CANDIDATES : 1u;
-        Connection light = resample_lights(bsdf, vertex.point, picks.y, on_light, candidates, next_bits(path.sequence));
+        vec2 picks = next_pair(path.sequence);
+        Connection light = connect_to_light(bsdf, vertex.point, picks.y, next_pair(path.sequence));
         light.radiance *= path.throughput;
         BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(path.sequence));
         if (forks && next.pdf == 0.0 && !next.is_transmitted) next.weight = vec3(0.0);
@@ -152,7 +136,7 @@ bool gather(uint signal, inout vec3 glow) {
             light_gloss = gloss_share(bsdf, light.ray.direction, light.scattering);
             bounce_gloss = next.pdf > 0.0 ? gloss_share(bsdf, next.direction, next.weight * next.pdf) : vec3(1.0);
         }
-        scatter(path, vertex, bsdf, next, true);
+        scatter(path, vertex, bsdf, next, is_in_sight ? 0.0 : max(LEAST_THROUGHPUT, safe_throughput(path)));
         found = unshadowed(path, light);
         radiance += found;
         gloss += found * light_gloss;

@@ -34,52 +34,30 @@ uint reversed_second_dimension(uint index) {
     return index ^ (index >> 16);
 }
 
-// Point `index` of the sequence that `seed` picks, as fractions of 2³².
-uvec2 sobol_bits(uint index, uint seed) {
+// Point `index` of the sequence that `seed` picks.
+vec2 sobol_point(uint index, uint seed) {
     uint shuffled = bitfieldReverse(permute_upwards(bitfieldReverse(index), seed));
     uint x = permute_upwards(shuffled, hash(seed + 1u));
     uint y = permute_upwards(reversed_second_dimension(shuffled), hash(seed + 2u));
-    return bitfieldReverse(uvec2(x, y));
-}
-
-vec2 to_unit_square(uvec2 bits) {
-    return vec2(to_unit_interval(bits.x), to_unit_interval(bits.y));
-}
-
-vec2 sobol_point(uint index, uint seed) {
-    return to_unit_square(sobol_bits(index, seed));
+    return vec2(to_unit_interval(bitfieldReverse(x)), to_unit_interval(bitfieldReverse(y)));
 }
 
 struct Sequence {
     uint index;
     uint seed;
-    uint place;  // along a Z curve over the picture, or NONE if the pixel has a seed of its own
 };
 
 Sequence start_sequence(uvec2 pixel, uint index, uint seed) {
-    return Sequence(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y), NONE);
-}
-
-// Stratified over each block of pixels as well as over time, so that a blur cancels more of the noise
-// (after Ahmed and Wonka 2020).
-Sequence start_shared_sequence(uvec2 pixel, uint index, uint seed) {
-    pixel = (pixel | (pixel << 8)) & 0x00ff00ffu;
-    pixel = (pixel | (pixel << 4)) & 0x0f0f0f0fu;
-    pixel = (pixel | (pixel << 2)) & 0x33333333u;
-    pixel = (pixel | (pixel << 1)) & 0x55555555u;
-    return Sequence(index, hash(seed + 1u), pixel.x | (pixel.y << 1));
+    return Sequence(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y));
 }
 
 vec2 next_pair(inout Sequence sequence) {
     sequence.seed = hash(sequence.seed + 0x9e3779b9u);
-    uvec2 bits = sobol_bits(sequence.index, sequence.seed);
-    if (sequence.place != NONE) bits ^= sobol_bits(sequence.place, ~sequence.seed);
-    return to_unit_square(bits);
+    return sobol_point(sequence.index, sequence.seed);
 }
 
 // Bits that differ for every pixel, sample and dimension, with no stratification.
 uint next_bits(inout Sequence sequence) {
     sequence.seed += 0x632be5abu;
-    uint bits = hash(sequence.seed, sequence.index);
-    return sequence.place == NONE ? bits : hash(bits, sequence.place);
+    return hash(sequence.seed, sequence.index);
 }

@@ -19,6 +19,7 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
     Shear shear = Shear(vec3(0.0), vec3(0.0));
     Hit closest = MISS;
     closest.t = ray.t_max;
+    bool trusts_opaque = !tests_every_candidate(rules);
 
     uvec2 nodes = ROOT, leaves = uvec2(0u);
     while (true) {
@@ -46,7 +47,7 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
 
                 bool is_opaque = !HAS_CANDIDATES || (instance.y & SHAPE_ALL_OPAQUE) != 0u
                     || (c.w != 0u && (instance.y & SHAPE_NONE_OPAQUE) == 0u);
-                if ((is_opaque && !tests_every_candidate(rules)) || accept_candidate(hit, is_front, ray.direction, rules)) {
+                if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, rules)) {
                     closest = hit;
                     if (any_will_do) leaves.y = 0u;
                 }
@@ -65,7 +66,7 @@ Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
                 // Translating first keeps precision far from the origin.
                 Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
                 if (HAS_SPHERES && (about.w & SHAPE_SPHERE) != 0u) {
-                    bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && !tests_every_candidate(rules);
+                    bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && trusts_opaque;
                     hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
                 } else {
                     if (leaves.y != 0u) stack[top++] = leaves;

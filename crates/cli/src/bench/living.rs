@@ -19,9 +19,9 @@ pub fn instances(bench: &Bench<'_>) -> Result<Vec<Row>> {
         let mut stage = small_picture(bench.workload("swarm", |world| workloads::swarm(world, count))?);
         let visitor = stage.world.spawn(MeshInstance::new(Geometry::cuboid([1.0; 3])?)).id();
         for &tracer in &bench.tracers {
-            let (before, mut renderer) = (bench.gpu.allocated_bytes(), bench.renderer(tracer)?);
+            let mut renderer = bench.renderer(tracer)?;
             let moving = frames::time(bench, &mut stage, &mut renderer, animate)?;
-            let megabytes = bench.gpu.allocated_bytes().saturating_sub(before) as f64 / 1e6;
+            let megabytes = bench.gpu.allocated_bytes() as f64 / 1e6;
             let rebuilt = frames::time(bench, &mut stage, &mut renderer, |stage, frame| {
                 animate(stage, frame);
                 let visibility = if frame.is_multiple_of(2) { Visibility::Hidden } else { Visibility::default() };

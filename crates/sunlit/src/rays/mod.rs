@@ -119,7 +119,7 @@ impl Renderer {
             let pipeline = pipelines.get(Program::Trace(kernel, tracer), features(kernel, mirror.features()))?;
 
             let threads = questions.len() as u32 * samples;
-            let answers = Buffer::new(device, "answers", threads as usize * inquiry.answer_bytes, Memory::Gpu)?;
+            let answers = Buffer::new(device, "answers", threads as usize * inquiry.answer_bytes, Memory::Readback)?;
             let asked = recorder.pass("questions").upload("questions", questions)?;
             let (questions, entities) = (asked.address(), mirror.entity_table(&mut recorder)?);
             let job =
@@ -128,7 +128,6 @@ impl Renderer {
             let (launch, rows) =
                 (Launch { job: job.address(), ..Launch::default() }, threads.div_ceil(QUESTION_COLUMNS));
             recorder.pass("rays").launch(&pipeline, &launch, [QUESTION_COLUMNS, rows.max(1)]);
-            let answers = recorder.pass("answers").read(&answers)?;
             Ok(Pending::new(recorder.submit()?, answers, read))
         })
     }
