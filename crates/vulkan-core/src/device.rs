@@ -116,6 +116,11 @@ impl Device {
         &self.0.adapter.info
     }
 
+    /// Its maker's PCI number.
+    pub fn vendor(&self) -> u32 {
+        self.0.adapter.properties.vendor_id
+    }
+
     /// The device's limits.
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.0.adapter.properties.limits

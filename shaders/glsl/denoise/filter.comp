@@ -7,9 +7,7 @@
 #include "denoise/pass.glsl"
 
 // The difference, in standard deviations, at which a neighbour's weight has fallen to 1/e.
-const float LIGHT_TOLERANCE = 2.3;
-// It grows with this power of the stride, since the levels share samples and so underrate the variance.
-const float TOLERANCE_GROWTH = 0.2;
+const float LIGHT_TOLERANCE = 3.0;
 const float NORMAL_SHARPNESS = 14.0;
 const float LOBE_SHARPNESS = 0.4;
 
@@ -34,7 +32,7 @@ void main() {
     vec3 position = sample_position(pixel, guide.depth);
 
     vec4 sum = vec4(0.0);
-    float total = 1.0, taken = 0.0, deviations = LIGHT_TOLERANCE * pow(float(job.stride), TOLERANCE_GROWTH);
+    float total = 1.0, taken = 0.0;
     [[unroll]] for (int tap = 0; tap < 9; tap++) {
         if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + job.stride * offset;
@@ -47,7 +45,7 @@ void main() {
         float weight = likeness(guide, other, sample_position(texel, other.depth) - position);
         weight = is_usable ? weight * (offset.x * offset.y == 0 ? 0.5 : 0.25) : 0.0;
         total += weight;
-        float tolerance = square(deviations) * (center.a + light.a) + 1e-36;
+        float tolerance = square(LIGHT_TOLERANCE) * (center.a + light.a) + 1e-36;
         weight *= exp(-squared_length(light.rgb - center.rgb) / tolerance);
         sum += vec4(vec3(weight), square(weight)) * light;
         taken += weight;
