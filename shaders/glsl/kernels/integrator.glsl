@@ -9,6 +9,13 @@ const uint ROULETTE_FROM_BOUNCE = 3u;
 // Textures blur less than a lobe spreads, because many rays share the lobe.
 const float CONE_SPREAD_SHARE = 0.05;
 
+// After a miss, the emulated pipelines of NVIDIA's 580 driver read the wrong row of the environment in some scenes.
+#if defined(TRACER_PIPELINE)
+const bool FINDS_SKY_EARLY = true;
+#else
+const bool FINDS_SKY_EARLY = false;
+#endif
+
 struct Path {
     Ray ray;
     Sequence sequence;
@@ -43,13 +50,15 @@ bool looks_only_for_sky(Path path) {
 bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance) {
     Ray ray = path.ray;
     Rules rules = Rules(composites ? 0u : RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
+    vec3 sky = FINDS_SKY_EARLY ? distant_light(path.from, ray.direction) : vec3(0.0);
     bool is_last = looks_only_for_sky(path);
     Hit hit = trace_visible(ray, rules, path.bounce == 0u, is_last);
     bool has_left = hit.instance == NONE;
     vertex.distance = has_left ? FAR_AWAY : hit.t;
     if (path.bounce > 0u) radiance += path.throughput * lamps_along(path.from, ray, vertex.distance);
     if (has_left) {
-        if (!DRAWS_AOV) radiance += path.throughput * distant_light(path.from, ray.direction);
+        if (!FINDS_SKY_EARLY) sky = distant_light(path.from, ray.direction);
+        if (!DRAWS_AOV) radiance += path.throughput * sky;
         return false;
     }
     if (is_last) return false;

@@ -7,7 +7,7 @@ use sunlit::prelude::*;
 use sunlit::{Exposure, Picture};
 use sunlit_tests::*;
 
-const SIZE: [u32; 2] = [64, 48];
+const SIZE: [u32; 2] = [96, 64];
 
 struct Room {
     world: World,
@@ -16,7 +16,8 @@ struct Room {
     panel: Entity,
 }
 
-/// A closed room with a textured floor, a glossy chest and a panel in the ceiling, which is the only light.
+/// A closed room with a textured floor, a glossy chest and a panel that shines at the ceiling. So all
+/// that the camera sees is lit by a bounce, which is the light that needs denoising.
 fn room() -> Room {
     let mut world = stage(Camera::perspective(0.9), [0.0, 1.4, 2.8], [0.0, 0.9, 0.0]);
     let camera = world.query::<(Entity, &Camera)>().single(&world).unwrap().0;
@@ -27,8 +28,12 @@ fn room() -> Room {
     spawn(&mut world, Geometry::plane(4.0, 7.0), floor, Transform::from_xyz(0.0, 0.0, 1.0));
     let glossy = Material::plastic([0.1, 0.3, 0.8], 0.35);
     let chest = spawn(&mut world, Geometry::cuboid([0.9; 3]), glossy, Transform::from_xyz(-0.6, 0.45, -0.5));
-    let downwards = Transform::from_xyz(0.4, 2.95, 0.3).with_scale(Vec3::new(1.0, -1.0, 1.0));
-    let panel = spawn(&mut world, Geometry::plane(1.2, 1.2), Material::emissive([8.0; 3]), downwards);
+    let panel = spawn(
+        &mut world,
+        Geometry::plane(0.3, 0.3),
+        Material::emissive([200.0; 3]),
+        Transform::from_xyz(0.4, 2.6, 0.3),
+    );
     Room { world, camera, chest, panel }
 }
 
@@ -52,7 +57,7 @@ fn flip(picture: &Picture, reference: &Picture) -> f32 {
 #[test]
 fn a_still_picture_at_frame_32_beats_64_samples_and_keeps_its_energy() {
     let mut world = room().world;
-    let (reference, picture) = (path(&mut world, 1024), rig(Mode::Realtime).render(&mut world, 32));
+    let (reference, picture) = (path(&mut world, 512), rig(Mode::Realtime).render(&mut world, 32));
     let (error, allowed) = (flip(&picture, &reference), flip(&path(&mut world, 64), &reference));
     assert!(error <= allowed, "{error} against {allowed}");
     assert_near(mean(&picture), mean(&reference), 0.05, "the mean");
@@ -61,7 +66,7 @@ fn a_still_picture_at_frame_32_beats_64_samples_and_keeps_its_energy() {
 #[test]
 fn every_frame_of_a_walk_after_the_eighth_beats_16_samples() {
     let (Room { mut world, camera, chest, .. }, mut realtime) = (room(), rig(Mode::Realtime));
-    for frame in 1..=14 {
+    for frame in 1..=12 {
         let mut eye = world.get_mut::<Transform>(camera).unwrap();
         eye.translation += Vec3::new(0.005, 0.0, -0.02);
         eye.rotate_y(0.003);

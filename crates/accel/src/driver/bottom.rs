@@ -1,9 +1,9 @@
 //! Bottom-level structures. Rigid ones are compacted a few frames after their build, once their sizes are known.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use sunlit_shaders::layout::Part;
-use sunlit_vulkan_core::{Address, Device, Recorder, Result};
+use sunlit_vulkan_core::{Address, Device, Recorder, Result, Upload, Uploads};
 
 use super::build::{Flags, Input, record};
 use super::compaction::{Measurement, compact};
@@ -11,9 +11,14 @@ use super::structure::Structure;
 use crate::policy::Update;
 use crate::{BlasId, Content, UNIT_BOUNDS};
 
+type Batch = (Vec<(BlasId, Structure)>, Measurement);
+
 #[derive(Default)]
 pub(super) struct BottomLevel {
     waiting: BTreeMap<BlasId, Content>,
+    building: Option<Upload<Batch>>,
+    /// Those of that batch which have not been removed since.
+    wanted: HashSet<BlasId>,
     rigid: HashMap<BlasId, Structure>,
     posed: HashMap<BlasId, (Input, Structure)>,
     measuring: Vec<Measurement>,
@@ -34,35 +39,49 @@ impl BottomLevel {
 
     pub fn remove(&mut self, id: BlasId) {
         self.waiting.remove(&id);
+        self.wanted.remove(&id);
         self.rigid.remove(&id);
         self.posed.remove(&id);
     }
 
-    /// Builds the oldest that wait, until it has done this many triangles.
-    pub fn build(&mut self, recorder: &mut Recorder, most_triangles: usize) -> Result<Vec<(BlasId, Address)>> {
-        if self.waiting.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (device, flags) = (recorder.device().clone(), Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION);
-        let unit_box = recorder.upload("sphere's box", &[UNIT_BOUNDS.min, UNIT_BOUNDS.max])?;
-        let (mut builds, mut triangles) = (Vec::new(), 0);
-        while (builds.is_empty() || triangles < most_triangles)
+    /// Starts building the oldest that wait, up to this many triangles. Returns those that have been built.
+    pub fn build(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        most_triangles: usize,
+    ) -> Result<Vec<(BlasId, Address)>> {
+        let mut built = self.take_built(uploads)?;
+        let (mut batch, mut triangles) = (Vec::new(), 0);
+        while self.building.is_none()
+            && (batch.is_empty() || triangles < most_triangles)
             && let Some((id, content)) = self.waiting.pop_first()
         {
-            let input = match &content {
-                Content::Mesh { mesh, opaque } => {
-                    triangles += mesh.source().triangle_count();
-                    Input::triangles(&device, mesh.parts(), opaque, flags)
-                }
-                Content::Sphere => Input::one_box(&device, unit_box.address(), flags),
-            };
-            builds.push((id, input.allocate(&device)?, input));
+            if let Content::Mesh { mesh, .. } = &content {
+                triangles += mesh.source().triangle_count();
+            }
+            self.wanted.insert(id);
+            batch.push((id, content));
         }
-        let batch: Vec<_> = builds.iter().map(|(_, structure, input)| (input, structure, Update::Rebuild)).collect();
-        record(recorder.pass("bottom level"), &batch)?;
-        self.measuring.push(Measurement::start(recorder.barrier(), builds.iter().map(|(id, built, _)| (*id, built)))?);
-        let addresses = builds.iter().map(|(id, structure, _)| (*id, structure.address)).collect();
-        self.rigid.extend(builds.into_iter().map(|(id, structure, _)| (id, structure)));
+        if !batch.is_empty() {
+            // Allocating and recording take a driver milliseconds, so a large batch goes the way of an upload.
+            let bytes = triangles * size_of::<[u32; 3]>();
+            self.building = Some(uploads.start(recorder, bytes, move |recorder| build_rigid(recorder, &batch)));
+            built.extend(self.take_built(uploads)?);
+        }
+        Ok(built)
+    }
+
+    fn take_built(&mut self, uploads: &Uploads) -> Result<Vec<(BlasId, Address)>> {
+        let Some(result) = self.building.as_ref().and_then(|building| building.take(uploads)) else {
+            return Ok(Vec::new());
+        };
+        let (mut structures, measurement) = result?;
+        self.building = None;
+        self.measuring.push(measurement);
+        structures.retain(|(id, _)| self.wanted.remove(id));
+        let addresses = structures.iter().map(|(id, structure)| (*id, structure.address)).collect();
+        self.rigid.extend(structures);
         Ok(addresses)
     }
 
@@ -95,4 +114,22 @@ impl BottomLevel {
         }
         Ok(moved)
     }
+}
+
+fn build_rigid(recorder: &mut Recorder, batch: &[(BlasId, Content)]) -> Result<Batch> {
+    let (device, flags) = (recorder.device().clone(), Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION);
+    let unit_box = recorder.upload("sphere's box", &[UNIT_BOUNDS.min, UNIT_BOUNDS.max])?;
+    let (mut inputs, mut structures) = (Vec::new(), Vec::new());
+    for (id, content) in batch {
+        let input = match content {
+            Content::Mesh { mesh, opaque } => Input::triangles(&device, mesh.parts(), opaque, flags),
+            Content::Sphere => Input::one_box(&device, unit_box.address(), flags),
+        };
+        structures.push((*id, input.allocate(&device)?));
+        inputs.push(input);
+    }
+    let builds = inputs.iter().zip(&structures).map(|(input, (_, structure))| (input, structure, Update::Rebuild));
+    record(recorder.pass("bottom level"), &builds.collect::<Vec<_>>())?;
+    let measurement = Measurement::start(recorder.barrier(), structures.iter().map(|(id, built)| (*id, built)))?;
+    Ok((structures, measurement))
 }

@@ -40,12 +40,12 @@ impl Backend for Driver {
     fn build_bottom(
         &mut self,
         recorder: &mut Recorder,
-        _uploads: &mut Uploads,
+        uploads: &mut Uploads,
         limits: Option<BuildLimits>,
     ) -> Result<Vec<(BlasId, Address)>> {
         let BuildLimits { triangles, bytes } =
             limits.unwrap_or(BuildLimits { triangles: usize::MAX, bytes: usize::MAX });
-        Ok([self.bottom.compact(recorder, bytes)?, self.bottom.build(recorder, triangles)?].concat())
+        Ok([self.bottom.compact(recorder, bytes)?, self.bottom.build(recorder, uploads, triangles)?].concat())
     }
 
     fn update_posed(&mut self, recorder: &mut Recorder, _: &mut Pipelines, updates: &[(BlasId, Update)]) -> Result<()> {
