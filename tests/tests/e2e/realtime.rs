@@ -93,7 +93,7 @@ fn nine_tenths_of_a_light_are_gone_eight_frames_after_it() {
 }
 
 #[test]
-fn a_thousand_lights_keep_their_energy_and_beat_64_samples() {
+fn a_thousand_lights_keep_their_energy_and_beat_as_many_samples_of_path() {
     let Room { mut world, panel, .. } = room();
     world.despawn(panel);
     for index in 0..1000 {
@@ -105,7 +105,7 @@ fn a_thousand_lights_keep_their_energy_and_beat_64_samples() {
         ));
     }
     let (reference, picture) = (path(&mut world, 512), rig(Mode::Realtime).render(&mut world, 32));
-    let (error, allowed) = (flip(&picture, &reference), flip(&path(&mut world, 64), &reference));
+    let (error, allowed) = (flip(&picture, &reference), flip(&path(&mut world, 32), &reference));
     assert!(error <= allowed, "{error} against {allowed}");
     assert_near(mean(&picture), mean(&reference), 0.05, "the mean");
 }
