@@ -45,6 +45,8 @@ pub(crate) trait Follower {
     /// Entities that are gone come first, so that their slots can be reused.
     fn replace(&mut self, entity: Entity, presence: Presence);
     fn move_shape(&mut self, entity: Entity, transform: &Affine3A);
+    /// Called instead when many shapes have moved. `moved` tells where an entity is now, if it has.
+    fn move_shapes(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync);
     fn move_light(&mut self, entity: Entity, transform: &Affine3A);
 }
 
@@ -120,7 +122,12 @@ impl Tracker {
         let mut stale: Vec<Entity> = stale.into_iter().collect();
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
         stale.into_iter().for_each(|entity| follower.replace(entity, presence(world, entity).unwrap_or_default()));
-        for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
+        if have_many_changed(&shapes) {
+            let moved = |entity: Entity| shapes.get(entity).ok().filter(|(_, transform)| transform.is_changed());
+            follower.move_shapes(|entity| moved(entity).map(|(_, transform)| transform.affine()));
+        } else {
+            for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
+        }
         for_each_changed(&lamps, |entity, transform| follower.move_light(entity, &transform.affine()));
     }
 }
@@ -142,6 +149,24 @@ fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
             }
         }
     }
+}
+
+/// Whether it pays to visit every entity on several threads. It judges by a sample.
+fn have_many_changed<Filter: ArchetypeFilter>(
+    query: &Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
+) -> bool {
+    const STRIDE: usize = 61;
+    const FEWEST: usize = 16_384;
+    // Looking an entity up costs about twice as much as meeting it in order.
+    const FEWEST_THREADS: usize = 6;
+    let (mut sampled, mut changed) = (0, 0);
+    for (_, values) in query.contiguous_iter().expect("transforms are stored in tables") {
+        for tick in values.changed_ticks_slice().iter().step_by(STRIDE) {
+            sampled += STRIDE;
+            changed += STRIDE * usize::from(tick.is_newer_than(values.last_run_tick(), values.this_run_tick()));
+        }
+    }
+    changed >= FEWEST.max(sampled / 4) && rayon::current_num_threads() >= FEWEST_THREADS
 }
 
 /// Bevy's own components have no hooks of ours.

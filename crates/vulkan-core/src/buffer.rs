@@ -1,11 +1,16 @@
+use std::mem::MaybeUninit;
+
 use ash::vk;
 use bytemuck::Pod;
+use rayon::prelude::*;
 use vk_mem::Alloc;
 
 use crate::{Device, Result, VkContext};
 
 /// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
 const ALIGNMENT: u64 = 256;
+/// One core cannot use all the speed of memory, so a large copy is shared out in pieces of this size.
+const BYTES_PER_THREAD: usize = 512 << 10;
 
 /// Where a buffer starts in the GPU's address space. In GLSL it is a `buffer_reference`.
 pub type Address = u64;
@@ -99,8 +104,15 @@ impl Buffer {
 
     pub(crate) fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
         assert!(offset + bytes.len() <= self.size);
-        // SAFETY: the range is inside the mapping, which `&mut self` keeps from other threads.
-        unsafe { self.mapping().add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        // SAFETY: the range is inside the mapping, which `&mut self` keeps from others, and any bytes are valid for it.
+        let target: &mut [MaybeUninit<u8>] =
+            unsafe { std::slice::from_raw_parts_mut(self.mapping().add(offset).cast(), bytes.len()) };
+        let copy = |(target, bytes): (&mut [MaybeUninit<u8>], &[u8])| _ = target.write_copy_of_slice(bytes);
+        if bytes.len() > 4 * BYTES_PER_THREAD {
+            target.par_chunks_mut(BYTES_PER_THREAD).zip(bytes.par_chunks(BYTES_PER_THREAD)).for_each(copy);
+        } else {
+            copy((target, bytes));
+        }
         let allocator = &self.device.0.allocator;
         allocator.flush_allocation(&self.allocation, offset as u64, bytes.len() as u64).or_fail_to("flush a buffer")
     }

@@ -17,6 +17,7 @@ pub struct Table<T> {
     /// The starts of freed runs, by length.
     free: HashMap<u32, Vec<u32>>,
     changed: Vec<u32>,
+    has_changed_all: bool,
     buffer: Option<Buffer>,
     flushed_rows: usize,
 }
@@ -24,7 +25,8 @@ pub struct Table<T> {
 impl<T: Pod> Table<T> {
     /// An empty table.
     pub fn new(name: &'static str) -> Self {
-        Self { name, rows: Vec::new(), free: HashMap::new(), changed: Vec::new(), buffer: None, flushed_rows: 0 }
+        let (rows, free, changed, has_changed_all, buffer, flushed_rows) = Default::default();
+        Self { name, rows, free, changed, has_changed_all, buffer, flushed_rows }
     }
 
     /// Stores `rows` side by side, and returns where.
@@ -78,6 +80,12 @@ impl<T: Pod> Table<T> {
         &self.rows
     }
 
+    /// Every row, to be changed at will. All of them are uploaded again.
+    pub fn rows_mut(&mut self) -> &mut [T] {
+        self.has_changed_all = true;
+        &mut self.rows
+    }
+
     /// Uploads what changed, and returns the table's address, which moves when it grows or shrinks.
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<Address> {
         let needed = size_of_val(self.rows.as_slice());
@@ -86,7 +94,7 @@ impl<T: Pod> Table<T> {
             _ => (Buffer::new(recorder.device(), self.name, needed + needed / 2, Memory::Gpu)?, true),
         };
         // One copy of everything beats sorting when much has changed.
-        if is_new || self.changed.len() > self.rows.len() / 4 {
+        if std::mem::take(&mut self.has_changed_all) || is_new || self.changed.len() > self.rows.len() / 4 {
             recorder.write(&buffer, 0, &self.rows)?;
         } else {
             self.changed.retain(|&index| (index as usize) < self.rows.len());

@@ -50,6 +50,28 @@ fn awkward_crowds_are_built_refitted_and_thinned() {
 }
 
 #[test]
+fn a_crowd_that_several_threads_follow_moves_mirrors_and_vanishes_alike() {
+    let (mut world, mut rig) = (World::new(), Rig::new(Tracer::Compute, Mode::Path, [2, 2]));
+    let spawn = |index: u32| {
+        let center = 3.0 * Vec3::new((index % 200) as f32, 0.0, (index / 200) as f32);
+        (world.spawn((Sphere::new(1.0), Transform::from_translation(center))).id(), center, 1.0)
+    };
+    let mut balls: Vec<_> = (0..30_000).map(spawn).collect();
+    rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap().install(|| {
+        assert_all_are_hit(&mut rig, &mut world, &balls, "at first");
+        world.despawn(balls.swap_remove(9000).0);
+        for (entity, center, _) in &mut balls[5000..] {
+            center.y += 2.5;
+            world.get_mut::<Transform>(*entity).unwrap().translation = *center;
+        }
+        world.get_mut::<Transform>(balls[20_000].0).unwrap().scale.x = -1.0;
+        world.get_mut::<Transform>(balls.pop().unwrap().0).unwrap().scale = Vec3::ZERO;
+        assert_all_are_hit(&mut rig, &mut world, &balls, "moved");
+        assert_eq!(rig.renderer.scene_stats().instances, balls.len() as u64);
+    });
+}
+
+#[test]
 fn a_still_world_builds_nothing() {
     for tracer in tracers() {
         let mut rig = Rig::new(tracer, Mode::Reflect, [2, 2]).with(|settings| settings.aov = sunlit::Aov::Position);

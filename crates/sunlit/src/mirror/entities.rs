@@ -25,6 +25,10 @@ impl Follower for Entities {
         self.instances.move_to(entity, transform);
     }
 
+    fn move_shapes(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync) {
+        self.instances.move_many(moved);
+    }
+
     fn move_light(&mut self, entity: Entity, transform: &Affine3A) {
         self.lamps.move_to(entity, *transform);
     }

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
 use glam::Affine3A;
+use rayon::prelude::*;
 use sunlit_accel::{Accel, InstanceTable, MOST_INSTANCES, from_rows, rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
@@ -10,10 +11,13 @@ use sunlit_shaders::layout::{self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTA
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
 use super::batches::{BatchId, Batches};
+use super::moves::{Motion, Moves};
 use super::placement;
 use super::shown::Shown;
 use super::slots::Slots;
 use crate::changes::{self, Shape};
+
+const SLOTS_PER_THREAD: usize = 4096;
 
 /// What an instance belongs to.
 #[derive(Clone, Copy)]
@@ -22,18 +26,6 @@ struct Membership {
     /// What it goes on showing until that batch has been streamed in.
     stand_in: Option<BatchId>,
     has_warned: bool,
-}
-
-/// All that a move needs beside the instance's row.
-#[derive(Clone, Copy, Default)]
-struct Motion {
-    scale: f32,
-    /// How far its shape reaches from the origin, and the shape's diameter.
-    reach: f32,
-    diameter: f32,
-    /// Whether a move changes nothing but its row: it is shown, and emits no light.
-    is_plain: bool,
-    is_posed: bool,
 }
 
 /// The entities that show a shape. Each keeps its slot for as long as it does.
@@ -48,8 +40,7 @@ pub(super) struct Instances {
     posed: BTreeSet<u32>,
     shown: Shown,
     generation: u32,
-    /// How many of their own diameters plain instances have moved, if any has.
-    drift: Option<f32>,
+    moves: Moves,
 }
 
 /// What [`Instances::update`] did.
@@ -61,9 +52,9 @@ pub(super) struct Updated {
 
 impl Default for Instances {
     fn default() -> Self {
-        let (slots, motions, memberships, stale, emissive, posed, shown, generation, drift) = Default::default();
+        let (slots, motions, memberships, stale, emissive, posed, shown, generation, moves) = Default::default();
         let table = Table::new("instances");
-        Self { slots, table, motions, memberships, stale, emissive, posed, shown, generation, drift }
+        Self { slots, table, motions, memberships, stale, emissive, posed, shown, generation, moves }
     }
 }
 
@@ -114,25 +105,29 @@ impl Instances {
         self.stale.push(slot);
     }
 
-    /// This runs for every instance that moves, so the usual case touches only its row.
     #[inline]
     pub fn move_to(&mut self, entity: Entity, transform: &Affine3A) {
         let Some(slot) = self.slots.of_living(entity) else { return };
-        let (motion, old) = (self.motions[slot as usize], self.table.rows()[slot as usize]);
-        let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };
-        let world_from_object = rows(transform);
-        if motion.is_posed || world_from_object == old.world_from_object {
-            return;
+        let mut row = self.table.rows()[slot as usize];
+        if self.moves.note(slot, self.motions[slot as usize], &mut row, transform) {
+            self.table.set(slot, row);
         }
-        self.table.set(slot, layout::Instance { world_from_object, ..old });
-        match placement::check(&transform, motion.reach) {
-            Ok(placed) if motion.is_plain && placed.is_mirrored == (old.flags & INSTANCE_MIRRORED != 0) => {
-                let travel = transform.translation - glam::Vec3A::from(old.world_from_object.map(|row| row[3]));
-                let drift = (travel.length_squared() / placed.scale_squared).sqrt() / motion.diameter;
-                self.drift = Some(self.drift.unwrap_or(0.0) + drift);
+    }
+
+    /// Asks `moved` about every instance, on several threads.
+    pub fn move_many(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync) {
+        let (slots, motions) = (&self.slots, &self.motions);
+        let follow = |(run, rows): (usize, &mut [layout::Instance])| {
+            let mut moves = Moves::default();
+            for (slot, row) in ((run * SLOTS_PER_THREAD) as u32..).zip(rows) {
+                if let Some(transform) = slots.owner(slot).and_then(&moved) {
+                    moves.note(slot, motions[slot as usize], row, &transform);
+                }
             }
-            _ => self.stale.push(slot),
-        }
+            moves
+        };
+        let runs: Vec<Moves> = self.table.rows_mut().par_chunks_mut(SLOTS_PER_THREAD).enumerate().map(follow).collect();
+        runs.into_iter().for_each(|moves| self.moves.append(moves));
     }
 
     /// Poses what deforms, and settles the instances that changed and those in `redrawn`.
@@ -146,11 +141,12 @@ impl Instances {
         if self.slots.count() > MOST_INSTANCES {
             return Err(GpuError::Limit(format!("a world may show at most {MOST_INSTANCES} meshes and spheres")));
         }
-        self.stale.extend(redrawn);
+        let Moves { drift, unsettled } = std::mem::take(&mut self.moves);
+        self.stale.extend(unsettled.into_iter().chain(redrawn));
         for slot in self.posed.clone() {
             self.pose(slot, world, batches, accel);
         }
-        let drift = self.drift.take().inspect(|&drift| accel.policy.note_move(drift));
+        drift.inspect(|&drift| accel.policy.note_move(drift));
         let mut updated = Updated { has_changed: drift.is_some(), ..Updated::default() };
         for slot in std::mem::take(&mut self.stale) {
             let is_emissive = self.settle(slot, batches, accel);

@@ -6,6 +6,7 @@ mod entities;
 mod instances;
 mod lamps;
 mod meshes;
+mod moves;
 mod placement;
 mod shown;
 mod slots;

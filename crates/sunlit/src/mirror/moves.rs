@@ -1,0 +1,58 @@
+//! What runs for every instance that moves. The usual case touches only its row.
+
+use glam::{Affine3A, Vec3A};
+use sunlit_accel::rows;
+use sunlit_shaders::layout::{INSTANCE_MIRRORED, Instance};
+
+use super::placement;
+
+/// All that a move needs beside the instance's row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Motion {
+    pub scale: f32,
+    /// How far its shape reaches from the origin, and the shape's diameter.
+    pub reach: f32,
+    pub diameter: f32,
+    /// Whether a move changes nothing but its row: it is shown, and emits no light.
+    pub is_plain: bool,
+    pub is_posed: bool,
+}
+
+/// What moves have left to do.
+#[derive(Default)]
+pub(super) struct Moves {
+    /// How many of their own diameters plain instances have moved, if any has.
+    pub drift: Option<f32>,
+    /// The slots of the others.
+    pub unsettled: Vec<u32>,
+}
+
+impl Moves {
+    /// Moves `row`, and returns whether that changed it.
+    #[inline]
+    pub fn note(&mut self, slot: u32, motion: Motion, row: &mut Instance, transform: &Affine3A) -> bool {
+        let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };
+        let world_from_object = rows(transform);
+        if motion.is_posed || world_from_object == row.world_from_object {
+            return false;
+        }
+        let old = std::mem::replace(&mut row.world_from_object, world_from_object);
+        match placement::check(&transform, motion.reach) {
+            Ok(placed) if motion.is_plain && placed.is_mirrored == (row.flags & INSTANCE_MIRRORED != 0) => {
+                let travel = transform.translation - Vec3A::from(old.map(|row| row[3]));
+                self.add_drift((travel.length_squared() / placed.scale_squared).sqrt() / motion.diameter);
+            }
+            _ => self.unsettled.push(slot),
+        }
+        true
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.drift.inspect(|&drift| self.add_drift(drift));
+        self.unsettled.extend(other.unsettled);
+    }
+
+    fn add_drift(&mut self, diameters: f32) {
+        self.drift = Some(self.drift.unwrap_or(0.0) + diameters);
+    }
+}
