@@ -142,3 +142,12 @@ fn bench_times_the_ray_walk() {
     assert!(rows.iter().any(|row| row["tracer"] == "compute"), "{report}");
     assert!(rows.iter().all(|row| row["median_ms"].as_f64() > Some(0.0)), "{report}");
 }
+
+#[test]
+fn bench_reports_on_living_worlds_and_on_realtime() {
+    let sandbox = Sandbox::new();
+    let only = "--only=realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
+    sandbox.run(&format!("bench square.gltf {only} --size=16x16 --spp=64 --rounds=1 --json=bench.json"), 0);
+    let report = std::fs::read_to_string(sandbox.path("bench.json")).unwrap();
+    println!("{report}");
+}
