@@ -97,7 +97,7 @@ pub fn mesh() -> Result<Mesh, AssetError> {
     ];
     let mut linen = vec![Limb::ball([0.0, 2.0, -0.01], [0.045; 3], 6, CAP)];
     let mut skin = vec![
-        Limb::ball([0.0, 1.56, 0.01], [0.125, 0.14, 0.13], 18, HEAD),
+        Limb::ball([0.0, 1.56, 0.01], [0.125, 0.14, 0.13], 19, HEAD),
         Limb::ball([0.0, 1.54, 0.14], [0.024; 3], 5, HEAD),
         Limb::new([0.0, 1.5, 0.0], 0.16, [0.048; 2], 5, &[HEAD, NECK, CHEST]),
     ];

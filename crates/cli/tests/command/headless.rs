@@ -148,6 +148,22 @@ fn bench_reports_on_living_worlds_and_on_realtime() {
     let sandbox = Sandbox::new();
     let only = "--only=realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
     sandbox.run(&format!("bench square.gltf {only} --size=16x16 --spp=64 --rounds=1 --json=bench.json"), 0);
-    let report = std::fs::read_to_string(sandbox.path("bench.json")).unwrap();
-    println!("{report}");
+    let report: Value = serde_json::from_slice(&std::fs::read(sandbox.path("bench.json")).unwrap()).unwrap();
+    for (workload, figure, range) in [
+        ("realtime", "denoise_ms", 1e-9..1e9),
+        ("still, frame 32", "mean_against_path", 0.95..1.05),
+        ("light off, frame 8", "share_left", 0.0..0.1),
+        ("walking, worst frame", "flip_of_path_16", 1e-9..1.0),
+        ("1000 lights", "against_10", 1e-9..1e9),
+        (" moving, GPU", "gpu_megabytes", 0.1..1e9),
+        (" still, CPU", "gpu_ms", 0.0..1e-9),
+        (" characters, GPU", "triangles", 40_000.0..1e9),
+        ("streaming, frame grows by", "seconds_to_arrive", 1e-9..1e9),
+        (" gameplay rays", "share_that_hit", 1e-9..1.0),
+    ] {
+        let row =
+            report["rows"].as_array().unwrap().iter().find(|row| row["workload"].as_str().unwrap().ends_with(workload));
+        let value = row.and_then(|row| row["figures"][figure].as_f64());
+        assert!(value.is_some_and(|value| range.contains(&value)), "{workload}: {figure} is {value:?}");
+    }
 }
