@@ -2,6 +2,7 @@
 
 mod callables;
 pub(crate) mod crowd;
+mod forest;
 pub(crate) mod lights;
 mod reflections;
 mod shadows;
@@ -25,4 +26,5 @@ pub const DEMOS: &[Demo] = &[
     swarm::DEMO,
     crowd::DEMO,
     lights::DEMO,
+    forest::DEMO,
 ];

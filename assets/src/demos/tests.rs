@@ -50,6 +50,7 @@ fn each_demo_starts_in_its_mode_and_on_its_tracer() {
         ("swarm", Mode::Realtime, None),
         ("crowd", Mode::Realtime, None),
         ("lights", Mode::Realtime, None),
+        ("forest", Mode::Realtime, None),
     ];
     assert_eq!(starts.collect::<Vec<_>>(), expected);
 }
