@@ -13,7 +13,7 @@ pub use features::Features;
 pub use geometry::GeometryShader;
 pub use module::{Kernel, Module, ShaderStage, Tracer};
 pub use post::PostShader;
-pub use set::{Compiled, MaterialShader, PackError, ShaderSet};
+pub use set::{Compiled, EffectShader, MaterialShader, PackError, ShaderSet};
 
 /// Every GLSL file, by its path under `glsl/`.
 pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

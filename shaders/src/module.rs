@@ -5,6 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::{GeometryShader, PostShader};
 
 /// How a ray is answered. Every mode gives the same picture on each.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// renderer.set_tracer(Some(Tracer::Compute))?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Tracer {
@@ -43,6 +50,8 @@ pub enum Kernel {
     Rays,
     /// The light at points.
     LightMeter,
+    /// The depth and the motion of each pixel.
+    Depth,
 }
 
 /// A Vulkan shader stage.
@@ -67,6 +76,8 @@ pub enum Module {
     Kernel(Kernel, Tracer),
     /// The callable shader of the custom material with this index.
     Callable(usize),
+    /// The game's post effect with this index.
+    Effect(usize),
     Miss,
     ClosestHit,
     AnyHit,
@@ -78,13 +89,15 @@ pub enum Module {
     VisibilityFragment,
     Geometry(GeometryShader),
     Post(PostShader),
+    LineVertex,
+    LineFragment,
     OverlayVertex,
     OverlayFragment,
 }
 
 impl Module {
-    /// Every module of a set with this many custom materials.
-    pub fn all(materials: usize) -> Vec<Self> {
+    /// Every module of a set with this many custom materials and post effects.
+    pub fn all(materials: usize, effects: usize) -> Vec<Self> {
         let tracers = [Tracer::Pipeline, Tracer::Query, Tracer::Compute];
         let kernels = [
             Kernel::Path,
@@ -94,14 +107,15 @@ impl Module {
             Kernel::Walk,
             Kernel::Rays,
             Kernel::LightMeter,
+            Kernel::Depth,
         ];
-        let mut all: Vec<Self> = (0..materials).map(Self::Callable).collect();
+        let mut all: Vec<Self> = (0..materials).map(Self::Callable).chain((0..effects).map(Self::Effect)).collect();
         all.extend(kernels.into_iter().flat_map(|kernel| tracers.map(|tracer| Self::Kernel(kernel, tracer))));
         all.extend([Self::Miss, Self::ClosestHit, Self::AnyHit, Self::SphereIntersection]);
         all.extend([Self::AlbedoTables, Self::Prefilter, Self::Cull, Self::VisibilityVertex, Self::VisibilityFragment]);
         all.extend(GeometryShader::ALL.map(Self::Geometry));
         all.extend(PostShader::ALL.map(Self::Post));
-        all.extend([Self::OverlayVertex, Self::OverlayFragment]);
+        all.extend([Self::LineVertex, Self::LineFragment, Self::OverlayVertex, Self::OverlayFragment]);
         all
     }
 
@@ -118,10 +132,12 @@ impl Module {
                     Kernel::Walk => "kernels/walk.glsl",
                     Kernel::Rays => "kernels/rays.glsl",
                     Kernel::LightMeter => "kernels/light_meter.glsl",
+                    Kernel::Depth => "kernels/depth.glsl",
                 };
                 (file, if tracer == Tracer::Pipeline { Stage::RayGeneration } else { Stage::Compute })
             }
             Self::Callable(_) => ("material/custom.rcall", Stage::Callable),
+            Self::Effect(_) => ("post/effect.comp", Stage::Compute),
             Self::Miss => ("trace/miss.rmiss", Stage::Miss),
             Self::ClosestHit => ("trace/hit.rchit", Stage::ClosestHit),
             Self::AnyHit => ("trace/candidate.rahit", Stage::AnyHit),
@@ -133,6 +149,8 @@ impl Module {
             Self::VisibilityFragment => ("raster/visibility.frag", Stage::Fragment),
             Self::Geometry(shader) => (shader.file(), Stage::Compute),
             Self::Post(shader) => (shader.file(), Stage::Compute),
+            Self::LineVertex => ("post/lines.vert", Stage::Vertex),
+            Self::LineFragment => ("post/lines.frag", Stage::Fragment),
             Self::OverlayVertex => ("post/overlay.vert", Stage::Vertex),
             Self::OverlayFragment => ("post/overlay.frag", Stage::Fragment),
         }

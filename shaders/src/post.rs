@@ -14,10 +14,11 @@ pub enum PostShader {
     Filter,
     Compose,
     Antialias,
+    Export,
 }
 
 impl PostShader {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Meter,
         Self::ToneMap,
         Self::Bloom,
@@ -28,6 +29,7 @@ impl PostShader {
         Self::Filter,
         Self::Compose,
         Self::Antialias,
+        Self::Export,
     ];
 
     pub(crate) fn file(self) -> &'static str {
@@ -42,6 +44,7 @@ impl PostShader {
             Self::Filter => "denoise/filter.comp",
             Self::Compose => "denoise/compose.comp",
             Self::Antialias => "denoise/antialias.comp",
+            Self::Export => "post/export.comp",
         }
     }
 }

@@ -6,11 +6,13 @@ use crate::{Features, MOST_TREE_LEVELS, Module, SOURCES, stable_hash};
 
 const MAGIC: &[u8; 8] = b"SUNLITPK";
 
-/// Every shader, compiled with one list of custom materials. As bytes it is a pack.
+/// Every shader, compiled with one list of custom materials and post effects. As bytes it is a pack.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ShaderSet {
     /// A material's index here is its number in shaders, and its record among the callables.
     pub materials: Vec<MaterialShader>,
+    /// An effect's index here is that of its module.
+    pub effects: Vec<EffectShader>,
     /// The SPIR-V.
     pub modules: BTreeMap<Module, Compiled>,
 }
@@ -26,6 +28,15 @@ pub struct MaterialShader {
     pub features: Features,
 }
 
+/// What the renderer must know of a post effect.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EffectShader {
+    /// Its file's name without the extension.
+    pub name: String,
+    /// Whether its code mentions `depth_at`.
+    pub reads_depth: bool,
+}
+
 /// One module's SPIR-V.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Compiled {
@@ -36,6 +47,13 @@ pub struct Compiled {
 }
 
 /// Why compiled materials were refused.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// assert!(matches!(renderer.load_materials(b"nonsense"), Err(Error::Pack(PackError::Damaged))));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PackError {
@@ -80,7 +98,7 @@ impl ShaderSet {
 
 /// Covers all that decides what a pack holds, and ignores line endings.
 fn engine_hash() -> u64 {
-    let shape = format!("{:?} {MOST_TREE_LEVELS}", Module::all(1));
+    let shape = format!("{:?} {MOST_TREE_LEVELS}", Module::all(1, 1));
     let sources = SOURCES.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes()));
     stable_hash(shape.bytes().chain(sources).filter(|&byte| byte != b'\r'))
 }
@@ -92,7 +110,7 @@ mod tests {
     #[test]
     fn the_committed_pack_matches_the_sources() {
         let set = ShaderSet::builtin().expect("run `cargo xtask shaders`");
-        assert_eq!(set.modules.len(), Module::all(set.materials.len()).len());
+        assert_eq!(set.modules.len(), Module::all(set.materials.len(), set.effects.len()).len());
     }
 
     #[test]

@@ -1,5 +1,10 @@
 //! What the end-to-end tests share: one device under validation, and ways to draw and compare.
 
+#[cfg(target_os = "linux")]
+pub mod desktop;
+#[cfg(all(doctest, feature = "shader-compiler"))]
+mod manual;
+
 use std::sync::LazyLock;
 
 use sunlit::prelude::*;
@@ -58,7 +63,7 @@ impl Rig {
     /// Casts rays, and waits for their hits.
     pub fn cast(&mut self, world: &mut World, rays: &[Ray]) -> Vec<Option<RayHit>> {
         let hits = self.renderer.cast_rays(world, rays).unwrap().wait().unwrap();
-        assert_eq!(SHARED.1.messages(), [""; 0], "validation has complained");
+        assert_valid();
         hits
     }
 
@@ -69,8 +74,14 @@ impl Rig {
     }
 }
 
-fn checked(picture: Picture) -> Picture {
+/// Fails if the validation layer has said anything of the shared device.
+#[track_caller]
+pub fn assert_valid() {
     assert_eq!(SHARED.1.messages(), [""; 0], "validation has complained");
+}
+
+fn checked(picture: Picture) -> Picture {
+    assert_valid();
     assert_eq!(picture.rejected_samples(), 0);
     picture
 }

@@ -53,7 +53,7 @@ impl InstanceTable {
     }
 }
 
-pub(crate) trait Backend: Send {
+pub(crate) trait Backend: Send + Sync {
     /// Starts building.
     fn add(&mut self, id: BlasId, content: Content);
 

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use sunlit_scene::{Bounds, Layers};
+use sunlit_scene::{Bounds, Layers, SeenBy};
 use sunlit_shaders::layout::{self, Shape};
 use sunlit_vulkan_core::{Address, Recorder, Result, Table};
 
@@ -34,6 +34,8 @@ pub struct ShapeDesc {
     pub escapes_raster: bool,
     /// Which gameplay rays see it.
     pub layers: Layers,
+    /// Which of a picture's rays see it.
+    pub seen_by: SeenBy,
 }
 
 /// Instances name a row here, so a structure that moves or deforms changes one row however many they are.
@@ -50,10 +52,14 @@ impl Default for Shapes {
 
 impl Shapes {
     pub fn add(&mut self, desc: &ShapeDesc, structure: Address, is_posed: bool) -> u32 {
+        let is_on_a_layer = desc.layers != Layers::NONE;
+        let and_questions = |mask: u32| mask | if is_on_a_layer { mask << layout::MASK_QUESTION_SHIFT } else { 0 };
         let flags = [
-            (layout::MASK_EVERYTHING, true),
-            (layout::MASK_NOT_RASTERIZED, desc.escapes_raster),
-            (layout::MASK_ON_A_LAYER, desc.layers != Layers::NONE),
+            (and_questions(layout::MASK_CAMERA), desc.seen_by.camera),
+            (and_questions(layout::MASK_SHADOW), desc.seen_by.shadows),
+            (and_questions(layout::MASK_BOUNCE), desc.seen_by.bounces),
+            (layout::MASK_NOT_RASTERIZED, desc.escapes_raster && desc.seen_by.camera),
+            (layout::MASK_GAME, is_on_a_layer),
             (layout::SHAPE_SPHERE, desc.is_sphere),
             (layout::SHAPE_ALL_OPAQUE, desc.opacity == Opacity::All),
             (layout::SHAPE_NONE_OPAQUE, desc.opacity == Opacity::None),

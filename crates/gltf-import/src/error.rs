@@ -3,6 +3,12 @@ use std::io;
 use std::path::PathBuf;
 
 /// Why a glTF file was not loaded. It displays as one line that names the file, the object and the cause.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let error = load_gltf("missing.glb").unwrap_err();
+/// assert!(error.to_string().contains("missing.glb"));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GltfError {

@@ -42,6 +42,11 @@ pub use files::Follower;
 use warnings::Warnings;
 
 /// How [`load_gltf_with`] loads a file.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let options = GltfOptions::confined_to("mods");
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GltfOptions {
@@ -62,6 +67,13 @@ impl GltfOptions {
 /// Whatever is skipped or repaired, such as a missing texture, is listed in [`Model::warnings`] and logged.
 /// The file may refer to any regular file on this computer; [`GltfOptions::confined_to`] narrows that.
 ///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// let root = load_gltf("castle.glb")?.spawn(&mut world);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If the file cannot be read, is malformed, requires an unsupported extension or passes a limit.
@@ -70,6 +82,12 @@ pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model, GltfError> {
 }
 
 /// Like [`load_gltf`], with options.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// let hat = load_gltf_with("mods/hat.gltf", &GltfOptions::confined_to("mods"))?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 ///
 /// # Errors
 ///

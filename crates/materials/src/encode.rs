@@ -33,8 +33,8 @@ pub struct MaterialTraits {
     pub coverage: Coverage,
     /// Whether its back is seen and emits.
     pub double_sided: bool,
-    /// Its mean radiance for light sampling. It is 0 for what only a ray can find, such as a custom material's glow.
-    pub sampled_emission: f32,
+    /// Its mean radiance for light sampling. `None` if only a ray can find its light, such as a custom material's.
+    pub sampled_emission: Option<f32>,
     /// Whether some of its textures have yet to arrive.
     pub is_loading: bool,
 }
@@ -178,14 +178,14 @@ pub(crate) fn link(
     ];
     row.flags = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum();
 
-    let sampled_emission = if material.unlit || custom.is_some() { 0.0 } else { row.emission.element_sum() / 3.0 };
+    let sampled_emission = (!material.unlit && custom.is_none()).then(|| row.emission.element_sum() / 3.0);
     let features = lobes
         | Features::SPECULAR.when(lobes.has(layered))
         | Features::CUTOUTS.when(is_masked)
         | Features::BLENDING.when(is_blended)
         | Features::CUSTOM_MATERIALS.when(custom.is_some())
         | Features::TEXTURES.when(!slots.is_empty())
-        | Features::EMITTERS.when(sampled_emission > 0.0);
+        | Features::EMITTERS.when(sampled_emission > Some(0.0));
     let coverage = match (is_blended || is_glass, is_masked) {
         (true, _) => Coverage::Layer,
         (false, true) => Coverage::Masked,

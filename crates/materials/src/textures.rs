@@ -143,7 +143,7 @@ pub(crate) fn describe_sampler(sampler: Sampler) -> SamplerDesc {
     let wrap = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        _ => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     SamplerDesc {
         magnify: filter(sampler.magnify),

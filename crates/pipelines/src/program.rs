@@ -31,11 +31,23 @@ pub enum Program {
         /// Whether back faces are drawn.
         double_sided: bool,
     },
+    /// Debug lines.
+    Lines,
     /// The user interface.
     Overlay,
 }
 
 impl Program {
+    /// Whether using it suggests that `other` is used no more. The kernels of the modes replace each other.
+    pub fn takes_the_place_of(self, other: Self) -> bool {
+        let job =
+            |kernel: Kernel| matches!(kernel, Kernel::Rays | Kernel::LightMeter | Kernel::Depth).then_some(kernel);
+        match (self, other) {
+            (Self::Trace(kernel, _), Self::Trace(other, _)) => job(kernel) == job(other),
+            _ => self == other,
+        }
+    }
+
     /// The modules that go into it.
     pub fn modules(self, shaders: &ShaderSet, features: Features) -> Vec<Module> {
         match self {
@@ -48,6 +60,7 @@ impl Program {
             Self::Trace(kernel, tracer) => vec![Module::Kernel(kernel, tracer)],
             Self::Compute(module, _) => vec![module],
             Self::Visibility { .. } => vec![Module::VisibilityVertex, Module::VisibilityFragment],
+            Self::Lines => vec![Module::LineVertex, Module::LineFragment],
             Self::Overlay => vec![Module::OverlayVertex, Module::OverlayFragment],
         }
     }
@@ -56,7 +69,7 @@ impl Program {
 /// A pipeline that remembers what it was made from.
 pub struct Built {
     pub(crate) pipeline: Arc<Pipeline>,
-    source_hashes: Vec<u64>,
+    source_hashes: Option<Vec<u64>>,
 }
 
 impl Built {
@@ -68,9 +81,9 @@ impl Built {
         Ok(Self { pipeline, source_hashes: Self::source_hashes(shaders, variant) })
     }
 
-    /// Changes whenever the variant's pipeline would.
-    pub fn source_hashes(shaders: &ShaderSet, (program, features): Variant) -> Vec<u64> {
-        program.modules(shaders, features).iter().map(|module| shaders.modules[module].source_hash).collect()
+    /// Changes whenever the variant's pipeline would. `None` for an effect that is gone.
+    pub fn source_hashes(shaders: &ShaderSet, (program, features): Variant) -> Option<Vec<u64>> {
+        program.modules(shaders, features).iter().map(|module| Some(shaders.modules.get(module)?.source_hash)).collect()
     }
 
     pub(crate) fn is_current(&self, shaders: &ShaderSet, variant: Variant) -> bool {
@@ -117,6 +130,6 @@ fn create(device: &Device, shaders: &ShaderSet, (program, features): Variant) ->
         Program::Trace(..) => Pipeline::compute(device, name, code[0], variant, TILE),
         Program::Compute(_, workgroup) => Pipeline::compute(device, name, code[0], variant, workgroup),
         Program::Visibility { double_sided } => graphics(VISIBILITY_FORMAT, Some(DEPTH_FORMAT), !double_sided),
-        Program::Overlay => graphics(DISPLAY_FORMAT, None, false),
+        Program::Lines | Program::Overlay => graphics(DISPLAY_FORMAT, None, false),
     }
 }

@@ -22,6 +22,12 @@ const MOVING_BLENDED_FRAMES: f32 = 8.0;
 const WATCHED_FRAMES: u32 = 48;
 
 /// What `realtime` shows in place of the finished picture. A picture's radiance holds the plain numbers.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// view.settings.debug_view = Some(DebugView::Motion);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DebugView {

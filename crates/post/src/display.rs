@@ -10,6 +10,12 @@ use crate::pass::launch;
 const METER_THREADS: u32 = 128;
 
 /// How bright the shown picture is. It never affects the radiance that is read back.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// view.settings.exposure = Exposure::Manual(-1.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Exposure {
@@ -26,6 +32,12 @@ impl Default for Exposure {
 }
 
 /// How radiance above white is brought into a display's range.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// view.settings.tone_map = ToneMap::Neutral;
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ToneMap {
@@ -58,7 +70,8 @@ pub enum Look {
 
 /// The finished picture of one view, and the exposure that it has adapted to.
 pub struct Display {
-    image: Image,
+    /// Encoded sRGB.
+    pub image: Image,
     metered_stops: Buffer,
     has_metered: bool,
     bloom: Option<Bloom>,
@@ -75,11 +88,6 @@ impl Display {
             has_metered: false,
             bloom: None,
         })
-    }
-
-    /// Encoded sRGB.
-    pub fn image(&self) -> &Image {
-        &self.image
     }
 
     /// Draws `source`. Automatic exposure moves by the share `adaptation` of the way to its target.

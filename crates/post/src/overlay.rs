@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use ash::vk;
 use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive};
-use egui::{ImageData, TextureFilter, TextureId, TexturesDelta};
+use egui::{ImageData, TextureFilter, TextureId};
 use glam::Vec2;
 use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
 use sunlit_shaders::Features;
@@ -22,12 +22,13 @@ pub struct Overlay {
 
 impl Overlay {
     /// Sets what is painted from now on. Texture changes pile up until a frame is drawn.
-    pub fn set(&mut self, primitives: Vec<ClippedPrimitive>, mut textures: TexturesDelta, pixels_per_point: f32) {
+    pub fn set(&mut self, context: &egui::Context, output: egui::FullOutput) {
+        let egui::FullOutput { textures_delta: mut textures, shapes, pixels_per_point, .. } = output;
         for (id, deltas) in textures.set.drain() {
             self.updates.extend(deltas.into_iter().map(|delta| (id, delta)));
         }
         self.frees.extend(textures.free.drain());
-        (self.primitives, self.pixels_per_point) = (primitives, pixels_per_point);
+        (self.primitives, self.pixels_per_point) = (context.tessellate(shapes, pixels_per_point), pixels_per_point);
     }
 
     /// Paints over `target`.

@@ -7,14 +7,16 @@ use sunlit_shaders::{Features, Module, PostShader};
 use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Recorder, Result};
 
 // The formats of the arrays in `lib/bindless.glsl`. Vulkan guarantees storage for each.
+/// Four 32-bit floats.
 pub const FLOATS: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 pub const HALVES: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub const SCALARS: vk::Format = vk::Format::R32_SFLOAT;
 pub const UINTS: vk::Format = vk::Format::R32G32B32A32_UINT;
 
 /// `GROUP` in `denoise/reproject.comp`.
-const WORKGROUP: [u32; 2] = [8, 8];
+pub const WORKGROUP: [u32; 2] = [8, 8];
 
+/// An image that kernels read and write.
 pub fn storage_image(recorder: &mut Recorder, name: &str, size: [u32; 2], format: vk::Format) -> Result<Image> {
     Image::new(recorder, ImageDesc { name, size, format, role: ImageRole::Storage })
 }

@@ -19,6 +19,7 @@ pub fn trace(
     let name = match kernel {
         Kernel::Realtime => "realtime",
         Kernel::Reflect => "reflect",
+        Kernel::Depth => "depth",
         Kernel::Walk => "ray walk",
         _ => "path",
     };

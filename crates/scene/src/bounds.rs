@@ -1,6 +1,11 @@
 use glam::{Affine3A, Vec3};
 
 /// An axis-aligned box.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// assert_eq!(Bounds::around([Vec3::ZERO, Vec3::splat(2.0)]).center(), Vec3::ONE);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.

@@ -2,6 +2,13 @@ use bevy_ecs::component::Component;
 use bevy_transform::components::Transform;
 
 /// A point of view. It looks down its entity's −Z, with +Y up; the entity's scale is ignored.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// let above = Transform::from_xyz(0.0, 2.0, 6.0).looking_at(Vec3::ZERO, Vec3::Y);
+/// world.spawn((Camera::perspective(60f32.to_radians()), above));
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform)]
 #[non_exhaustive]
@@ -19,6 +26,12 @@ pub struct Camera {
 }
 
 /// How a [`Camera`] maps the scene to the picture.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let mut camera = Camera::default();
+/// camera.projection = Projection::Orthographic { height: 20.0 };
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Projection {
@@ -47,6 +60,11 @@ impl Camera {
 
     fn with_projection(projection: Projection) -> Self {
         Self { projection, near: 0.0, far: f32::INFINITY, aperture: 0.0, focus_distance: 1.0 }
+    }
+
+    /// Sets [`near`](Self::near) and [`far`](Self::far).
+    pub fn with_clipping(self, near: f32, far: f32) -> Self {
+        Self { near, far, ..self }
     }
 
     /// Opens the lens to a radius of `aperture` metres, focused at `focus_distance`.

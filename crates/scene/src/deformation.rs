@@ -11,6 +11,13 @@ const MAX_JOINT_WEIGHT: f32 = 65_535.0;
 ///
 /// A vertex's weights, over all its sets, are divided by their sum. A vertex whose sum is 0 follows joint 0, and an
 /// index past the skin's last joint means joint 0.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let flag = Geometry::quad(1.0, 1.0)?.with_joints(vec![[0, 1, 0, 0]; 4], vec![Vec4::new(0.5, 0.5, 0.0, 0.0); 4])?;
+/// assert_eq!(flag.joint_sets()[0].joints[0], [0, 1, 0, 0]);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointSet {
@@ -21,6 +28,12 @@ pub struct JointSet {
 }
 
 /// A blend shape: what is added to each vertex at a weight of 1. Each list has one delta for each vertex, or none.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let bulging = Geometry::quad(1.0, 1.0)?.with_morph_target(MorphTarget::new(vec![Vec3::Z; 4]))?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MorphTarget {

@@ -10,6 +10,12 @@ use crate::texture::{check_size, open_image};
 use crate::{AssetError, Handle};
 
 /// The light that arrives from beyond the scene. A world without this resource has the gradient.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// world.insert_resource(Environment::Constant(Vec3::splat(0.2)));
+/// ```
 #[derive(Resource, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Environment {
@@ -42,6 +48,12 @@ impl Environment {
 }
 
 /// A clear sky, lit by a sun that may move on any frame.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// world.insert_resource(Environment::Sky(Sky::with_sun([1.0, 0.15, 0.0]).with_sun_size(0.02)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sky {
@@ -60,6 +72,16 @@ impl Sky {
     pub fn with_sun(to_sun: impl Into<Vec3>) -> Self {
         Self { to_sun: to_sun.into(), ..Self::default() }
     }
+
+    /// Sets [`illuminance`](Self::illuminance).
+    pub fn with_illuminance(self, illuminance: f32) -> Self {
+        Self { illuminance, ..self }
+    }
+
+    /// Sets [`sun_size`](Self::sun_size).
+    pub fn with_sun_size(self, sun_size: f32) -> Self {
+        Self { sun_size, ..self }
+    }
 }
 
 impl Default for Sky {
@@ -69,6 +91,13 @@ impl Default for Sky {
 }
 
 /// An equirectangular image of linear radiance, with +Y at the top and +X at its centre.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// world.insert_resource(Environment::map(EnvironmentMap::open("studio.hdr")?));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct EnvironmentMap {
     width: u32,

@@ -1,6 +1,12 @@
 use std::path::PathBuf;
 
 /// Why an asset could not be made, found or watched.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let error = Geometry::new(vec![Vec3::ZERO], vec![[0, 1, 2]]).unwrap_err();
+/// assert!(matches!(error, AssetError::Invalid(_)));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AssetError {

@@ -7,6 +7,13 @@ use crate::{AssetError, Bounds, JointSet, MorphTarget};
 /// Indexed triangles with one material. Counter-clockwise is the front.
 ///
 /// Every way of making one checks its input, so a renderer can trust the indices and the lengths.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let triangle = Geometry::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]])?;
+/// let textured = triangle.with_uvs(vec![Vec2::Y, Vec2::ONE, Vec2::ZERO])?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Geometry {
     pub(crate) positions: Vec<Vec3>,

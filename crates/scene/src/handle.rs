@@ -9,6 +9,14 @@ use watch::{AssetEvent, AssetId};
 ///
 /// Clones point at the same asset, and every entity that uses it sees a change to it. Renderers upload it on first
 /// use and free their copy when the last handle is dropped, so a handle is never stale and suits any renderer.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let paint = Handle::new(Material::diffuse([0.8, 0.1, 0.1]));
+/// let worn = Materials::new(paint.clone());
+/// paint.edit(|paint| paint.base_color = Vec3::Z);
+/// assert_eq!(worn.0[0].get().base_color, Vec3::Z);
+/// ```
 pub struct Handle<T>(Arc<Shared<T>>);
 
 struct Shared<T> {

@@ -4,7 +4,15 @@ use crate::removals::report_removal;
 
 /// A set of up to 32 layers, one for each bit. A gameplay ray hits only the shapes that share a layer with it.
 ///
-/// It applies to the entity's own shape, not to its descendants. An entity without it is on layer 0 only.
+/// It covers the entity's descendants too, unless they have their own. Without any, an entity is on layer 0 only.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// const PLAYER: u32 = 1;
+/// world.spawn((Sphere::new(0.4), Layers::only(PLAYER)));
+/// let shot = Ray::new(Vec3::ZERO, Vec3::NEG_Z).with_layers(Layers::ALL.without(PLAYER));
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[component(on_remove = report_removal)]
 pub struct Layers(pub u32);

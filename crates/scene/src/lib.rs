@@ -3,6 +3,8 @@
 //! Internal to Sunlit: games use these types through the `sunlit` crate.
 
 mod animation;
+mod appearance;
+mod billboard;
 mod bounds;
 mod camera;
 mod components;
@@ -16,6 +18,7 @@ mod light;
 mod material;
 mod mesh;
 mod model;
+mod names;
 mod primitives;
 pub mod removals;
 mod skin;
@@ -24,6 +27,8 @@ mod tangents;
 mod texture;
 
 pub use animation::{AnimationClip, AnimationPlayer, Channel, ClipId, Interpolation, advance_animations};
+pub use appearance::{Emission, SeenBy, Tint};
+pub use billboard::Billboard;
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use components::{Materials, MeshInstance, Sphere, Visibility};
@@ -37,5 +42,6 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, CustomMaterial, Material, TextureSlot};
 pub use mesh::Mesh;
 pub use model::{Model, Node};
+pub use names::find_named;
 pub use skin::{MorphWeights, Skin};
 pub use texture::{Filter, Sampler, Texture, TextureBinding, Wrap};

@@ -5,6 +5,12 @@ use glam::Vec3;
 use crate::removals::report_removal;
 
 /// A lamp or a sun. Directional and spot lights shine down their entity's −Z; the entity's scale is ignored.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// world.spawn((Light::point(20.0).with_color([1.0, 0.8, 0.6]).with_size(0.05), Transform::from_xyz(0.0, 2.5, 0.0)));
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(on_remove = report_removal)]
 #[require(Transform)]
@@ -23,6 +29,11 @@ pub struct Light {
 }
 
 /// Where a [`Light`] shines.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// assert_eq!(Light::directional(3.0).kind, LightKind::Directional);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LightKind {

@@ -7,6 +7,11 @@ use crate::TextureBinding;
 /// How a surface answers light: glTF's metallic-roughness model with its extensions.
 ///
 /// Colours are linear RGB. A texture multiplies the factor of the same name. The default is matte white plastic.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let car_paint = Material::metal([0.6, 0.05, 0.05], 0.4).with(|paint| paint.clearcoat = 1.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -73,6 +78,11 @@ pub struct Material {
 }
 
 /// What a material's alpha does.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let leaf = Material::diffuse([0.1, 0.4, 0.1]).with(|leaf| leaf.alpha_mode = AlphaMode::Mask(0.5));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AlphaMode {
@@ -85,6 +95,12 @@ pub enum AlphaMode {
 }
 
 /// What a texture does, and which channels it uses. Channels follow glTF.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// let bumpy = Material::default().with_texture(TextureSlot::Normal, Texture::open("bumps.png")?);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum TextureSlot {
@@ -129,6 +145,11 @@ pub enum TextureSlot {
 }
 
 /// Hands a surface to a GLSL function.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let floor = Material::default().with_custom(CustomMaterial::checker([0.8; 3], [0.1; 3], 0.5));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CustomMaterial {

@@ -1,6 +1,13 @@
 use crate::{Bounds, Geometry};
 
 /// A shape made of geometries, each of which takes one material.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let wheel = Mesh::new([Geometry::torus(0.3, 0.1, 32)?, Geometry::cylinder(0.22, 0.05, 32)?]);
+/// let rubber_and_steel = Materials(vec![Material::diffuse([0.02; 3]).into(), Material::metal([0.8; 3], 0.3).into()]);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {

@@ -8,6 +8,15 @@ use glam::Affine3A;
 use crate::{AnimationClip, AssetError, Bounds, Camera, Handle, Light, Material, Mesh, Visibility, spawning};
 
 /// A loaded scene, ready to be spawned any number of times. Copies share meshes, materials and textures.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// let tree = load_gltf("tree.glb")?;
+/// let root = tree.spawn(&mut world);
+/// world.entity_mut(root).insert(Transform::from_xyz(4.0, 0.0, 0.0));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Model {
@@ -24,6 +33,13 @@ pub struct Model {
 }
 
 /// One future entity of a [`Model`].
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// let level = load_gltf("level.glb")?;
+/// let start = level.nodes.iter().find(|node| node.name == "Start").map(|node| node.transform);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Node {

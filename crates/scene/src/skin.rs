@@ -10,6 +10,15 @@ use crate::removals::report_removal;
 ///
 /// As in glTF, the joints alone place the vertices: this entity's own transform is ignored. To move a character, move
 /// an ancestor of its joints.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// let bone = world.spawn(Transform::IDENTITY).id();
+/// let flag = Geometry::quad(1.0, 1.0)?.with_joints(vec![[0; 4]; 4], vec![Vec4::X; 4])?;
+/// world.spawn((MeshInstance::new(flag), Skin::new([bone], [glam::Affine3A::IDENTITY])));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Component, Clone, Debug, PartialEq)]
 #[component(on_remove = report_removal)]
 #[non_exhaustive]
@@ -29,6 +38,14 @@ impl Skin {
 }
 
 /// How much of each [`MorphTarget`](crate::MorphTarget) this entity's mesh shows. Missing weights are 0.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let face = Geometry::quad(1.0, 1.0)?.with_morph_target(MorphTarget::new(vec![Vec3::Z; 4]))?;
+/// world.spawn((MeshInstance::new(face), MorphWeights(vec![0.5])));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[component(on_remove = report_removal)]
 pub struct MorphWeights(pub Vec<f32>);

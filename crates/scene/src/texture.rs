@@ -7,6 +7,13 @@ use image::{DynamicImage, ImageError, ImageReader, Limits};
 use crate::{AssetError, Handle};
 
 /// An 8-bit RGBA image, top row first. The slot that uses it decides whether it is sRGB or linear.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let ramp = Texture::from_fn(256, 1, |x, _| [x as u8, 0, 0, 255])?;
+/// let painted = Material::default().with_texture(TextureSlot::BaseColor, ramp);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Texture {
     name: String,
@@ -96,6 +103,13 @@ pub(crate) fn open_image(path: &Path) -> Result<DynamicImage, AssetError> {
 }
 
 /// How a material reads a texture.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let bricks = Texture::from_fn(2, 2, |_, _| [255; 4])?;
+/// let tiled = TextureBinding::from(bricks).with_transform(glam::Affine2::from_scale(Vec2::splat(8.0)));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextureBinding {
@@ -129,6 +143,12 @@ impl From<Texture> for TextureBinding {
 }
 
 /// Filtering and wrapping. The default is trilinear and repeats.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let mut decal = Sampler::default();
+/// decal.wrap = [Wrap::Clamp; 2];
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampler {
@@ -149,7 +169,14 @@ impl Default for Sampler {
 }
 
 /// How neighbouring texels or mip levels are combined.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let mut pixel_art = Sampler::default();
+/// pixel_art.magnify = Filter::Nearest;
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// Takes the closest.
     Nearest,
@@ -158,7 +185,14 @@ pub enum Filter {
 }
 
 /// What lies outside UVs 0 to 1.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let mut seamless = Sampler::default();
+/// seamless.wrap = [Wrap::Mirror, Wrap::Repeat];
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The image again.
     Repeat,

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
-use sunlit_shaders::{Compiled, MOST_TREE_LEVELS, MaterialShader, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
+use sunlit_shaders::{Compiled, MOST_TREE_LEVELS, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
 
+use crate::effects::EffectSource;
 use crate::materials::{MaterialSource, generate, without_prefixes};
 use crate::sources::Origin;
 use crate::{CompileError, Sources};
@@ -15,32 +16,40 @@ pub struct Compiler<'a> {
     shaderc: shaderc::Compiler,
     sources: &'a Sources,
     materials: Vec<MaterialSource>,
+    effects: Vec<EffectSource>,
     /// Shaders know a material's files only by their index here, so no path ever becomes code.
     material_files: Mutex<Vec<Origin>>,
 }
 
 impl<'a> Compiler<'a> {
-    /// Reads and preprocesses the custom materials.
+    /// Reads and preprocesses the custom materials and the post effects.
     pub fn new(sources: &'a Sources) -> Result<Self, CompileError> {
         let shaderc = shaderc::Compiler::new().map_err(CompileError::new)?;
-        let mut compiler = Self { shaderc, sources, materials: Vec::new(), material_files: Mutex::default() };
+        let (materials, effects, material_files) = Default::default();
+        let mut compiler = Self { shaderc, sources, materials, effects, material_files };
         for (name, origin) in sources.material_files()? {
-            let missing = "error: it defines no `void material(MaterialHit hit, inout Surface surface)`. \
-                           If it is an include, move it to a subfolder";
-            let material = MaterialSource::new(name, compiler.preprocess_material(&origin)?);
-            compiler.materials.push(material.ok_or_else(|| CompileError::about(&sources.path(&origin), missing))?);
+            let text = compiler.preprocess_material(&origin)?;
+            if let Some(material) = MaterialSource::new(&name, &text) {
+                compiler.materials.push(material);
+            } else {
+                let missing = "error: it defines no `void material(MaterialHit hit, inout Surface surface)` and no \
+                               `vec3 effect(EffectPixel at)`. If it is an include, move it to a subfolder";
+                let effect = EffectSource::new(&name, &text);
+                compiler.effects.push(effect.ok_or_else(|| CompileError::about(&sources.path(&origin), missing))?);
+            }
         }
         Ok(compiler)
     }
 
-    /// The custom materials, in the order that shaders number them.
-    pub fn materials(&self) -> Vec<MaterialShader> {
-        self.materials.iter().map(|material| material.shader.clone()).collect()
+    /// Whether `set` has the same materials and effects, under the same numbers.
+    pub fn numbers_like(&self, set: &ShaderSet) -> bool {
+        self.materials.iter().map(|material| &material.shader).eq(&set.materials)
+            && self.effects.iter().map(|effect| &effect.shader).eq(&set.effects)
     }
 
     /// Every module of a complete set.
     pub fn modules(&self) -> Vec<Module> {
-        Module::all(self.materials.len())
+        Module::all(self.materials.len(), self.effects.len())
     }
 
     /// Brings `modules` of `set` up to date, in parallel, and returns how many had to be compiled.
@@ -66,7 +75,8 @@ impl<'a> Compiler<'a> {
         let (count, all) = (fresh.len(), self.modules());
         set.modules.extend(fresh);
         set.modules.retain(|module, _| all.contains(module));
-        set.materials = self.materials();
+        set.materials = self.materials.iter().map(|material| material.shader.clone()).collect();
+        set.effects = self.effects.iter().map(|effect| effect.shader.clone()).collect();
         Ok(count)
     }
 
@@ -94,6 +104,7 @@ impl<'a> Compiler<'a> {
         module: Option<Module>,
     ) -> Result<String, CompileError> {
         let callable = if let Some(Module::Callable(index)) = module { Some(index) } else { None };
+        let effect = if let Some(Module::Effect(index)) = module { self.effects.get(index) } else { None };
         let seen = RefCell::new(HashSet::new());
         let mut options = options()?;
         options.add_macro_definition(stage_info(stage).1, None);
@@ -105,7 +116,8 @@ impl<'a> Compiler<'a> {
         }
         options.set_include_callback(|name, _, _, _| {
             let origin = Origin::Engine(name.into());
-            let read = || generate(name, &self.materials, callable).map_or_else(|| self.sources.read(&origin), Ok);
+            let generated = || generate(name, &self.materials, callable).or_else(|| effect?.generate(name));
+            let read = || generated().map_or_else(|| self.sources.read(&origin), Ok);
             let content = once(&seen, &origin, read)?;
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
         });

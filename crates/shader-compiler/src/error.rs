@@ -2,6 +2,12 @@ use std::fmt;
 use std::path::Path;
 
 /// Why shaders did not compile. The text has a line for each fault, as `file:line: message`.
+///
+/// ```no_run
+/// if let Err(error) = sunlit_shader_compiler::build_materials("materials") {
+///     panic!("{error}");
+/// }
+/// ```
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct CompileError(String);

@@ -3,6 +3,7 @@
 //! A game calls [`build_materials`] from its `build.rs`. Everything else here is internal to Sunlit.
 
 mod compiler;
+mod effects;
 mod error;
 mod materials;
 mod namespace;
@@ -19,9 +20,14 @@ pub use sources::Sources;
 #[doc(hidden)]
 pub use watch::{Watcher, WatcherStop};
 
-/// Compiles the materials in `folder` into `$OUT_DIR/sunlit-materials.pack`, for `Renderer::load_materials`.
+/// Compiles the materials and post effects in `folder` into `$OUT_DIR/sunlit-materials.pack`, for `Renderer::load_materials`.
 ///
 /// Call it from `build.rs`. It tells Cargo to run the script again when a material or one of its includes changes.
+///
+/// ```no_run
+/// sunlit_shader_compiler::build_materials("materials")?;
+/// # Ok::<(), sunlit_shader_compiler::CompileError>(())
+/// ```
 pub fn build_materials(folder: impl AsRef<Path>) -> Result<(), CompileError> {
     let output =
         std::env::var_os("OUT_DIR").ok_or_else(|| CompileError::new("OUT_DIR is not set: call this from build.rs"))?;

@@ -7,7 +7,7 @@ use sunlit_shaders::{Features, MaterialShader};
 use crate::namespace::Code;
 
 /// Marks the prefixes that [`without_prefixes`] takes back out of messages.
-const PREFIX: &str = "sunlit0x";
+pub(crate) const PREFIX: &str = "sunlit0x";
 
 /// A custom material after preprocessing.
 pub(crate) struct MaterialSource {
@@ -17,8 +17,8 @@ pub(crate) struct MaterialSource {
 
 impl MaterialSource {
     /// `None` if the text defines no `material`.
-    pub fn new(name: String, text: String) -> Option<Self> {
-        let code = Code::new(&text);
+    pub fn new(name: &str, text: &str) -> Option<Self> {
+        let code = Code::new(text);
         let names = code.top_level_names();
         let lobes = [
             ("transmission", Features::GLASS),
@@ -31,8 +31,8 @@ impl MaterialSource {
         ];
         let features =
             lobes.iter().fold(Features::NONE, |all, (field, lobe)| all | lobe.when(code.mentions_field(field)));
-        let shader = MaterialShader { name, has_cutout: names.contains("cutout"), features };
-        names.contains("material").then_some(shader).map(|shader| Self { shader, text })
+        let shader = MaterialShader { name: name.into(), has_cutout: names.contains("cutout"), features };
+        names.contains("material").then_some(shader).map(|shader| Self { shader, text: text.into() })
     }
 }
 

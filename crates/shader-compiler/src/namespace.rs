@@ -32,6 +32,11 @@ impl<'a> Code<'a> {
         self.tokens.get(index).map_or("", |&piece| self.pieces[piece])
     }
 
+    /// Whether the code has this word anywhere.
+    pub fn mentions(&self, word: &str) -> bool {
+        (0..self.tokens.len()).any(|index| self.token(index) == word)
+    }
+
     /// Whether the code uses a field of this name.
     pub fn mentions_field(&self, field: &str) -> bool {
         (1..self.tokens.len()).any(|index| self.token(index) == field && self.token(index - 1) == ".")

@@ -6,7 +6,7 @@ use sunlit_shaders::SOURCES;
 
 use crate::CompileError;
 
-const BUILTIN_MATERIALS: &str = "builtin-materials/";
+const BUILTIN_FOLDERS: [&str; 2] = ["builtin-materials/", "builtin-effects/"];
 
 /// A GLSL file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,10 +65,10 @@ impl Sources {
         Ok(format!("{}\n", text.trim_start_matches('\u{feff}')))
     }
 
-    /// Each custom material's name and file: the built-in ones, then the game's by name.
+    /// The name and file of each custom material and post effect: the built-in ones, then the game's by name.
     pub(crate) fn material_files(&self) -> Result<Vec<(String, Origin)>, CompileError> {
         let builtin = SOURCES.iter().filter_map(|(file, _)| {
-            let name = file.strip_prefix(BUILTIN_MATERIALS)?.strip_suffix(".glsl")?;
+            let name = BUILTIN_FOLDERS.iter().find_map(|folder| file.strip_prefix(folder))?.strip_suffix(".glsl")?;
             Some((name.to_owned(), Origin::Engine(file.to_string())))
         });
         let mut materials: Vec<(String, Origin)> = builtin.collect();

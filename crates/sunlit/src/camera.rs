@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, Mat3A, Mat4, Vec2, Vec3, Vec4};
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout;
 
@@ -10,6 +10,8 @@ use crate::{Camera, Error, GlobalTransform, Mode, Projection, Settings};
 
 /// `FAR_AWAY` in the shaders.
 const FAR_AWAY: f32 = 1e30;
+/// A depth buffer needs a near plane in perspective, and a far one without, where the camera has none.
+const STAND_IN_RANGE: Vec2 = Vec2::new(0.01, 1000.0);
 
 /// The camera that `settings` asks for, as shaders see it.
 pub(crate) fn resolve(world: &mut World, settings: &Settings) -> Result<layout::Camera, Error> {
@@ -55,6 +57,32 @@ fn encode(camera: &Camera, transform: &GlobalTransform, settings: &Settings) -> 
         focus_distance: camera.focus_distance,
         pixel_size: sharpness * 2.0 * half_height / height,
     })
+}
+
+/// Right, up and back.
+pub(crate) fn axes(camera: &layout::Camera) -> Mat3A {
+    Mat3A::from_cols(camera.right.into(), camera.up.into(), (-camera.forward).into())
+}
+
+/// The planes that the game's depth buffer runs between.
+pub(crate) fn depth_range(camera: &layout::Camera) -> Vec2 {
+    match camera.is_orthographic {
+        0 if camera.near == 0.0 => Vec2::new(STAND_IN_RANGE.x, camera.far),
+        1 if camera.far >= FAR_AWAY => Vec2::new(camera.near, camera.near + STAND_IN_RANGE.y),
+        _ => Vec2::new(camera.near, camera.far),
+    }
+}
+
+/// Its depth agrees with `reversed_depth` in `post/export.comp`.
+pub(crate) fn clip_from_world(camera: &layout::Camera) -> Mat4 {
+    let along = |axis: Vec3| axis.extend(-axis.dot(camera.position));
+    let (depth, Vec2 { x: near, y: far }) = (along(camera.forward), depth_range(camera));
+    let (z, w) = match camera.is_orthographic {
+        0 => (near * Vec4::W, depth),
+        _ => ((far * Vec4::W - depth) / (far - near), Vec4::W),
+    };
+    Mat4::from_cols(along(camera.right) / camera.half_extent.x, -along(camera.up) / camera.half_extent.y, z, w)
+        .transpose()
 }
 
 /// Orthographic depth is linear, so the rasterizer needs its far plane close behind the scene.

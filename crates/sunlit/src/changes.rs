@@ -9,12 +9,12 @@ use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
 };
 use crossbeam::channel::Receiver;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3, Vec4};
 use sunlit_scene::removals::RemovalListeners;
 
 use crate::{
-    Environment, GlobalTransform, Handle, Layers, Light, Material, Materials, Mesh, MeshInstance, MorphWeights, Skin,
-    Sphere, Transform, Visibility,
+    Billboard, Emission, Environment, GlobalTransform, Handle, Layers, Light, Material, Materials, Mesh, MeshInstance,
+    MorphWeights, SeenBy, Skin, Sphere, Tint, Transform, Visibility,
 };
 
 /// Ends the walk up a hierarchy that loops.
@@ -28,14 +28,26 @@ pub(crate) struct Shape {
     /// A sphere's radius, or 1.
     pub scale: f32,
     pub layers: Layers,
+    pub seen_by: SeenBy,
+    /// Whether it has an [`Emission`], of whatever value.
+    pub glows: bool,
     /// The entity, if it deforms the mesh.
     pub poser: Option<Entity>,
+}
+
+/// What an entity does not share with others of its [`Shape`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub tint: Option<Vec4>,
+    pub emission: Option<Vec3>,
+    pub billboard: Option<Billboard>,
 }
 
 /// All that an entity adds to the picture now. One that is gone or hidden adds nothing.
 #[derive(Default)]
 pub(crate) struct Presence {
     pub shape: Option<Shape>,
+    pub traits: Traits,
     pub light: Option<Light>,
     pub transform: Affine3A,
 }
@@ -53,14 +65,14 @@ pub(crate) trait Follower {
 type Watch<T, Filter = ()> = Query<'static, 'static, (Entity, Ref<'static, T>), Filter>;
 type HasShape = Or<(With<MeshInstance>, With<Sphere>)>;
 type Queries = (
-    (Watch<MeshInstance>, Watch<Sphere>, Watch<Materials>, Watch<Light>, Watch<Layers>),
+    (Watch<MeshInstance>, Watch<Sphere>, Watch<Materials>, Watch<Light>, Watch<Billboard>),
     Query<
         'static,
         'static,
         Entity,
         (With<MeshInstance>, Or<(With<Skin>, With<MorphWeights>)>, Or<(Added<Skin>, Added<MorphWeights>)>),
     >,
-    (Watch<Visibility>, Watch<ChildOf>),
+    (Watch<Visibility>, Watch<ChildOf>, Watch<Layers>, Watch<SeenBy>, Watch<Tint>, Watch<Emission>),
     (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, With<Light>>),
 );
 
@@ -105,19 +117,24 @@ impl Tracker {
     }
 
     pub fn report(&mut self, world: &World, follower: &mut impl Follower) {
-        let ((meshes, spheres, materials, lights, layers), posers, (visibility, parents), (shapes, lamps)) =
+        let ((meshes, spheres, materials, lights, billboards), posers, inherited, (shapes, lamps)) =
             self.queries.get(world).expect("queries are always valid");
+        let (visibility, parents, layers, seen_by, tints, emissions) = inherited;
         let mut regrouped = std::mem::take(&mut self.unlinked);
         regrouped.extend(self.removals.try_iter());
         for_each_changed(&visibility, |entity, _| regrouped.push(entity));
         for_each_changed(&parents, |entity, _| regrouped.push(entity));
+        for_each_changed(&layers, |entity, _| regrouped.push(entity));
+        for_each_changed(&seen_by, |entity, _| regrouped.push(entity));
+        for_each_changed(&tints, |entity, _| regrouped.push(entity));
+        for_each_changed(&emissions, |entity, _| regrouped.push(entity));
         let mut stale = with_descendants(world, regrouped);
         stale.extend(&posers);
         for_each_changed(&meshes, |entity, _| _ = stale.insert(entity));
         for_each_changed(&spheres, |entity, _| _ = stale.insert(entity));
         for_each_changed(&materials, |entity, _| _ = stale.insert(entity));
         for_each_changed(&lights, |entity, _| _ = stale.insert(entity));
-        for_each_changed(&layers, |entity, _| _ = stale.insert(entity));
+        for_each_changed(&billboards, |entity, _| _ = stale.insert(entity));
 
         let mut stale: Vec<Entity> = stale.into_iter().collect();
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
@@ -196,20 +213,36 @@ fn with_descendants(world: &World, mut waiting: Vec<Entity>) -> EntityHashSet {
 fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let components = world.get_entity(entity).ok()?;
     let transform = components.get::<GlobalTransform>()?.affine();
+    let (mut layers, mut seen_by, mut tint, mut emission) = (None, None, None, None);
+    let lineage =
+        std::iter::successors(Some(components), |child| world.get_entity(child.get::<ChildOf>()?.parent()).ok());
+    for ancestor in lineage.take(MOST_ANCESTORS) {
+        if ancestor.get::<Visibility>() == Some(&Visibility::Hidden) {
+            return None;
+        }
+        layers = layers.or_else(|| ancestor.get::<Layers>().copied());
+        seen_by = seen_by.or_else(|| ancestor.get::<SeenBy>().copied());
+        tint = tint.or_else(|| ancestor.get::<Tint>().map(|tint| tint.0));
+        emission = emission.or_else(|| ancestor.get::<Emission>().map(|emission| emission.0));
+    }
     let shape = |mesh: Option<Handle<Mesh>>, scale: f32| Shape {
         poser: (mesh.is_some() && (components.contains::<Skin>() || components.contains::<MorphWeights>()))
             .then_some(entity),
         mesh,
         materials: components.get::<Materials>().map(|materials| materials.0.clone()).unwrap_or_default(),
         scale,
-        layers: components.get::<Layers>().copied().unwrap_or_default(),
+        layers: layers.unwrap_or_default(),
+        seen_by: seen_by.unwrap_or_default(),
+        glows: emission.is_some(),
     };
     let mesh = components.get::<MeshInstance>().map(|mesh| shape(Some(mesh.0.clone()), 1.0));
     let shape = mesh.or_else(|| components.get::<Sphere>().map(|sphere| shape(None, sphere.radius)));
-    let lineage = std::iter::successors(Some(entity), |&child| Some(world.get::<ChildOf>(child)?.parent()));
-    let is_hidden =
-        lineage.take(MOST_ANCESTORS).any(|entity| world.get::<Visibility>(entity) == Some(&Visibility::Hidden));
-    (!is_hidden).then(|| Presence { shape, light: components.get::<Light>().copied(), transform })
+    let traits = Traits { tint, emission, billboard: components.get::<Billboard>().copied() };
+    Some(Presence { shape, traits, light: components.get::<Light>().copied(), transform })
+}
+
+pub(crate) fn placement(world: &World, entity: Entity) -> Option<Affine3A> {
+    world.get::<GlobalTransform>(entity).map(GlobalTransform::affine)
 }
 
 /// What deforms an entity's mesh.
@@ -223,7 +256,7 @@ pub(crate) struct WorldPose {
 
 /// What a joint that is gone pulled stays at rest, where the entity is.
 pub(crate) fn pose(world: &World, entity: Entity) -> WorldPose {
-    let placement = |entity: Entity| world.get::<GlobalTransform>(entity).map(GlobalTransform::affine);
+    let placement = |entity: Entity| placement(world, entity);
     let transform = placement(entity).unwrap_or_default();
     let joints = world.get::<Skin>(entity).into_iter().flat_map(|skin| {
         let inverse_binds = skin.inverse_binds.iter().copied().chain(std::iter::repeat(Affine3A::IDENTITY));

@@ -3,7 +3,19 @@ use std::path::PathBuf;
 use crate::{AssetError, GltfError, GpuError, PackError, Tracer};
 
 /// Anything that can go wrong in Sunlit.
-#[derive(Debug, thiserror::Error)]
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let mut view = View::default();
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// match renderer.draw(&mut world, &mut view) {
+///     Err(Error::NoCamera) => _ = world.spawn(Camera::default()),
+///     other => other?,
+/// }
+/// # Ok::<(), sunlit::Error>(())
+/// ```
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The device failed, or lacks something.
@@ -23,6 +35,7 @@ pub enum Error {
     Shader(String),
     /// The device does not have the tracer that was asked for.
     #[error("{device} has no `{wanted}` tracer; it has {}", list(offered))]
+    #[non_exhaustive]
     NoSuchTracer {
         /// The device's name.
         device: String,
@@ -40,14 +53,25 @@ pub enum Error {
     /// A ray or a light meter cannot be used as it is. The text names it.
     #[error("{0}")]
     InvalidQuery(String),
+    /// The game loop could not open or run its window. The text says why.
+    #[error("the window failed: {0}")]
+    Window(String),
     /// A picture could not be saved.
     #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Save {
         /// The file.
         path: PathBuf,
         /// What went wrong.
         cause: String,
     },
+}
+
+/// As `Display`, because this is what a `main` that returns it prints.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, formatter)
+    }
 }
 
 fn list(tracers: &[Tracer]) -> String {

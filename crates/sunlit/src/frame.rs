@@ -4,22 +4,24 @@ use std::time::Instant;
 
 use bevy_ecs::world::World;
 use sunlit_pipelines::Pipelines;
-use sunlit_post::Look;
+use sunlit_post::{EffectChain, FLOATS, Look};
 use sunlit_rasterizer::VisibilityBuffer;
-use sunlit_shaders::layout::{self, Launch};
+use sunlit_shaders::layout::{self, DepthJob, EffectJob, Launch};
 use sunlit_shaders::{Features, Kernel};
-use sunlit_vulkan_core::{Device, Recorder, Swapchain};
+use sunlit_vulkan_core::{Device, Image, Recorder};
 
 use crate::batch::Batch;
 use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
 use crate::realtime::Realtime;
 use crate::view::{Subject, Targets};
-use crate::{Aov, DebugView, Error, Exposure, Mode, Settings, ToneMap, Tracer, View, camera, render_scale};
+use crate::{
+    Aov, DebugLines, DebugView, Error, Exposure, Fog, Mode, Settings, ToneMap, Tracer, View, camera, render_scale,
+};
 
 const MOST_BOUNCES: u32 = 1024;
 /// Automatic exposure covers about two thirds of a change in this many seconds.
 const ADAPTATION_SECONDS: f32 = 0.4;
-/// The time that a `realtime` frame stands for where no window paces it.
+/// The time that a `realtime` frame stands for where no clock paces it.
 const HEADLESS_FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 /// What a frame draws with.
@@ -29,20 +31,17 @@ pub(crate) struct Frame<'a> {
     pub mirror: &'a mut Mirror,
     pub tracer: Tracer,
     pub policy: SyncPolicy,
-    pub window: Option<&'a mut Swapchain>,
 }
 
 impl Frame<'_> {
-    /// Returns whether a window took the picture.
-    pub fn draw(mut self, world: &mut World, view: &mut View) -> Result<bool, Error> {
+    pub fn draw(mut self, world: &mut World, view: &mut View) -> Result<(), Error> {
         let mut recorder = Recorder::new(self.device)?;
         let settings = view.settings;
 
         let options = SyncOptions {
             policy: self.policy,
             program: &|scene| program(view, self.tracer, scene),
-            is_drawn: true,
-            needs_ambient_light: matches!(settings.mode, Mode::Reflect | Mode::Raster) && settings.aov == Aov::Color,
+            view: Some(&settings),
         };
         let scene = self.mirror.sync(&mut recorder, self.pipelines, world, options)?;
         let subject = match self.subject(world, view) {
@@ -68,10 +67,10 @@ impl Frame<'_> {
         let size = render_scale::apply(view.render_scale(), settings.size);
         let has_same_world = old.as_ref().is_none_or(|old| old.revision == subject.revision);
         let previous_count = if has_same_world { 0 } else { scene.previous_count };
-        let Subject { camera, seed, bounces, aov, time, .. } = subject;
+        let Subject { camera, seed, bounces, aov, time, fog, .. } = subject;
         let rejected_samples = targets.rejected_samples.address();
         let constants =
-            layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, previous_count, ..scene };
+            layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, fog, previous_count, ..scene };
 
         let mut batch = Batch::new(recorder, constants, &mut view.pacer);
         match &mut targets.realtime {
@@ -85,19 +84,48 @@ impl Frame<'_> {
         view.samples = view.samples.max(samples.end);
 
         let realtime_frames = (targets.realtime.is_some() && old.is_some()).then_some(samples.len().max(1));
-        let adaptation = adaptation(view, self.window.is_some(), realtime_frames);
+        let adaptation = adaptation(view, self.policy.budget.is_some(), realtime_frames);
         let look = look(&settings, subject.debug_view);
         targets.display.show(&mut recorder, self.pipelines, &targets.radiance, look, adaptation)?;
-        #[cfg(feature = "egui")]
-        view.overlay.paint(&mut recorder, self.pipelines, targets.display.image())?;
 
-        let (submission, is_shown) = match self.window {
-            Some(window) => window.present(recorder, targets.display.image())?,
-            None => (recorder.submit()?, false),
-        };
-        view.targets = Some(targets);
-        view.pacer.push(submission, load)?;
-        Ok(is_shown)
+        let lines = world.get_resource::<DebugLines>().map_or(&[][..], |lines| &lines.0);
+        let depth = targets.depth.take();
+        if settings.depth || !lines.is_empty() || EffectChain::needs_depth(&view.post_effects, self.pipelines) {
+            let previous_camera = old.map_or(camera, |old| old.camera);
+            let constants = layout::Frame { size: settings.size, ..constants };
+            targets.depth = Some(self.trace_depth(&mut recorder, &constants, previous_camera, depth)?);
+        }
+        let (picture, depth) = (&mut targets.display.image, targets.depth.as_ref());
+        let (radiance, time) = (targets.radiance.index(), settings.finite_time());
+        let inputs = EffectJob { radiance, depth: depth.map_or(radiance, Image::index), time, ..Default::default() };
+        targets.effects.apply(&mut recorder, self.pipelines, &view.post_effects, inputs, picture)?;
+        if let Some(depth) = depth.filter(|_| !lines.is_empty()) {
+            sunlit_post::draw_lines(&mut recorder, self.pipelines, lines, depth, picture)?;
+        }
+        #[cfg(feature = "egui")]
+        view.overlay.paint(&mut recorder, self.pipelines, picture)?;
+
+        let submission = recorder.submit()?;
+        view.targets = Some(Targets { camera, ..targets });
+        Ok(view.pacer.push(submission, load)?)
+    }
+
+    /// Finds motion and depth at the centre of each pixel, whatever the mode.
+    fn trace_depth(
+        &mut self,
+        recorder: &mut Recorder,
+        constants: &layout::Frame,
+        previous_camera: layout::Camera,
+        image: Option<Image>,
+    ) -> Result<Image, Error> {
+        let image = image.map_or_else(|| sunlit_post::storage_image(recorder, "depth", constants.size, FLOATS), Ok)?;
+        let job =
+            recorder.barrier().set_frame_constants(constants).upload("depth job", &[DepthJob { previous_camera }])?;
+        let launch =
+            Launch { job: job.address(), target: image.index(), end_row: constants.size[1], ..Launch::default() };
+        let program = (Kernel::Depth, self.tracer, of_surfaces(self.mirror.features()));
+        sunlit_rt_renderer::trace(recorder, self.pipelines, program, &launch, constants.size[0])?;
+        Ok(image)
     }
 
     /// Takes the view's images, or makes those that it lacks. New ones hold nothing, so the view then starts over.
@@ -105,7 +133,7 @@ impl Frame<'_> {
         let is_realtime = subject.program.0 == Kernel::Realtime;
         let is_reusable = |targets: &Targets| {
             targets.radiance.size() == subject.size
-                && targets.device == self.device.raw().handle()
+                && targets.device == *self.device
                 && targets.realtime.is_some() == is_realtime
         };
         if let Some(targets) = view.targets.take().filter(is_reusable) {
@@ -132,7 +160,8 @@ impl Frame<'_> {
             seed: settings.seed,
             bounces: settings.bounces.min(MOST_BOUNCES),
             aov: settings.aov as u32,
-            time: if scene.has(Features::CUSTOM_MATERIALS) && settings.time.is_finite() { settings.time } else { 0.0 },
+            time: if scene.has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
+            fog: settings.fog.map(Fog::encode).transpose()?.unwrap_or_default(),
             debug_view: settings.debug_view.filter(|_| program.0 == Kernel::Realtime),
         })
     }
@@ -185,18 +214,23 @@ fn program(view: &View, tracer: Tracer, scene: Features) -> (Kernel, Tracer, Fea
         Mode::Reflect => Kernel::Reflect,
         Mode::Raster => Kernel::Raster,
     };
-    // An AOV needs no lobes, so many scenes share its pipeline.
-    let of_surfaces =
-        Features::CUTOUTS | Features::BLENDING | Features::GLASS | Features::SPHERES | Features::CUSTOM_MATERIALS;
-    let features =
-        if settings.aov == Aov::Color { scene } else { scene.only(of_surfaces) | Features::TEXTURES | Features::AOV };
+    let features = match settings.aov {
+        Aov::Color => scene | Features::FOG.when(settings.fog.is_some()),
+        _ => of_surfaces(scene) | Features::AOV,
+    };
     (kernel, tracer, features)
 }
 
+/// What it takes to find a surface and not to light it. Many scenes share that pipeline.
+fn of_surfaces(scene: Features) -> Features {
+    let shapes = Features::CUTOUTS | Features::BLENDING | Features::GLASS | Features::SPHERES;
+    scene.only(shapes | Features::CUSTOM_MATERIALS) | Features::TEXTURES
+}
+
 /// The share of the way to its target that automatic exposure moves in this frame.
-fn adaptation(view: &mut View, has_window: bool, realtime_frames: Option<usize>) -> f32 {
+fn adaptation(view: &mut View, is_live: bool, realtime_frames: Option<usize>) -> f32 {
     let seconds = match (view.last_shown.replace(Instant::now()), realtime_frames) {
-        (Some(last_shown), _) if has_window => last_shown.elapsed().as_secs_f32(),
+        (Some(last_shown), _) if is_live => last_shown.elapsed().as_secs_f32(),
         (_, Some(frames)) => frames as f32 * HEADLESS_FRAME_SECONDS,
         _ => return 1.0,
     };

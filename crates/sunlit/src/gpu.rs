@@ -2,12 +2,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ash::vk;
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use sunlit_vulkan_core::{AdapterInfo, Device, DeviceOptions, Swapchain, ValidationLog, list_adapters};
+use sunlit_vulkan_core::{AdapterInfo, Device, DeviceNeeds, DeviceOptions, ValidationLog, list_adapters};
 
 use crate::{Error, Mode, Tracer};
 
 /// How to open a [`Gpu`].
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let mut options = GpuOptions::default();
+/// options.device = Some("Radeon".into());
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GpuOptions {
@@ -26,13 +31,21 @@ impl Default for GpuOptions {
 }
 
 impl GpuOptions {
-    fn for_device(&self) -> DeviceOptions {
+    pub(crate) fn for_device(&self) -> DeviceOptions {
         let Self { device, validation, cache_folder } = self.clone();
         DeviceOptions { device, validation, cache_folder }
     }
 }
 
 /// A Vulkan device, as the driver describes it.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// for device in Gpu::list()? {
+///     println!("{}: {:?}", device.name, device.tracers);
+/// }
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeviceInfo {
@@ -79,14 +92,18 @@ impl DeviceInfo {
 }
 
 /// An open device. Clones share it, so several renderers can, on any threads.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// let gpu = Gpu::new(&GpuOptions::default())?;
+/// println!("Drawing on {}", gpu.info().name);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Gpu {
     pub(crate) device: Device,
     info: Arc<DeviceInfo>,
 }
-
-/// A window that views can be shown in. It comes from [`Gpu::with_window`].
-pub struct Surface(pub(crate) Swapchain);
 
 impl Gpu {
     /// Opens a device. It needs no display.
@@ -94,16 +111,30 @@ impl Gpu {
         Ok(Self::adopt(Device::new(&options.for_device())?))
     }
 
-    /// Opens a device that can present to `window`.
-    pub fn with_window<W>(options: &GpuOptions, window: Arc<W>) -> Result<(Self, Surface), Error>
-    where
-        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
-    {
-        let (device, swapchain) = Device::with_window(&options.for_device(), window)?;
-        Ok((Self::adopt(device), Surface(swapchain)))
+    /// Works on the game's own device, and submits to its queue. Of `options`, only the cache folder applies.
+    ///
+    /// Sunlit uses the queue only during calls to a [`Renderer`](crate::Renderer), on the calling thread. It never waits
+    /// for the device to be idle, and destroys only what it has made.
+    ///
+    /// # Safety
+    ///
+    /// - `needs` came from this `instance`, `device` was created with all that it lists, and `queue` is of its family.
+    /// - No other thread uses `queue` during a call to a renderer.
+    /// - The game destroys the device only after dropping this `Gpu` and its clones, and every `Renderer`, `View` and
+    ///   `Pending` that has used it.
+    pub unsafe fn from_vulkan(
+        options: &GpuOptions,
+        entry: &ash::Entry,
+        instance: &ash::Instance,
+        device: &ash::Device,
+        queue: vk::Queue,
+        needs: &DeviceNeeds,
+    ) -> Result<Self, Error> {
+        // SAFETY: the caller's promises.
+        Ok(Self::adopt(unsafe { Device::borrow((entry, instance), (device, queue), needs, &options.for_device()) }?))
     }
 
-    fn adopt(device: Device) -> Self {
+    pub(crate) fn adopt(device: Device) -> Self {
         Self { info: Arc::new(DeviceInfo::new(device.info())), device }
     }
 

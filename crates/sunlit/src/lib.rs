@@ -17,16 +17,30 @@
 //! assert!(picture.radiance().iter().all(|pixel| pixel.is_finite()));
 //! # Ok::<(), sunlit::Error>(())
 //! ```
+//!
+//! | to draw into | use | feature |
+//! |---|---|---|
+//! | a window, with a loop and input | `GameLoop` | `window` |
+//! | the game's own window | [`Surface`] and [`Renderer::present`] | |
+//! | a `bevy_app` | `SunlitPlugin` | `bevy` |
+//! | the game's own Vulkan images | [`Gpu::from_vulkan`] and [`Renderer::record`] | |
+//! | memory | [`Renderer::draw`] and [`Renderer::read_pixels`] | |
+//!
+//! The other features are `hot-reload`, which links shaderc; `egui`; and `draco`, `ktx2`, `meshopt` and `webp` for glTF.
 
 mod batch;
 mod camera;
 mod changes;
+mod debug_lines;
 mod error;
+mod export;
+mod fog;
 mod frame;
 mod gpu;
 mod loading;
 mod mirror;
 mod pacing;
+mod pending;
 mod picture;
 mod rays;
 mod realtime;
@@ -34,45 +48,72 @@ mod realtime;
 mod reload;
 mod render_scale;
 mod renderer;
+#[cfg(any(feature = "bevy", feature = "window"))]
+mod running;
+mod screen;
 mod settings;
+mod surface;
 mod view;
 
+#[cfg(feature = "bevy")]
+pub use bevy_app;
 pub use bevy_transform::components::{GlobalTransform, Transform};
+pub use debug_lines::DebugLines;
 #[cfg(feature = "egui")]
 pub use egui;
 pub use error::Error;
-pub use gpu::{DeviceInfo, Gpu, GpuOptions, Surface};
+pub use export::{PixelFormat, Target};
+pub use fog::Fog;
+pub use gpu::{DeviceInfo, Gpu, GpuOptions};
 pub use loading::{Asset, LoadState, Loader, ModelInstance, ModelNodes};
+pub use pending::Pending;
 pub use picture::Picture;
-pub use rays::{LightMeter, Pending, Ray, RayHit};
+pub use rays::{LightMeter, Ray, RayHit};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
 pub use renderer::{FrameBudget, Renderer, SceneStats};
+#[cfg(feature = "bevy")]
+pub use running::SunlitPlugin;
+#[cfg(any(feature = "bevy", feature = "window"))]
+pub use running::Time;
+#[cfg(feature = "window")]
+pub use running::{Button, GameLoop, Input, Ui, Window};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, load_gltf, load_gltf_with};
-pub use sunlit_post::{DebugView, Exposure, ToneMap};
+pub use sunlit_post::{DebugView, Exposure, PostEffect, ToneMap};
 pub use sunlit_scene::{
-    AlphaMode, AssetError, Bounds, Camera, CustomMaterial, Environment, EnvironmentMap, Filter, Geometry, Handle,
-    Light, LightKind, Material, Materials, Mesh, MeshInstance, Model, Node, Projection, Sampler, Sky, Sphere, Texture,
-    TextureBinding, TextureSlot, Visibility, Wrap,
+    AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,
+    Emission, Environment, EnvironmentMap, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light, LightKind,
+    Material, Materials, Mesh, MeshInstance, Model, MorphTarget, MorphWeights, Node, Projection, Sampler, SeenBy, Skin,
+    Sky, Sphere, Texture, TextureBinding, TextureSlot, Tint, Visibility, Wrap, advance_animations, find_named,
 };
-pub use sunlit_scene::{AnimationClip, AnimationPlayer, Channel, ClipId, Interpolation, advance_animations};
-pub use sunlit_scene::{JointSet, Layers, MorphTarget, MorphWeights, Skin};
 pub use sunlit_shaders::{PackError, Tracer};
-pub use sunlit_vulkan_core::{GpuError, PassTime, ValidationLog};
+pub use sunlit_vulkan_core::{DeviceNeeds, GpuError, PassTime, ValidationLog};
+pub use surface::Surface;
 pub use view::View;
-pub use {ash, bevy_ecs, glam};
+pub use {ash, bevy_ecs, glam, raw_window_handle};
 
-/// What most programs need.
+/// What most programs need. It never grows, since a new name could clash with another glob's.
+///
+/// `bevy_ecs` is here so that `#[derive(Component)]` works without a dependency on it.
 pub mod prelude {
-    pub use bevy_ecs::entity::Entity;
-    pub use bevy_ecs::hierarchy::ChildOf;
-    pub use bevy_ecs::world::World;
+    pub use bevy_ecs;
+    pub use bevy_ecs::prelude::{
+        ChildOf, Children, Commands, Component, Entity, IntoScheduleConfigs, Local, Mut, Name, Query, Res, ResMut,
+        Resource, Single, With, Without, World,
+    };
+    #[cfg(feature = "window")]
+    pub use egui::{Key, PointerButton};
     pub use glam::{Quat, Vec2, Vec3, Vec4};
 
+    #[cfg(any(feature = "bevy", feature = "window"))]
+    pub use crate::Time;
     pub use crate::{
-        AlphaMode, Camera, CustomMaterial, Environment, Geometry, Gpu, GpuOptions, Handle, Light, LightMeter, Material,
-        Materials, Mesh, MeshInstance, Mode, Ray, Renderer, Sky, Sphere, Texture, TextureSlot, Tracer, Transform, View,
-        Visibility, load_gltf,
+        AlphaMode, AnimationPlayer, Billboard, Camera, CustomMaterial, DebugLines, Emission, Environment, Geometry,
+        GlobalTransform, Gpu, GpuOptions, Handle, Layers, Light, LightMeter, Material, Materials, Mesh, MeshInstance,
+        Mode, Ray, Renderer, SeenBy, Sky, Sphere, Texture, TextureSlot, Tint, Tracer, Transform, View, Visibility,
+        load_gltf,
     };
+    #[cfg(feature = "window")]
+    pub use crate::{GameLoop, Input, Ui, Window};
 }

@@ -3,12 +3,21 @@ use std::path::Path;
 
 use glam::Vec3;
 use image::{ExtendedColorType, ImageFormat};
-use sunlit_vulkan_core::{Device, Recorder, Result as GpuResult};
+use sunlit_vulkan_core::{Recorder, Result as GpuResult};
 
 use crate::Error;
 use crate::view::Targets;
 
 /// A view's content, read back from the GPU. Rows run from the top.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let mut view = View::default();
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// renderer.render(&mut world, &mut view, 256)?.save("still.exr")?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Picture {
     size: [u32; 2],
@@ -19,11 +28,11 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn read(device: &Device, targets: &Targets) -> GpuResult<Self> {
-        let mut recorder = Recorder::new(device)?;
+    pub(crate) fn read(targets: &Targets) -> GpuResult<Self> {
+        let mut recorder = Recorder::new(&targets.device)?;
         recorder.pass("read back");
         let radiance = recorder.read_image(&targets.radiance, 16)?;
-        let srgb = recorder.read_image(targets.display.image(), 4)?;
+        let srgb = recorder.read_image(&targets.display.image, 4)?;
         let rejected_samples = recorder.read(&targets.rejected_samples)?;
         recorder.submit()?.wait()?;
         let texels: Vec<[f32; 4]> = radiance.read()?;
@@ -67,25 +76,29 @@ impl Picture {
     /// The file appears whole or not at all, and an older one survives a failure.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        self.write(path).map_err(|cause| Error::Save { path: path.to_owned(), cause: cause.to_string() })
-    }
-
-    fn write(&self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-        let (format, bytes, color): (_, &[u8], _) = match ImageFormat::from_path(path) {
-            Ok(format @ ImageFormat::Png) => (format, self.srgb.as_flattened(), ExtendedColorType::Rgba8),
-            Ok(format @ ImageFormat::OpenExr) => {
-                (format, bytemuck::cast_slice(&self.radiance), ExtendedColorType::Rgb32F)
+        match ImageFormat::from_path(path) {
+            Ok(ImageFormat::Png) => save(path, self.size, self.srgb.as_flattened(), ImageFormat::Png),
+            Ok(ImageFormat::OpenExr) => {
+                save(path, self.size, bytemuck::cast_slice(&self.radiance), ImageFormat::OpenExr)
             }
-            _ => return Err("the name must end in .png or .exr".into()),
-        };
+            _ => Err(Error::Save { path: path.to_owned(), cause: "the name must end in .png or .exr".into() }),
+        }
+    }
+}
+
+/// Writes RGBA bytes as PNG, or RGB floats as EXR.
+pub(crate) fn save(path: &Path, [width, height]: [u32; 2], bytes: &[u8], format: ImageFormat) -> Result<(), Error> {
+    let color = if format == ImageFormat::Png { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb32F };
+    let write = || -> Result<(), Box<dyn std::error::Error>> {
         // Made like any other file, since a temporary one would keep its private permissions.
         let folder = path.parent().unwrap_or(path);
         let mut partial = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
         let mut writer = BufWriter::new(partial.as_file_mut());
-        image::write_buffer_with_format(&mut writer, bytes, self.size[0], self.size[1], color, format)?;
+        image::write_buffer_with_format(&mut writer, bytes, width, height, color, format)?;
         writer.flush()?;
         drop(writer);
         partial.persist(path)?;
         Ok(())
-    }
+    };
+    write().map_err(|cause| Error::Save { path: path.to_owned(), cause: cause.to_string() })
 }

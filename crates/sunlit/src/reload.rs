@@ -14,10 +14,17 @@ use sunlit_vulkan_core::Device;
 use crate::Error;
 
 /// Which shaders [`Renderer::watch_shaders`](crate::Renderer::watch_shaders) follows.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// renderer.watch_shaders(&HotReload::materials("materials"))?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HotReload {
-    /// The game's custom materials: every `.glsl` file directly in this folder.
+    /// The game's custom materials and post effects: every `.glsl` file directly in this folder.
     pub materials: Option<PathBuf>,
     /// Sunlit's own GLSL. By default, the folder that it was built from if that is still there.
     pub engine: Option<PathBuf>,
@@ -79,10 +86,8 @@ impl Reloader {
     /// Tells the thread what the last frame `used`, and returns what it has finished. It never waits for a compile.
     pub fn poll(&mut self, used: HashSet<Variant>) -> Vec<Update> {
         if let Ok(mut in_use) = self.in_use.write() {
-            // A converged view launches no kernel, so a kernel stays in use until another takes its place.
-            if used.iter().any(|(program, _)| matches!(program, sunlit_pipelines::Program::Trace(..))) {
-                in_use.clear();
-            }
+            // A converged view launches no kernel, so a variant stays in use until another takes its place.
+            in_use.retain(|(old, _)| !used.iter().any(|(new, _)| new.takes_the_place_of(*old)));
             in_use.extend(used);
         }
         let mut updates = Vec::new();
@@ -138,19 +143,28 @@ impl Worker {
         let compiler = Compiler::new(&self.sources)?;
         let mut stages = vec![compiler.modules()];
         // Modules that number the materials differently cannot be mixed.
-        if compiler.materials() == self.shaders.materials {
+        let is_numbered_alike = compiler.numbers_like(&self.shaders);
+        if is_numbered_alike {
             let urgent =
                 self.in_use().into_iter().flat_map(|(program, features)| program.modules(&self.shaders, features));
-            stages.insert(0, urgent.collect::<HashSet<Module>>().into_iter().collect());
+            stages.insert(
+                0,
+                urgent
+                    .filter(|module| self.shaders.modules.contains_key(module))
+                    .collect::<HashSet<Module>>()
+                    .into_iter()
+                    .collect(),
+            );
         }
         let mut is_new_edit = true;
         for modules in stages {
             let mut shaders = ShaderSet::clone(&self.shaders);
-            if compiler.update(&mut shaders, &modules)? == 0 && shaders.materials == self.shaders.materials {
+            if compiler.update(&mut shaders, &modules)? == 0 && is_numbered_alike {
                 continue;
             }
             let is_touched = |&variant: &Variant| {
-                Built::source_hashes(&shaders, variant) != Built::source_hashes(&self.shaders, variant)
+                let hashes = Built::source_hashes(&shaders, variant);
+                hashes.is_some() && hashes != Built::source_hashes(&self.shaders, variant)
             };
             let build = |variant: Variant| Ok((variant, Built::new(&self.device, &shaders, variant)?));
             let prepared =

@@ -1,21 +1,33 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
 use sunlit_shaders::ShaderSet;
-use sunlit_vulkan_core::{Device, Swapchain};
+use sunlit_vulkan_core::Device;
 
 use crate::frame::Frame;
 use crate::mirror::{Mirror, SyncPolicy};
-use crate::{Error, Gpu, Mode, Picture, Surface, Tracer, View};
+use crate::{Error, Gpu, Mode, Picture, Tracer, View};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
 ///
 /// Each frame costs what changed since the last. Handing it another world makes it start afresh.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// let (mut renderer, mut view) = (Renderer::new(&Gpu::new(&GpuOptions::default())?)?, View::new([640, 360]));
+/// world.spawn(Camera::default());
+/// renderer.draw(&mut world, &mut view)?;
+/// let picture = renderer.read(&mut view)?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
+#[derive(Resource)]
 pub struct Renderer {
     gpu: Gpu,
-    pipelines: Pipelines,
+    pub(crate) pipelines: Pipelines,
     mirror: Option<Mirror>,
     tracer: Option<Tracer>,
     propagates_transforms: bool,
@@ -29,6 +41,15 @@ pub struct Renderer {
 }
 
 /// How much a frame that streams spends on new assets. It always takes at least one of each kind.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// let mut budget = FrameBudget::default();
+/// budget.uploaded_bytes = 4 << 20;
+/// renderer.set_frame_budget(budget);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameBudget {
@@ -45,6 +66,13 @@ impl Default for FrameBudget {
 }
 
 /// The scene that was last drawn.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// let shows_loading_screen = renderer.scene_stats().is_streaming;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SceneStats {
@@ -104,7 +132,7 @@ impl Renderer {
     }
 
     /// Makes [`draw`](Self::draw) stream new assets in, as [`present`](Self::present) always does, instead of waiting
-    /// until it has the whole world.
+    /// until it has the whole world. Automatic exposure then adapts by the clock.
     pub fn set_streams(&mut self, streams: bool) {
         self.streams = streams;
     }
@@ -114,33 +142,21 @@ impl Renderer {
         self.budget = budget;
     }
 
-    /// Takes the custom materials that `sunlit_shader_compiler::build_materials` compiled ahead of time.
+    /// Takes the custom materials and post effects that `sunlit_shader_compiler::build_materials` compiled ahead of time.
     pub fn load_materials(&mut self, pack: &[u8]) -> Result<(), Error> {
         self.replace_shaders(Arc::new(ShaderSet::from_pack(pack)?), Vec::new(), true);
         Ok(())
     }
 
-    /// Draws a frame and shows it. Returns false, and draws nothing, while the view or the window has no area.
-    ///
-    /// It streams: a new entity appears once its mesh and textures have arrived, within the [`FrameBudget`].
-    pub fn present(&mut self, world: &mut World, view: &mut View, surface: &mut Surface) -> Result<bool, Error> {
-        if view.settings.size.contains(&0) {
-            return Ok(false);
-        }
-        self.frame(world, view, Some(&mut surface.0), true)
-    }
-
     /// Draws a frame of the whole world into `view`. It returns before the GPU has finished.
     pub fn draw(&mut self, world: &mut World, view: &mut View) -> Result<(), Error> {
-        self.frame(world, view, None, self.streams).map(drop)
+        self.frame(world, view, self.streams)
     }
 
     /// Waits for the view's frames, and reads it back.
     pub fn read(&self, view: &mut View) -> Result<Picture, Error> {
         view.wait()?;
-        let targets = view.targets.as_ref().filter(|targets| targets.device == self.gpu.device.raw().handle());
-        let targets = targets.ok_or_else(|| Error::InvalidView("the view has not been drawn on this device".into()))?;
-        Ok(Picture::read(&self.gpu.device, targets)?)
+        Ok(Picture::read(view.targets_on(&self.gpu)?)?)
     }
 
     /// Draws `view` afresh with exactly this many samples, and reads it back.
@@ -148,9 +164,9 @@ impl Renderer {
         let settings = view.settings;
         (view.settings.samples_per_frame, view.settings.most_samples) = (samples, samples);
         view.reset();
-        let drawn = self.frame(world, view, None, false);
+        let drawn = self.frame(world, view, false);
         view.settings = settings;
-        drawn.and_then(|_| self.read(view))
+        drawn.and_then(|()| self.read(view))
     }
 
     /// The scene that was last drawn.
@@ -158,13 +174,7 @@ impl Renderer {
         self.mirror.as_ref().map(Mirror::stats).unwrap_or_default()
     }
 
-    fn frame(
-        &mut self,
-        world: &mut World,
-        view: &mut View,
-        window: Option<&mut Swapchain>,
-        streams: bool,
-    ) -> Result<bool, Error> {
+    pub(crate) fn frame(&mut self, world: &mut World, view: &mut View, streams: bool) -> Result<(), Error> {
         let ([width, height], limit) = (view.settings.size, self.gpu.device.limits().max_image_dimension2_d);
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(Error::InvalidView(format!(
@@ -175,10 +185,9 @@ impl Renderer {
         self.apply_reloads();
 
         let (tracer, policy) = (self.tracer(view.settings.mode), self.policy(streams));
-        (self.has_streamed, self.last_time) =
-            (streams, Some(view.settings.time).filter(|time| time.is_finite()).unwrap_or(0.0));
+        (self.has_streamed, self.last_time) = (streams, view.settings.finite_time());
         self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
-            Frame { device, pipelines, mirror, tracer, policy, window }.draw(world, view)
+            Frame { device, pipelines, mirror, tracer, policy }.draw(world, view)
         })
     }
 

@@ -3,9 +3,15 @@ use std::time::Duration;
 
 use bevy_ecs::entity::Entity;
 
-use crate::{DebugView, Exposure, ToneMap};
+use crate::{DebugView, Exposure, Fog, ToneMap};
 
 /// What is drawn.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// view.settings.mode = Mode::Raster;
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Mode {
@@ -32,6 +38,12 @@ impl fmt::Display for Mode {
 }
 
 /// Which quantity a view holds. All but the first are the pixel's mean at the first surface, and 0 where there is none.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// view.settings.aov = Aov::Albedo;
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Aov {
@@ -47,11 +59,19 @@ pub enum Aov {
 }
 
 /// How a [`View`](crate::View) is drawn. A change that affects radiance restarts accumulation.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// (view.settings.mode, view.settings.bounces) = (Mode::Reflect, 4);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Width and height in pixels. For a window, keep it at the window's size.
+    /// Width and height in pixels. [`present`](crate::Renderer::present) sets it from `area`.
     pub size: [u32; 2],
+    /// Its place in a window: left, top, width and height, as shares of the window's. All of it by default.
+    pub area: [f32; 4],
     /// The camera's entity. By default, the camera with the lowest entity index.
     pub camera: Option<Entity>,
     /// What is drawn.
@@ -67,8 +87,12 @@ pub struct Settings {
     pub samples_per_frame: u32,
     /// Accumulation rests at this many samples.
     pub most_samples: u32,
-    /// The seconds that custom materials read as `hit.time`.
+    /// The seconds that custom materials and post effects read as their `time`.
     pub time: f32,
+    /// Haze between the camera and what it sees.
+    pub fog: Option<Fog>,
+    /// Whether frames also find depth and motion for [`read_pixels`](crate::Renderer::read_pixels), at a ray a pixel.
+    pub depth: bool,
     /// How bright the shown picture is.
     pub exposure: Exposure,
     /// How it is fitted to a display.
@@ -83,10 +107,21 @@ pub struct Settings {
     pub debug_view: Option<DebugView>,
 }
 
+impl Settings {
+    pub(crate) fn needs_ambient_light(&self) -> bool {
+        matches!(self.mode, Mode::Reflect | Mode::Raster) && self.aov == Aov::Color
+    }
+
+    pub(crate) fn finite_time(&self) -> f32 {
+        if self.time.is_finite() { self.time } else { 0.0 }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             size: [1280, 720],
+            area: [0.0, 0.0, 1.0, 1.0],
             camera: None,
             mode: Mode::default(),
             aov: Aov::default(),
@@ -95,6 +130,8 @@ impl Default for Settings {
             samples_per_frame: 1,
             most_samples: 1 << 20,
             time: 0.0,
+            fog: None,
+            depth: false,
             exposure: Exposure::default(),
             tone_map: ToneMap::default(),
             bloom: 0.0,

@@ -1,25 +1,41 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ash::vk;
-use sunlit_post::Display;
+use bevy_ecs::component::Component;
+use glam::Mat4;
+use sunlit_post::{Display, EffectChain};
 use sunlit_rasterizer::VisibilityBuffer;
 use sunlit_shaders::{Features, Kernel, layout};
-use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
+use sunlit_vulkan_core::{Buffer, Device, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
 
 use crate::mirror::Revision;
 use crate::pacing::Pacer;
 use crate::realtime::Realtime;
-use crate::{DebugView, PassTime, Settings, Tracer};
+use crate::{DebugView, Error, Gpu, Mode, PassTime, PostEffect, Settings, Tracer, camera};
 
 /// One camera's picture of a world, with the samples that it has gathered.
 ///
 /// It gains samples while nothing changes, and starts over on any change to the world, the camera or its settings.
 /// In `realtime` it follows such changes instead, and starts over only on a new size or [`reset`](Self::reset).
-#[derive(Default)]
+///
+/// The game loop and the plugin draw every view that is a component, from its entity's camera if it has one.
+///
+/// ```
+/// # use sunlit::prelude::*;
+/// # let mut world = World::new();
+/// let mut minimap = View::default();
+/// (minimap.settings.mode, minimap.settings.area) = (Mode::Raster, [0.75, 0.0, 0.25, 0.25]);
+/// world.spawn((minimap, Camera::orthographic(50.0), Transform::from_xyz(0.0, 30.0, 0.0).looking_at(Vec3::ZERO, -Vec3::Z)));
+/// ```
+#[derive(Component, Default)]
 pub struct View {
     /// How it is drawn. They may change on any frame.
     pub settings: Settings,
+    /// What is done to its picture after tone mapping, in order.
+    pub post_effects: Vec<PostEffect>,
     pub(crate) targets: Option<Targets>,
+    /// What the game's command buffer copies from.
+    pub(crate) exports: Vec<Buffer>,
     pub(crate) subject: Option<Subject>,
     pub(crate) samples: u32,
     pub(crate) render_scale: Option<f32>,
@@ -41,23 +57,29 @@ pub(crate) struct Subject {
     pub bounces: u32,
     pub aov: u32,
     pub time: f32,
+    pub fog: layout::Fog,
     pub debug_view: Option<DebugView>,
 }
 
 impl Subject {
     /// Whether every surface is lit alike in both.
     pub fn has_same_light(&self, other: &Self) -> bool {
-        self.revision == other.revision && (self.bounces, self.time) == (other.bounces, other.time)
+        self.revision == other.revision && (self.bounces, self.time, self.fog) == (other.bounces, other.time, other.fog)
     }
 }
 
 /// A view's images.
 pub(crate) struct Targets {
-    pub device: vk::Device,
+    pub device: Device,
     /// The running mean, or in `realtime` the last frame.
     pub radiance: Image,
     pub rejected_samples: Buffer,
     pub display: Display,
+    pub effects: EffectChain,
+    /// Motion and depth, if the last frame needed them.
+    pub depth: Option<Image>,
+    /// That of the last frame.
+    pub camera: layout::Camera,
     pub visibility: Option<VisibilityBuffer>,
     pub realtime: Option<Realtime>,
 }
@@ -67,10 +89,13 @@ impl Targets {
         let radiance =
             ImageDesc { name: "the view", size, format: vk::Format::R32G32B32A32_SFLOAT, role: ImageRole::Storage };
         Ok(Self {
-            device: recorder.device().raw().handle(),
+            device: recorder.device().clone(),
             radiance: Image::new(recorder, radiance)?,
             rejected_samples: Buffer::new(recorder.device(), "rejected samples", 4, Memory::Gpu)?,
             display: Display::new(recorder, size)?,
+            effects: EffectChain::default(),
+            depth: None,
+            camera: layout::Camera::default(),
             visibility: None,
             realtime: None,
         })
@@ -81,6 +106,27 @@ impl View {
     /// A view of this width and height, with default settings.
     pub fn new(size: [u32; 2]) -> Self {
         Self { settings: Settings { size, ..Settings::default() }, ..Self::default() }
+    }
+
+    /// A view to play in: `realtime` with 3 bounces and a little bloom, which lowers its scale to hold 60 frames a second.
+    pub fn realtime() -> Self {
+        let target_frame_time = Some(Duration::from_secs(1) / 60);
+        let settings =
+            Settings { mode: Mode::Realtime, bounces: 3, bloom: 0.04, target_frame_time, ..Settings::default() };
+        Self { settings, ..Self::default() }
+    }
+
+    /// From world space to Vulkan's clip space, for the last frame, without its jitter. `None` before the first.
+    ///
+    /// Y points down, and depth is reversed: 1 at the camera's near plane, and 0 infinitely far away or, for an
+    /// orthographic camera, at its far plane. Where the camera has none, these are at 1 cm and 1 km.
+    pub fn clip_from_world(&self) -> Option<Mat4> {
+        self.targets.as_ref().map(|targets| camera::clip_from_world(&targets.camera))
+    }
+
+    pub(crate) fn targets_on(&self, gpu: &Gpu) -> std::result::Result<&Targets, Error> {
+        let targets = self.targets.as_ref().filter(|targets| targets.device == gpu.device);
+        targets.ok_or_else(|| Error::InvalidView("the view has not been drawn on this device".into()))
     }
 
     /// The share of the width and the height that the last frame traced. It is below 1 only in `realtime`.
@@ -99,7 +145,7 @@ impl View {
     }
 
     /// Blocks until the GPU has finished its frames.
-    pub fn wait(&mut self) -> std::result::Result<(), crate::Error> {
+    pub fn wait(&mut self) -> std::result::Result<(), Error> {
         Ok(self.pacer.wait()?)
     }
 
@@ -113,15 +159,10 @@ impl View {
         self.pacer.accumulation_milliseconds
     }
 
-    /// Paints egui's tessellated output over every frame from now on.
+    /// Paints what `context` has put out over every frame from now on. In a window, give it to the surface instead.
     #[cfg(feature = "egui")]
-    pub fn set_overlay(
-        &mut self,
-        primitives: Vec<egui::ClippedPrimitive>,
-        textures: egui::TexturesDelta,
-        pixels_per_point: f32,
-    ) {
-        self.overlay.set(primitives, textures, pixels_per_point);
+    pub fn set_overlay(&mut self, context: &egui::Context, output: egui::FullOutput) {
+        self.overlay.set(context, output);
     }
 
     /// For `sunlit bench`, and not part of the API: runs the ray walk instead of the mode.

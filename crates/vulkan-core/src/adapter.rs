@@ -26,6 +26,7 @@ pub struct AdapterInfo {
     pub unusable: Option<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: AdapterInfo,
@@ -95,7 +96,7 @@ fn enumerate(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Adapt
     devices.into_iter().enumerate().map(|(index, raw)| inspect(&instance.raw, index, raw, surface)).collect()
 }
 
-fn inspect(
+pub(crate) fn inspect(
     instance: &ash::Instance,
     index: usize,
     raw: vk::PhysicalDevice,

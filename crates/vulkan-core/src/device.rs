@@ -1,19 +1,24 @@
-use std::ffi::{CString, c_char};
+use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use ash::{ext, khr, vk};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::adapter::{self, Adapter, AdapterInfo};
 use crate::bindless::Bindless;
-use crate::features::{Features, RayTracing};
 use crate::instance::{Instance, ValidationLog};
 use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
 use crate::submission::CommandSlot;
-use crate::swapchain::{Surface, Swapchain, Window};
-use crate::{Result, VkContext};
+use crate::swapchain::{Surface, Swapchain};
+use crate::{DeviceNeeds, Result, VkContext};
+
+/// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
+const CPU_WAIT_LIMIT: Duration = Duration::from_secs(600);
 
 /// How to open a device.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +34,12 @@ pub struct DeviceOptions {
 /// A Vulkan device with one queue. Clones share it, and it may be used from several threads.
 #[derive(Clone)]
 pub struct Device(pub(crate) Arc<Shared>);
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 type Destructor = Box<dyn FnOnce(&Shared) + Send>;
 
@@ -60,26 +71,65 @@ impl Device {
     }
 
     /// Opens a device that can present to `window`.
-    pub fn with_window(options: &DeviceOptions, window: Arc<dyn Window>) -> Result<(Self, Swapchain)> {
+    ///
+    /// # Safety
+    ///
+    /// The window must outlive the swapchain.
+    pub unsafe fn with_window(
+        options: &DeviceOptions,
+        window: &(impl HasWindowHandle + HasDisplayHandle),
+    ) -> Result<(Self, Swapchain)> {
         let instance = Instance::new(options.validation.as_ref())?;
-        let surface = Surface::new(&instance, window)?;
+        // SAFETY: the caller's promise.
+        let surface = unsafe { Surface::new(&instance, window) }?;
         let device = Self::open(instance, options, Some(&surface))?;
-        Ok((device.clone(), Swapchain::new(device, surface)))
+        Ok((device.clone(), Swapchain::on(device, surface)))
     }
 
     fn open(instance: Arc<Instance>, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Self> {
-        let mut adapter = adapter::choose(&instance, options.device.as_deref(), surface)?;
-        let raw = match create_device(&instance, &adapter, surface.is_some()) {
-            Err(error) if adapter.info.ray_tracing.any() => {
-                tracing::warn!("{}: {error}; trying again without the driver's ray tracing", adapter.info.name);
-                adapter.info.ray_tracing = RayTracing::default();
-                create_device(&instance, &adapter, surface.is_some())?
+        let mut needs = DeviceNeeds::for_adapter(adapter::choose(&instance, options.device.as_deref(), surface)?);
+        if instance.has(khr::surface::NAME) && needs.adapter.has(khr::swapchain::NAME) {
+            needs.extensions.push(khr::swapchain::NAME);
+        }
+        let raw = match needs.create_device(&instance.raw) {
+            Err(error) if needs.adapter.info.ray_tracing.any() => {
+                tracing::warn!("{}: {error}; trying again without the driver's ray tracing", needs.adapter.info.name);
+                needs = needs.without_ray_tracing();
+                needs.create_device(&instance.raw)?
             }
             other => other?,
         };
+        // SAFETY: the device was created with this queue.
+        let queue = unsafe { raw.get_device_queue(needs.queue_family(), 0) };
+        Self::adopt(instance, needs.adapter, raw, queue, options)
+    }
+
+    /// Works on the game's device, which it neither idles nor destroys.
+    ///
+    /// # Safety
+    ///
+    /// As for `sunlit::Gpu::from_vulkan`.
+    pub unsafe fn borrow(
+        (entry, instance): (&ash::Entry, &ash::Instance),
+        (device, queue): (&ash::Device, vk::Queue),
+        needs: &DeviceNeeds,
+        options: &DeviceOptions,
+    ) -> Result<Self> {
+        Self::adopt(Instance::borrowed(entry, instance), needs.adapter.clone(), device.clone(), queue, options)
+    }
+
+    fn adopt(
+        instance: Arc<Instance>,
+        adapter: Adapter,
+        raw: ash::Device,
+        queue: vk::Queue,
+        options: &DeviceOptions,
+    ) -> Result<Self> {
         let allocator = create_allocator(&instance, &raw, &adapter).inspect_err(|_| {
-            // SAFETY: nothing has been made from the device.
-            unsafe { raw.destroy_device(None) }
+            if !instance.is_borrowed {
+                // SAFETY: nothing has been made from the device.
+                unsafe { raw.destroy_device(None) }
+            }
         })?;
         // From here `Drop` cleans up after a failure, since destroying a null handle does nothing.
         let mut shared = Shared {
@@ -89,11 +139,7 @@ impl Device {
             structures: khr::acceleration_structure::Device::new(&instance.raw, &raw),
             ray_pipelines: khr::ray_tracing_pipeline::Device::new(&instance.raw, &raw),
             debug: instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
-            queue: Mutex::new(Queue {
-                // SAFETY: the device was created with this queue.
-                raw: unsafe { raw.get_device_queue(adapter.queue_family, 0) },
-                last_submitted: 0,
-            }),
+            queue: Mutex::new(Queue { raw: queue, last_submitted: 0 }),
             timeline: vk::Semaphore::null(),
             retirement: Mutex::new(Retirement::new()),
             idle_slots: Mutex::default(),
@@ -167,6 +213,18 @@ impl Shared {
         lock(&self.retirement).retire(Box::new(destroy));
     }
 
+    /// Blocks until the timeline has reached `value`, which a submitted batch signals.
+    pub fn wait_for(&self, value: u64) -> Result<()> {
+        if value == 0 {
+            return Ok(());
+        }
+        let limit = if self.adapter.info.kind == vk::PhysicalDeviceType::CPU { CPU_WAIT_LIMIT } else { WAIT_LIMIT };
+        let (semaphores, values) = ([self.timeline], [value]);
+        let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the timeline belongs to this device.
+        unsafe { self.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }.or_fail_to("wait for a frame")
+    }
+
     /// Destroys what the GPU has finished with, and returns how far the timeline has come.
     pub fn collect(&self) -> Result<u64> {
         // SAFETY: the timeline belongs to this device.
@@ -180,39 +238,22 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // SAFETY: this is the last reference, so no other thread uses the queue. A lost device counts as idle.
-        let _ = unsafe { self.raw.device_wait_idle() };
+        // A lost device counts as finished.
+        let _ = self.wait_for(lock(&self.queue).last_submitted);
         let remaining = lock(&self.retirement).collect(u64::MAX);
         remaining.into_iter().for_each(|destroy| destroy(self));
-        // SAFETY: the device is idle, and everything else that was made from it held it alive.
+        // SAFETY: the GPU has finished, and everything else that was made from it held it alive.
         unsafe {
             lock(&self.idle_slots).drain(..).for_each(|slot| slot.destroy(&self.raw));
             self.pipeline_cache.save_and_destroy(&self.raw);
             self.bindless.destroy(&self.raw, &self.allocator);
             self.raw.destroy_semaphore(self.timeline, None);
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
+            if !self.instance.is_borrowed {
+                self.raw.destroy_device(None);
+            }
         }
     }
-}
-
-fn create_device(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash::Device> {
-    let ray_tracing = adapter.info.ray_tracing;
-    let extensions: Vec<*const c_char> = (ray_tracing.extensions())
-        .chain(presents.then_some(khr::swapchain::NAME))
-        .chain(adapter.has(khr::portability_subset::NAME).then_some(khr::portability_subset::NAME))
-        .map(|name| name.as_ptr())
-        .collect();
-    let queues =
-        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
-    let mut features = Features::wanted(ray_tracing);
-    let mut chain = features.chain(ray_tracing);
-    let info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .push_next(&mut chain);
-    // SAFETY: the adapter offers every extension and feature named here.
-    unsafe { instance.raw.create_device(adapter.raw, &info, None) }.or_fail_to("create the device")
 }
 
 fn create_allocator(instance: &Instance, device: &ash::Device, adapter: &Adapter) -> Result<vk_mem::Allocator> {

@@ -4,6 +4,13 @@ use ash::vk;
 pub type Result<T> = std::result::Result<T, GpuError>;
 
 /// Why the GPU could not do what was asked.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// if let Err(Error::Gpu(GpuError::NoVulkan(_))) = Gpu::new(&GpuOptions::default()) {
+///     eprintln!("Please install a graphics driver.");
+/// }
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GpuError {
@@ -27,6 +34,7 @@ pub enum GpuError {
     DeviceLost(&'static str),
     /// Any other failure of a Vulkan call.
     #[error("Vulkan failed to {action}: {code:?}")]
+    #[non_exhaustive]
     Vulkan {
         /// What was being done.
         action: &'static str,

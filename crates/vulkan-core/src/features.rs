@@ -32,11 +32,11 @@ impl RayTracing {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Features {
-    v10: vk::PhysicalDeviceFeatures,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub v10: vk::PhysicalDeviceFeatures,
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
     structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
     pipelines: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
     queries: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,

@@ -133,6 +133,13 @@ impl Canvas<'_> {
         }
     }
 
+    /// Draws this many vertices.
+    pub fn draw<T: Pod>(&mut self, pipeline: &Pipeline, parameters: &T, vertices: u32) {
+        self.0.bind(pipeline, parameters);
+        // SAFETY: the pipeline is bound.
+        unsafe { self.0.raw().cmd_draw(self.0.commands(), vertices, 1, 0, 0) };
+    }
+
     /// Draws the 32-bit indices in `indices`, clipped to `clip`.
     pub fn draw_indexed<T: Pod>(&mut self, pipeline: &Pipeline, parameters: &T, indices: &Buffer, clip: vk::Rect2D) {
         self.0.bind(pipeline, parameters);

@@ -95,6 +95,11 @@ impl Image {
         self.slot.expect("shaders cannot reach a depth buffer").1
     }
 
+    /// The device that it is on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
     /// Width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
@@ -163,6 +168,26 @@ impl Recorder {
         Ok(buffer)
     }
 
+    /// Copies all of `from` to this corner of `to`, which has the same format.
+    pub fn copy_image(&mut self, from: &Image, to: &Image, corner: [u32; 2]) {
+        assert!((0..2).all(|axis| corner[axis] + from.size[axis] <= to.size[axis]));
+        let vk::BufferImageCopy { image_subresource: level, image_offset, image_extent, .. } =
+            copy_region(corner, from.size);
+        let region = vk::ImageCopy::default().src_subresource(level).dst_subresource(level);
+        let (region, general) = ([region.dst_offset(image_offset).extent(image_extent)], vk::ImageLayout::GENERAL);
+        // SAFETY: the rectangle is inside both images.
+        unsafe { self.raw().cmd_copy_image(self.commands(), from.raw, general, to.raw, general, &region) };
+    }
+
+    /// Fills a colour image with opaque black.
+    pub fn clear_image(&mut self, image: &Image) -> &mut Self {
+        let (black, all) =
+            (vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] }, [whole(vk::ImageAspectFlags::COLOR)]);
+        // SAFETY: every colour image is a transfer destination.
+        unsafe { self.raw().cmd_clear_color_image(self.commands(), image.raw, vk::ImageLayout::GENERAL, &black, &all) };
+        self
+    }
+
     /// Scales one (image, level, size) onto another.
     pub(crate) fn blit(&mut self, from: (vk::Image, u32, [u32; 2]), to: (vk::Image, u32, [u32; 2])) {
         let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
@@ -185,19 +210,28 @@ impl Recorder {
         from: vk::ImageLayout,
         to: vk::ImageLayout,
     ) {
-        let barrier = [vk::ImageMemoryBarrier2::default()
-            .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-            .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-            .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
-            .old_layout(from)
-            .new_layout(to)
-            .image(image)
-            .subresource_range(whole(aspect))];
+        let barrier = [transition(image, aspect, [from, to]).subresource_range(whole(aspect))];
         let dependency = vk::DependencyInfo::default().image_memory_barriers(&barrier);
         // SAFETY: the recorder is outside any rendering, and the image belongs to its device.
         unsafe { self.raw().cmd_pipeline_barrier2(self.commands(), &dependency) };
     }
+}
+
+/// Changes a layout after all earlier work on the queue, and before all later.
+pub(crate) fn transition(
+    image: vk::Image,
+    aspect: vk::ImageAspectFlags,
+    [from, to]: [vk::ImageLayout; 2],
+) -> vk::ImageMemoryBarrier2<'static> {
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+        .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
+        .old_layout(from)
+        .new_layout(to)
+        .image(image)
+        .subresource_range(whole(aspect).level_count(1))
 }
 
 fn whole(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
@@ -208,7 +242,7 @@ fn color_level(level: u32) -> vk::ImageSubresourceLayers {
     vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
 }
 
-fn copy_region([x, y]: [u32; 2], [width, height]: [u32; 2]) -> vk::BufferImageCopy {
+pub(crate) fn copy_region([x, y]: [u32; 2], [width, height]: [u32; 2]) -> vk::BufferImageCopy {
     vk::BufferImageCopy::default()
         .image_subresource(color_level(0))
         .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })

@@ -22,6 +22,15 @@ const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
 ];
 
 /// Collects the validation layer's warnings and errors. It outlives the device, so it also hears of leaks.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// let (mut options, log) = (GpuOptions::default(), ValidationLog::default());
+/// options.validation = Some(log.clone());
+/// drop(Gpu::new(&options)?);
+/// assert!(log.messages().is_empty());
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
 
@@ -36,6 +45,8 @@ pub(crate) struct Instance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
     extensions: Vec<&'static CStr>,
+    /// Whether it, and any device made from it, belongs to the game.
+    pub is_borrowed: bool,
     messenger: vk::DebugUtilsMessengerEXT,
     /// The messenger points into this.
     _log: Option<ValidationLog>,
@@ -71,11 +82,18 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(GpuError::NoVulkan("no driver was found".into())),
             other => other.or_fail_to("create an instance")?,
         };
-        let mut instance = Self { entry, raw, extensions, messenger: Default::default(), _log: validation.cloned() };
+        let (messenger, _log) = (Default::default(), validation.cloned());
+        let mut instance = Self { entry, raw, extensions, is_borrowed: false, messenger, _log };
         if let Some(log) = validation {
             instance.listen(log)?;
         }
         Ok(Arc::new(instance))
+    }
+
+    /// The game's, of which no extension is assumed.
+    pub fn borrowed(entry: &ash::Entry, raw: &ash::Instance) -> Arc<Self> {
+        let (entry, raw, messenger) = (entry.clone(), raw.clone(), Default::default());
+        Arc::new(Self { entry, raw, extensions: Vec::new(), is_borrowed: true, messenger, _log: None })
     }
 
     pub fn has(&self, extension: &CStr) -> bool {
@@ -98,6 +116,9 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if self.is_borrowed {
+            return;
+        }
         // SAFETY: every device and surface holds this instance, so none is left.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {

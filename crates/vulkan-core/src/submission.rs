@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use ash::vk;
 
 use crate::device::lock;
@@ -7,11 +5,14 @@ use crate::{Device, Result, VkContext};
 
 /// Passes beyond this many in one recording go untimed.
 pub(crate) const MOST_TIMED_PASSES: usize = 63;
-/// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
-const WAIT_LIMIT: Duration = Duration::from_secs(60);
-const CPU_WAIT_LIMIT: Duration = Duration::from_secs(600);
 
 /// How long a pass ran on the GPU.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut view = View::default();
+/// let frame_milliseconds: f64 = view.pass_times().iter().map(|pass| pass.milliseconds).sum();
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PassTime {
@@ -97,11 +98,7 @@ impl Submission {
     /// Waits for the GPU, and returns the time of each pass. A queue without timestamps gives none.
     pub fn wait(&self) -> Result<Vec<PassTime>> {
         let shared = &self.lease.device.0;
-        let limit = if shared.adapter.info.kind == vk::PhysicalDeviceType::CPU { CPU_WAIT_LIMIT } else { WAIT_LIMIT };
-        let (semaphores, values) = ([shared.timeline], [self.timeline_value]);
-        let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
-        // SAFETY: a submitted batch signals this value.
-        unsafe { shared.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }.or_fail_to("wait for a frame")?;
+        shared.wait_for(self.timeline_value)?;
         shared.collect()?;
         if self.timed_passes.is_empty() {
             return Ok(Vec::new());

@@ -6,25 +6,21 @@ use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use crate::device::lock;
 use crate::instance::Instance;
-use crate::{Device, GpuError, Image, Recorder, Result, Submission, VkContext};
+use crate::{Device, GpuError, Image, Recorder, Result, VkContext};
 
 /// A covered window may never get an image, and its frames are skipped.
 const ACQUIRE_LIMIT: Duration = Duration::from_secs(1);
-
-/// A window of any toolkit that implements `raw-window-handle`.
-pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
-
-impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
 pub(crate) struct Surface {
     raw: vk::SurfaceKHR,
     functions: khr::surface::Instance,
     _instance: Arc<Instance>,
-    _window: Arc<dyn Window>,
 }
 
 impl Surface {
-    pub fn new(instance: &Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
+    /// # Safety
+    /// The window must outlive it.
+    pub unsafe fn new(instance: &Arc<Instance>, window: &(impl HasWindowHandle + HasDisplayHandle)) -> Result<Self> {
         let no_handle = |error: HandleError| GpuError::Unsupported(format!("the window has no handle: {error}"));
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
@@ -35,11 +31,11 @@ impl Surface {
                 return Err(GpuError::Unsupported(format!("no Vulkan driver has {name:?}, which this window needs")));
             }
         }
-        // SAFETY: the extensions are enabled, and `self` keeps the window alive.
+        // SAFETY: the extensions are enabled, and the caller keeps the window alive.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }
             .or_fail_to("create a surface")?;
         let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, functions, _instance: instance.clone(), _window: window })
+        Ok(Self { raw, functions, _instance: instance.clone() })
     }
 
     pub fn is_supported(&self, device: vk::PhysicalDevice, queue_family: u32) -> bool {
@@ -65,32 +61,61 @@ pub struct Swapchain {
     extent: [u32; 2],
     /// The size that the chain was made for. `None` once it is out of date.
     made_for: Option<[u32; 2]>,
+    has_vsync: bool,
     surface: Surface,
 }
 
 impl Swapchain {
-    pub(crate) fn new(device: Device, surface: Surface) -> Self {
+    /// For a further window of an open device.
+    ///
+    /// # Safety
+    ///
+    /// The window must outlive it.
+    pub unsafe fn new(device: &Device, window: &(impl HasWindowHandle + HasDisplayHandle)) -> Result<Self> {
+        let (instance, adapter) = (&device.0.instance, &device.0.adapter);
+        if instance.is_borrowed {
+            return Err(GpuError::Unsupported("a game that owns its device must own its swapchain too".into()));
+        }
+        // SAFETY: the caller's promise.
+        let surface = unsafe { Surface::new(instance, window) }?;
+        if !adapter.has(khr::swapchain::NAME) || !surface.is_supported(adapter.raw, adapter.queue_family) {
+            return Err(GpuError::Unsupported(format!("{} cannot present to this window", adapter.info.name)));
+        }
+        Ok(Self::on(device.clone(), surface))
+    }
+
+    pub(crate) fn on(device: Device, surface: Surface) -> Self {
         let functions = khr::swapchain::Device::new(&device.0.instance.raw, device.raw());
-        Self { device, functions, raw: Default::default(), images: vec![], extent: [0; 2], made_for: None, surface }
+        let (raw, images, extent) = Default::default();
+        Self { device, functions, raw, images, extent, made_for: None, has_vsync: true, surface }
+    }
+
+    /// Whether frames wait for the display. Without, they may tear.
+    pub fn set_vsync(&mut self, has_vsync: bool) {
+        if std::mem::replace(&mut self.has_vsync, has_vsync) != has_vsync {
+            self.made_for = None;
+        }
+    }
+
+    /// The device that it presents from.
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 
     /// Submits `recorder` and shows `picture`, which holds sRGB-encoded values and has the window's size.
     ///
-    /// The flag is false if the window could not take it, as when it is minimised.
-    pub fn present(&mut self, mut recorder: Recorder, picture: &Image) -> Result<(Submission, bool)> {
-        if recorder.device().raw().handle() != self.device.raw().handle() {
-            return Err(GpuError::Unsupported("this window was opened with another device".into()));
-        }
+    /// Returns false if the window could not take it, as when it is minimised.
+    pub fn present(&mut self, mut recorder: Recorder, picture: &Image) -> Result<bool> {
         let acquired = self.semaphore()?;
         let index = self.acquire(picture.size(), acquired);
         // SAFETY: the open recording is the only one that can wait on it, and retirement outlasts that recording.
         self.device.0.retire(move |shared| unsafe { shared.raw.destroy_semaphore(acquired, None) });
-        let Some(index) = index? else { return Ok((recorder.submit()?, false)) };
+        let Some(index) = index? else { return recorder.submit().map(|_| false) };
         let ((image, drawn), color) = (self.images[index as usize], vk::ImageAspectFlags::COLOR);
         recorder.pass("present").change_layout(image, color, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         recorder.blit((picture.raw, 0, picture.size()), (image, 0, self.extent));
         recorder.change_layout(image, color, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
-        let submission = recorder.submit_between(Some(acquired), Some(drawn))?;
+        recorder.submit_between(Some(acquired), Some(drawn))?;
 
         let (waits, chains, indices) = ([drawn], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&indices);
@@ -100,7 +125,7 @@ impl Swapchain {
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
             Err(code) => return Err(code).or_fail_to("present"),
         }
-        Ok((submission, true))
+        Ok(true)
     }
 
     fn acquire(&mut self, size: [u32; 2], semaphore: vk::Semaphore) -> Result<Option<u32>> {
@@ -125,11 +150,14 @@ impl Swapchain {
         self.destroy();
         let (surface, adapter) = (&self.surface, self.device.0.adapter.raw);
         // SAFETY: the device was chosen for this surface.
-        let (capabilities, formats) = unsafe {
+        let (capabilities, formats, modes) = unsafe {
             let capabilities = surface.functions.get_physical_device_surface_capabilities(adapter, surface.raw);
             let formats = surface.functions.get_physical_device_surface_formats(adapter, surface.raw);
-            (capabilities.or_fail_to("query the window")?, formats.or_fail_to("query the window")?)
+            let modes = surface.functions.get_physical_device_surface_present_modes(adapter, surface.raw);
+            capabilities.and_then(|capabilities| Ok((capabilities, formats?, modes?))).or_fail_to("query the window")?
         };
+        let unpaced = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX];
+        let mode = unpaced.into_iter().find(|mode| !self.has_vsync && modes.contains(mode));
         let Some(extent) = choose_extent(&capabilities, size) else { return Ok(false) };
         // The picture is already encoded, so an sRGB format would encode it twice.
         let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
@@ -155,7 +183,7 @@ impl Swapchain {
                 capabilities.current_transform
             })
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true);
         // SAFETY: every value comes from the surface's capabilities, and it has no other chain.
         let images = unsafe {

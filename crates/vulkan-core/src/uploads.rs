@@ -8,7 +8,7 @@ use crate::{Device, Recorder, Result};
 /// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
 const MOST_BYTES_AT_ONCE: usize = 256 << 10;
 
-type Job = Box<dyn FnOnce(&mut Recorder) + Send>;
+type Job = Box<dyn FnOnce(&mut Recorder) + Send + Sync>;
 
 /// Prepares and uploads assets on another thread, so many bytes each frame. Without a budget, the frame does it all.
 #[derive(Default)]
@@ -16,8 +16,8 @@ pub struct Uploads {
     budget: Option<usize>,
     bytes_at_once: usize,
     waiting: VecDeque<(usize, Job)>,
-    /// The thread, and how many jobs it took.
-    working: Option<(JoinHandle<Result<()>>, u64)>,
+    /// The thread, and how many jobs it took. It returns its recording where only the frame's thread may submit.
+    working: Option<(JoinHandle<Result<Option<Recorder>>>, u64)>,
     queued: u64,
     finished: u64,
 }
@@ -41,7 +41,8 @@ impl Uploads {
         self.budget = budget;
         self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MOST_BYTES_AT_ONCE));
         if let Some((thread, jobs)) = self.working.take_if(|(thread, _)| budget.is_none() || thread.is_finished()) {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let unsubmitted = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            unsubmitted.map(Recorder::submit).transpose()?;
             self.finished += jobs;
         }
         if budget.is_none() {
@@ -56,7 +57,7 @@ impl Uploads {
         &mut self,
         recorder: &mut Recorder,
         bytes: usize,
-        job: impl FnOnce(&mut Recorder) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&mut Recorder) -> Result<T> + Send + Sync + 'static,
     ) -> Upload<T> {
         if let Some(left) = self.bytes_at_once.checked_sub(bytes) {
             self.bytes_at_once = left;
@@ -88,7 +89,7 @@ impl Uploads {
             let mut recorder = Recorder::new(&device)?;
             recorder.barrier();
             jobs.into_iter().for_each(|(_, job)| job(&mut recorder));
-            recorder.submit().map(drop)
+            if device.0.instance.is_borrowed { Ok(Some(recorder)) } else { recorder.submit().map(|_| None) }
         });
         self.working = Some((thread, count as u64));
     }

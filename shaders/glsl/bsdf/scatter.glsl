@@ -82,7 +82,8 @@ Scattering evaluate_bsdf(Bsdf bsdf, vec3 direction) {
     if (dot(direction, bsdf.geometric_normal) > 0.0) {
         add_diffuse(bsdf, direction, total);
         if (is_rough) add_reflection(bsdf, direction * bsdf.axes, total);
-        if (HAS_CLEARCOAT && bsdf.coat > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA) add_coat_reflection(bsdf, direction, total);
+        bool has_rough_coat = HAS_CLEARCOAT && bsdf.coat > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA;
+        if (has_rough_coat) add_coat_reflection(bsdf, direction, total);
     } else if (HAS_GLASS && is_rough && bsdf.glass > 0.0) {
         add_transmission(bsdf, direction * bsdf.axes, total);
     }

@@ -17,7 +17,8 @@ void main() {
     float frames = min(imageLoad(scalar_images[job.realtime.at[0].scratch_frames], pixel).x, verdict.x) + 1.0;
 
     vec3 light = noisy_light(pixel);
-    light *= min(BRIGHTEST_SAMPLE * (frames + 4.0) * max(verdict.y, length(moments.rgb)) / max(length(light), 1e-30), 1.0);
+    float brightest = BRIGHTEST_SAMPLE * (frames + 4.0) * max(verdict.y, length(moments.rgb));
+    light *= min(brightest / max(length(light), 1e-30), 1.0);
     moments = mix(moments, vec4(light, squared_length(light)), 1.0 / frames);
     imageStore(float_images[job.signal.history], pixel, moments);
     imageStore(scalar_images[job.signal.frames], pixel, vec4(frames));

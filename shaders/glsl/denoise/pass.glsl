@@ -1,5 +1,6 @@
 // What the denoiser's passes share. Positions are relative to the camera, which keeps them precise far from the origin.
 #include "denoise/signals.glsl"
+#include "lib/film.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
@@ -26,19 +27,6 @@ uvec2 tile_count() {
 
 float squared_length(vec3 v) {
     return dot(v, v);
-}
-
-// `film` runs from 0 to 1 across the picture.
-vec3 position_at(Camera camera, vec2 film, float depth) {
-    vec2 offset = (2.0 * film - 1.0) * camera.half_extent * (camera.is_orthographic != 0u ? 1.0 : depth);
-    return depth * camera.forward + offset.x * camera.right - offset.y * camera.up;
-}
-
-// Far outside the picture for what is behind the camera.
-vec2 film_at(Camera camera, vec3 position) {
-    float depth = camera.is_orthographic != 0u ? 1.0 : dot(position, camera.forward);
-    vec2 offset = vec2(dot(position, camera.right), -dot(position, camera.up)) / (depth * camera.half_extent);
-    return depth > 0.0 ? clamp(0.5 + 0.5 * offset, -2.0, 3.0) : vec2(-2.0);
 }
 
 // Where the sample of `pixel` lies.

@@ -61,7 +61,8 @@ uint level_start(TreeJob job, uint level) {
 uvec4[3] triangle_leaf(TreeJob job, uint item) {
     uint index = 0u;
     for (uint stride = 1u << findMSB(job.geometry_count); stride > 0u; stride >>= 1) {
-        if (index + stride < job.geometry_count && job.geometries.at[index + stride].first_item <= item) index += stride;
+        uint tried = index + stride;
+        if (tried < job.geometry_count && job.geometries.at[tried].first_item <= item) index = tried;
     }
     TreeGeometry geometry = job.geometries.at[index];
     uint primitive = item - geometry.first_item;

@@ -17,7 +17,9 @@ void main() {
         for (uint stride = run; stride > 0u; stride >>= 1) {
             [[unroll]] for (int other = 0; other < 3; other++) {
                 uint tried = lesser[other] + stride, last = starts[other] + tried - 1u;
-                if (tried <= run && last < job.leaf_count && is_less(job.keys.at[source + last], key)) lesser[other] = tried;
+                if (tried <= run && last < job.leaf_count && is_less(job.keys.at[source + last], key)) {
+                    lesser[other] = tried;
+                }
             }
         }
         job.keys.at[target + group + (index & (run - 1u)) + lesser.x + lesser.y + lesser.z] = key;

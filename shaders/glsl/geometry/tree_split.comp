@@ -11,7 +11,8 @@ uvec2 code_at(TreeJob job, uint index) {
 
 // The bit at which a range would be cut, or -1 for its middle.
 int cutting_bit(TreeJob job, uvec2 range, bool halves) {
-    return halves || range.y < 2u ? -1 : highest_difference(code_at(job, range.x), code_at(job, range.x + range.y - 1u));
+    if (halves || range.y < 2u) return -1;
+    return highest_difference(code_at(job, range.x), code_at(job, range.x + range.y - 1u));
 }
 
 // How many keys come before the cut.

@@ -29,7 +29,8 @@ vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
         [[dont_unroll]] for (uint ray = 0u; ray < rays; ray++) {
             vec2 u = rays > 1u ? sobol_point(launch.sample_index * rays + ray, seed) : vec2(0.0);
             LightSample light;
-            if (is_emitter) light = emitter_as_lamp(lights.brightest_emitters.at[index - lights.lamp_count], point.position);
+            uint emitter = index - lights.lamp_count;
+            if (is_emitter) light = emitter_as_lamp(lights.brightest_emitters.at[emitter], point.position);
             else if (index < lights.sun_count) light = sample_sun(lights.lamps.at[index], u, is_soft);
             else light = sample_lamp(lights.lamps.at[index], point.position, u, is_soft);
             if (dot(light.direction, point.normal) <= 0.0 || !(largest(light.weight) > 0.0)) continue;
@@ -38,7 +39,7 @@ vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
             vec3 scattered = is_emitter ? bsdf.diffuse * (max(dot(bsdf.normal, light.direction), 0.0) / PI)
                 : evaluate_bsdf(bsdf, light.direction).value;
             if (!(largest(scattered) > 0.0)) continue;
-            vec3 passed = transmittance(shadow_ray(point, light), Rules(0u, 0u, 0.0), true);
+            vec3 passed = transmittance(shadow_ray(point, light), Rules(RAY_OF_SHADOW, 0u, 0.0), true);
             radiance += light.weight * scattered * passed / float(rays);
         }
     }
@@ -47,7 +48,8 @@ vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
 
 // All that the specular and glass lobes reflect.
 vec3 reflected_share(Bsdf bsdf) {
-    return bsdf.specular_albedo + (HAS_GLASS && bsdf.glass > 0.0 ? bsdf.glass * glass_fresnel(bsdf, bsdf.wo.z) : vec3(0.0));
+    if (!HAS_GLASS || bsdf.glass <= 0.0) return bsdf.specular_albedo;
+    return bsdf.specular_albedo + bsdf.glass * glass_fresnel(bsdf, bsdf.wo.z);
 }
 
 // `traced` is the share of the base's and of the coat's reflection that rays take care of.

@@ -2,12 +2,15 @@
 #include "bsdf/scatter.glsl"
 #include "kernels/visible.glsl"
 #include "lib/camera.glsl"
+#include "light/fog.glsl"
 #include "light/sampling.glsl"
 #include "light/shadow.glsl"
 
 const uint ROULETTE_FROM_BOUNCE = 3u;
 // Textures blur less than a lobe spreads, because many rays share the lobe.
 const float CONE_SPREAD_SHARE = 0.05;
+// A density that leaves all further light along a ray to light samples.
+const float NO_SHARE = 1e-30;
 
 // After a miss, the emulated pipelines of NVIDIA's 580 driver read the wrong row of the environment in some scenes.
 #if defined(TRACER_PIPELINE)
@@ -45,23 +48,51 @@ bool looks_only_for_sky(Path path) {
     return !may_find_light && path.bounce >= frame.bounces && path.cone.spread > camera_cone().spread;
 }
 
+// Light is blocked by what casts shadows, however it is found. So `hit`, the nearest of what either kind of ray sees,
+// becomes where the path goes on, and `blocker` where light stops.
+void part_ways(Ray ray, Rules rules, inout Hit hit, inout Hit blocker) {
+    uint seen_by = frame.shapes.at[frame.instances.at[hit.instance].shape].flags << 4;
+    rules.flags &= ~(seen_by & RAY_KINDS);
+    if ((rules.flags & RAY_KINDS) == 0u) return;
+    Hit behind = trace_closest(ray, rules);
+    if ((rules.flags & RAY_OF_SHADOW) != 0u) blocker = behind;
+    else hit = behind;
+}
+
+// The light of an emitter that a light sample could have found too.
+vec3 sampled_emission(Path path, Hit hit) {
+    Site site = site_of(hit);
+    if (frame.parts.at[site.part].emitter == NONE) return vec3(0.0);
+    Point point = point_at(site, path.ray.direction);
+    return emission_at(site, point, path.ray.direction, 0.0) * emitter_share(path.from, site, hit.primitive, point);
+}
+
 // Traces the path's ray, and adds the light that it finds. Returns whether it has met a surface that scatters.
 // If it `composites`, a blended surface always stops the ray, and the caller weighs it.
 bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance) {
     Ray ray = path.ray;
-    Rules rules = Rules(composites ? 0u : RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
+    bool may_part = HAS_SHADOWS_APART && path.from.pdf > 0.0;
+    uint kind = path.bounce == 0u ? RAY_OF_CAMERA : may_part ? RAY_OF_BOUNCE | RAY_OF_SHADOW : RAY_OF_BOUNCE;
+    Rules rules = Rules(kind | (composites ? 0u : RAY_BLENDS_AT_RANDOM), next_bits(path.sequence), 0.0);
     vec3 sky = FINDS_SKY_EARLY ? distant_light(path.from, ray.direction) : vec3(0.0);
-    bool is_last = looks_only_for_sky(path);
-    Hit hit = trace_visible(ray, rules, path.bounce == 0u, is_last);
-    bool has_left = hit.instance == NONE;
-    vertex.distance = has_left ? FAR_AWAY : hit.t;
-    if (path.bounce > 0u) radiance += path.throughput * lamps_along(path.from, ray, vertex.distance);
-    if (has_left) {
+    bool is_last = !may_part && looks_only_for_sky(path);
+    Hit hit = trace_visible(ray, rules, path.bounce == 0u, is_last), blocker = hit;
+    if (may_part && hit.instance != NONE) part_ways(ray, rules, hit, blocker);
+    vertex.distance = hit.instance == NONE ? FAR_AWAY : hit.t;
+    float light_reach = blocker.instance == NONE ? FAR_AWAY : blocker.t;
+    if (HAS_FOG && path.cone.spread <= camera_cone().spread) {
+        cross_fog(ray, 0.0, vertex.distance, path.throughput, radiance);
+    }
+    if (path.bounce > 0u) radiance += path.throughput * lamps_along(path.from, ray, light_reach);
+    bool has_parted = may_part && blocker.instance != hit.instance;
+    if (blocker.instance == NONE) {
         if (!FINDS_SKY_EARLY) sky = distant_light(path.from, ray.direction);
         if (!DRAWS_AOV) radiance += path.throughput * sky;
-        return false;
+    } else if (HAS_EMITTERS && has_parted) {
+        radiance += path.throughput * sampled_emission(path, blocker);
     }
-    if (is_last) return false;
+    if (hit.instance == NONE || is_last) return false;
+    if (has_parted && light_reach <= hit.t) path.from.pdf = NO_SHARE;
     if (HAS_GLASS) path.throughput *= exp(-path.absorption * hit.t);
     path.cone = advance(path.cone, hit.t);
     Site site = site_of(hit);
@@ -80,6 +111,7 @@ bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radi
     if (largest(surface.emission) > 0.0) {
         radiance += path.throughput * surface.emission * emitter_share(path.from, site, hit.primitive, point);
     }
+    if (has_parted) path.from.pdf = NO_SHARE;
     // The last shadow ray crossed windows, so its counterpart must too.
     return path.bounce < frame.bounces || (HAS_GLASS && path.from.pdf > 0.0);
 }
@@ -135,7 +167,7 @@ void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, float s
 
 // Traces the shadow ray. It goes last in a bounce, when nothing of the surface has to outlive it.
 vec3 unshadowed(inout Path path, Connection light) {
-    Rules rules = Rules(RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
+    Rules rules = Rules(RAY_OF_SHADOW | RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
     if (light.radiance == vec3(0.0)) return vec3(0.0);
     return light.radiance * transmittance(light.ray, rules, false);
 }

@@ -2,6 +2,7 @@
 #include "kernels/direct_light.glsl"
 #include "kernels/visible.glsl"
 #include "lib/camera.glsl"
+#include "light/fog.glsl"
 
 // A ray whose light has yet to be gathered.
 struct Branch {
@@ -34,7 +35,8 @@ void add_branch(inout Branches branches, inout Branch next, Branch branch) {
 }
 
 Branch scattered(Branch parent, Point point, float t, vec3 direction, vec3 weight) {
-    return Branch(ray_from(point, direction), weight, parent.absorption, advance(parent.cone, t), 0.0, parent.bounce + 1u);
+    Ray ray = ray_from(point, direction);
+    return Branch(ray, weight, parent.absorption, advance(parent.cone, t), 0.0, parent.bounce + 1u);
 }
 
 // How much of a reflection is traced as a mirror. The blurred environment stands in for the rest.
@@ -65,10 +67,13 @@ vec3 shade_layers(Ray camera, bool is_raster, Hit rasterized) {
         vec3 direction = branch.ray.direction;
         Hit hit = MISS;
         if (!is_raster || has_layers || HAS_SPHERES) {
-            Rules rules = Rules(is_raster ? RAY_SKIPS_RASTERIZED : 0u, 0u, branch.layers_after);
+            uint kind = is_raster ? RAY_OF_RASTER : branch.bounce == 0u ? RAY_OF_CAMERA : RAY_OF_BOUNCE;
+            Rules rules = Rules(kind, 0u, branch.layers_after);
             hit = trace_visible(branch.ray, rules, branch.bounce == 0u && !is_in_volume, false);
         }
         if (is_raster && hit.instance == NONE) hit = rasterized;
+        float reach = hit.instance == NONE ? FAR_AWAY : hit.t;
+        if (HAS_FOG) cross_fog(branch.ray, branch.layers_after, reach, branch.weight, radiance);
 
         Branch next = branch;
         next.weight = vec3(0.0);
@@ -87,14 +92,16 @@ vec3 shade_layers(Ray camera, bool is_raster, Hit rasterized) {
             behind.layers_after = just_after(hit.t);
 
             bool is_unlit = has_flag(site, MATERIAL_UNLIT);
-            radiance += weight * (DRAWS_AOV ? aov_value(point, surface) : is_unlit ? surface.base_color : surface.emission);
+            vec3 own = is_unlit ? surface.base_color : surface.emission;
+            radiance += weight * (DRAWS_AOV ? aov_value(point, surface) : own);
             if (!DRAWS_AOV && !is_unlit && branch.bounce < frame.bounces) {
                 Surface glinting = surface;
                 glinting.roughness = max(surface.roughness, LEAST_HIGHLIGHT_ROUGHNESS);
                 glinting.clearcoat_roughness = max(surface.clearcoat_roughness, LEAST_HIGHLIGHT_ROUGHNESS);
                 bool has_volume = has_flag(site, MATERIAL_VOLUME);
                 Bsdf bsdf = make_bsdf(glinting, point.normal, -direction, point.is_front || is_raster, has_volume);
-                vec2 traced = is_raster ? vec2(0.0) : vec2(mirror_share(surface.roughness), mirror_share(surface.clearcoat_roughness));
+                vec2 traced = is_raster ? vec2(0.0)
+                    : vec2(mirror_share(surface.roughness), mirror_share(surface.clearcoat_roughness));
                 // Inside rough glass there is no environment to stand in.
                 if (!is_raster && has_volume && !point.is_front) traced.x = 1.0;
                 radiance += weight * ambient_light(bsdf, surface, traced);
@@ -115,11 +122,13 @@ vec3 shade_layers(Ray camera, bool is_raster, Hit rasterized) {
                 }
                 if (HAS_SPECULAR && !is_raster) {
                     vec3 share = weight * traced.x * reflected_share(bsdf);
-                    add_branch(branches, next, scattered(branch, point, hit.t, reflect(direction, bsdf.axes[2]), share));
+                    vec3 mirrored = reflect(direction, bsdf.axes[2]);
+                    add_branch(branches, next, scattered(branch, point, hit.t, mirrored, share));
                 }
                 if (HAS_CLEARCOAT && !is_raster) {
                     vec3 share = weight * traced.y * bsdf.coat_albedo;
-                    add_branch(branches, next, scattered(branch, point, hit.t, reflect(direction, bsdf.coat_normal), share));
+                    vec3 mirrored = reflect(direction, bsdf.coat_normal);
+                    add_branch(branches, next, scattered(branch, point, hit.t, mirrored, share));
                 }
                 radiance += weight * direct_light(bsdf, point, is_raster);
             }

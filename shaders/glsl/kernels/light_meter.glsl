@@ -27,7 +27,8 @@ void main() {
     float response = meter_response(normal, light.direction);
     vec3 lux = light.weight * response * (light.pdf > 0.0 ? mis_weight(light.pdf, response / meter_total) : 1.0);
     Ray shadow = shadow_ray(Point(position, position, light.direction, true, 0.0, 0.0), light);
-    if (lux != vec3(0.0)) lux *= transmittance(shadow, Rules(RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0), false);
+    Rules rules = Rules(RAY_OF_SHADOW | RAY_BLENDS_AT_RANDOM, next_bits(sequence), 0.0);
+    if (lux != vec3(0.0)) lux *= transmittance(shadow, rules, false);
 
     vec2 u = next_pair(sequence);
     vec3 direction = normal == vec3(0.0) ? sample_cone(u, 2.0) : basis_around(normal) * sample_cosine(u);

@@ -28,11 +28,13 @@ void main() {
     Question question = current_question();
     Ray ray = Ray(question.origin, 0.0, question.direction, min(question.reach, FAR_AWAY));
     if (job.kind == ASKS_FOR_SIGHT) {
-        Counters(job.answers).at[thread] = uint(largest(transmittance(ray, Rules(0u, 0u, 0.0), true)) >= LEAST_VISIBLE);
+        vec3 passed = transmittance(ray, Rules(RAY_OF_GAME, 0u, 0.0), true);
+        Counters(job.answers).at[thread] = uint(largest(passed) >= LEAST_VISIBLE);
         return;
     }
-    if (job.kind == ASKS_FOR_PICK) ray = camera_ray(question.origin.xy, vec2(0.0));
-    Hit hit = trace_visible(ray, Rules(0u, 0u, 0.0), job.kind == ASKS_FOR_PICK, false);
+    bool is_pick = job.kind == ASKS_FOR_PICK;
+    if (is_pick) ray = camera_ray(question.origin.xy, vec2(0.0));
+    Hit hit = trace_visible(ray, Rules(is_pick ? RAY_OF_CAMERA : RAY_OF_GAME, 0u, 0.0), is_pick, false);
     RayAnswer answer = RayAnswer(uvec2(0u), NONE, 0u, vec3(0.0), 0.0, vec3(0.0), 0u);
     if (hit.instance != NONE) {
         Point point = point_at(site_of(hit), ray.direction);

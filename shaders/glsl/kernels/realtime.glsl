@@ -67,7 +67,8 @@ bool gather(uint signal, inout vec3 glow) {
             if (signal == GLOSS) sight.route = extend_route(sight.route, THROUGH_A_BLEND);
             // Anti-aliasing follows BASE, so that takes the side which shows more.
             if ((signal == BASE) == (covered < 0.5)) {
-                path.throughput *= 1.0 - covered;
+                // The ray starts over, so it crosses any fog again.
+                path.throughput = vec3(1.0 - covered);
                 path.ray.t_min = just_after(vertex.distance);
                 path.cone = camera_cone();
                 path.bounce--;
@@ -144,8 +145,9 @@ bool gather(uint signal, inout vec3 glow) {
     }
 
     imageStore(float_images[signal_of(signal).light], pixel, vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0));
-    if (!has_forked) imageStore(float_images[signal_of(GLOSS).light], pixel, vec4(finite_or_black(gloss), reach_of_gloss));
-    return has_forked;
+    if (has_forked) return true;
+    imageStore(float_images[signal_of(GLOSS).light], pixel, vec4(finite_or_black(gloss), reach_of_gloss));
+    return false;
 }
 
 void main() {

@@ -12,7 +12,7 @@ vec4 sample_pixel(uvec2 pixel) {
     Ray ray = camera_ray(vec2(pixel) + next_pair(sequence), vec2(0.0));
     float throughput = 1.0;
     for (uint bounce = 0u;; bounce++) {
-        Hit hit = trace_closest(ray, Rules(0u, 0u, 0.0));
+        Hit hit = trace_closest(ray, Rules(RAY_OF_CAMERA, 0u, 0.0));
         if (hit.instance == NONE) return vec4(vec3(throughput), bounce + 1u);
         if (bounce == frame.bounces) return vec4(vec3(0.0), bounce + 1u);
         Point point = point_at(site_of(hit), ray.direction);

@@ -6,6 +6,7 @@
 const uint INSTANCE_SPHERE = 1u;
 const uint INSTANCE_MIRRORED = 2u;
 const uint INSTANCE_SHOWN = 4u;
+const uint INSTANCE_TINTED = 8u;
 const uint INSTANCE_GENERATION = 0xffff0000u;  // tells a slot's owners apart
 
 struct Instance {
@@ -16,6 +17,15 @@ struct Instance {
     uint flags;
 };
 READ_ONLY_ARRAY(Instances, Instance, 16);
+
+// Only for the instances that are tinted.
+struct Tint {
+    vec3 color;
+    float alpha;
+    vec3 emission;
+    uint padding;
+};
+READ_ONLY_ARRAY(Tints, Tint, 16);
 
 // The lowest byte of a shape's flags is its instances' mask.
 const uint SHAPE_SPHERE = 0x100u;
@@ -129,9 +139,17 @@ struct Camera {
     float pixel_size;  // at a depth of 1
 };
 
+struct Fog {
+    vec3 color;
+    float density;  // at `base`
+    float base;
+    float thinning;  // for each metre of height
+};
+
 struct Frame {
     Instances instances;
     Instances previous_instances;  // before the latest changes
+    Tints tints;
     Shapes shapes;
     Parts parts;
     Materials materials;
@@ -143,6 +161,7 @@ struct Frame {
     Lights lights;
     Environment environment;
     Camera camera;
+    Fog fog;
     uint seed;
     uint bounces;
     uint aov;

@@ -52,5 +52,8 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
     float pdf = emitter_pdf(site, hit.primitive, point, origin);
     if (!(pdf > 0.0 && pdf < FAR_AWAY)) return NO_LIGHT;
     vec3 radiance = emission_at(site, point, direction, 0.0) * coverage(site, direction);
-    return LightSample(direction, radiance / pdf, pdf, false, clear_of_surface(point, -direction));
+    // No other ray finds an emitter that is hidden from both shadows and bounces.
+    uint seen_by = frame.shapes.at[instance.shape].flags << 4;
+    bool is_alone = HAS_SHADOWS_APART && (seen_by & (RAY_OF_SHADOW | RAY_OF_BOUNCE)) == 0u;
+    return LightSample(direction, radiance / pdf, is_alone ? 0.0 : pdf, false, clear_of_surface(point, -direction));
 }

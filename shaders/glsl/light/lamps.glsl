@@ -15,7 +15,8 @@ bool is_within_sun(Lamp sun, vec3 direction) {
 LightSample sample_sun(Lamp sun, vec2 u, bool is_sized) {
     if (!is_sized || sun.size == 0.0) return LightSample(-sun.direction, sun.intensity, 0.0, true, vec3(0.0));
     float pdf = cone_pdf(sun.size);
-    return LightSample(basis_around(-sun.direction) * sample_cone(u, sun.size), sun_radiance(sun) / pdf, pdf, true, vec3(0.0));
+    vec3 direction = basis_around(-sun.direction) * sample_cone(u, sun.size);
+    return LightSample(direction, sun_radiance(sun) / pdf, pdf, true, vec3(0.0));
 }
 
 // The intensity towards `position`, with the cone and the range of KHR_lights_punctual.

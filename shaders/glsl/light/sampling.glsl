@@ -20,7 +20,9 @@ LightSample sample_light(vec3 position, float pick, vec2 u) {
     } else if (lights.sun_count > 0u) {
         uint sun = 0u;
         pick -= lights.tree_chance + lights.environment_chance;
-        for (; sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].chance; sun++) pick -= lights.lamps.at[sun].chance;
+        while (sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].chance) {
+            pick -= lights.lamps.at[sun++].chance;
+        }
         chance = lights.lamps.at[sun].chance;
         light = sample_sun(lights.lamps.at[sun], u, true);
     }
@@ -45,7 +47,8 @@ vec3 distant_light(Scatterer from, vec3 direction) {
     vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_share(from, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
-        if (is_within_sun(sun, direction)) radiance += sun_radiance(sun) * bsdf_share(from, sun.chance * cone_pdf(sun.size));
+        if (!is_within_sun(sun, direction)) continue;
+        radiance += sun_radiance(sun) * bsdf_share(from, sun.chance * cone_pdf(sun.size));
     }
     return radiance;
 }

@@ -8,7 +8,8 @@ bool is_leaf(uint node) {
 // The chance of going from `parent` to its left child. Neither side is ever ruled out.
 float left_chance(uint parent, vec3 position) {
     LightNode left = frame.lights.nodes.at[parent + 1u], right = frame.lights.nodes.at[left.next];
-    vec2 distances = vec2(max(distance(left.center, position), left.radius), max(distance(right.center, position), right.radius));
+    vec2 distances = vec2(distance(left.center, position), distance(right.center, position));
+    distances = max(distances, vec2(left.radius, right.radius));
     distances /= max(max(distances.x, distances.y), 1e-30);
     vec2 importance = vec2(left.intensity, right.intensity) * distances.yx * distances.yx + 1e-30;
     return clamp(importance.x / (importance.x + importance.y), 1e-3, 1.0 - 1e-3);

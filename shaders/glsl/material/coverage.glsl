@@ -9,6 +9,7 @@ float coverage(Site site, vec3 direction) {
     if ((material.flags & (MATERIAL_MASK | MATERIAL_BLEND)) == 0u) return 1.0;
 
     float alpha = material.alpha * vertex_color_at(site).a;
+    if (is_tinted(site)) alpha *= frame.tints.at[site.instance].alpha;
     if (HAS_TEXTURES && material.alpha_slot != NONE) alpha *= read_slot(material.alpha_slot, site, 0.0).a;
     if (HAS_CUSTOM_MATERIALS && has_custom_cutout(material.custom)) {
         alpha *= custom_cutout(material.custom, material_hit(site, direction, 0.0));

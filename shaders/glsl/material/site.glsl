@@ -50,6 +50,10 @@ vec3 uv_at(Site site, uint set) {
     return vec3(uvs * site.weights, abs(determinant(mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]))));
 }
 
+bool is_tinted(Site site) {
+    return (frame.instances.at[site.instance].flags & INSTANCE_TINTED) != 0u;
+}
+
 vec4 vertex_color_at(Site site) {
     if ((frame.parts.at[site.part].flags & PART_COLORS) == 0u) return vec4(1.0);
     Uvec2s colors = frame.parts.at[site.part].colors;

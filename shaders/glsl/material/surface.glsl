@@ -74,6 +74,7 @@ Surface surface_at(Site site, Point point, vec3 direction, float width, bool sha
         run_custom_material(material.custom, site, direction, footprint, surface);
         tame(surface, point);
     }
+    if (is_tinted(site)) surface.base_color *= frame.tints.at[site.instance].color;
     return surface;
 }
 

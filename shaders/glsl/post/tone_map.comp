@@ -3,6 +3,7 @@
 #include "lib/extensions.glsl"
 #include "lib/math.glsl"
 #include "post/enlarge.glsl"
+#include "post/srgb.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
@@ -45,11 +46,6 @@ vec3 agx(vec3 color) {
     vec3 x = clamp((log2(max(INSET * color, 1e-10)) - DARKEST) / (BRIGHTEST - DARKEST), 0.0, 1.0);
     vec3 curved = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
     return pow(max(inverse(INSET) * curved, 1e-10), vec3(2.2));
-}
-
-vec3 encode_srgb(vec3 color) {
-    color = clamp(color, 0.0, 1.0);
-    return mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
 }
 
 void main() {

@@ -13,7 +13,8 @@ const float LEAST_NEAR = 1e-7;
 void main() {
     uvec2 drawn = Uvec2s(launch.job).at[gl_InstanceIndex];  // the instance and the geometry
     Instance instance = frame.instances.at[drawn.x];
-    uint part = instance.first_part + drawn.y, primitive = uint(gl_VertexIndex) / 3u, corner = uint(gl_VertexIndex) % 3u;
+    uint part = instance.first_part + drawn.y;
+    uint primitive = uint(gl_VertexIndex) / 3u, corner = uint(gl_VertexIndex) % 3u;
     if ((instance.flags & INSTANCE_MIRRORED) != 0u) corner = 2u - corner;
     vec3 position = frame.parts.at[part].positions.at[frame.parts.at[part].triangles.at[primitive][corner]];
     names = uvec3(drawn, primitive);

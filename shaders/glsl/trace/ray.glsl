@@ -22,8 +22,15 @@ const Hit MISS = Hit(FAR_AWAY, NONE, 0u, 0u, vec2(0.0));
 const uint RAY_SKIPS_BACK_FACES = 1u;    // of single-sided materials
 const uint RAY_BLENDS_AT_RANDOM = 2u;    // otherwise a blended surface is a layer that the kernel composites
 const uint RAY_SKIPS_LAYERS = 4u;        // glass and composited surfaces
-const uint RAY_SKIPS_RASTERIZED = 8u;    // instances that the visibility buffer holds whole
-const uint RAY_CROSSED_A_LAYER = 0x100u; // an answer to RAY_SKIPS_LAYERS
+const uint RAY_CROSSED_A_LAYER = 8u;     // an answer to RAY_SKIPS_LAYERS
+
+// A ray has at least one kind, and sees the instances whose mask has any of them.
+const uint RAY_OF_CAMERA = 0x10u;
+const uint RAY_OF_SHADOW = 0x20u;
+const uint RAY_OF_BOUNCE = 0x40u;
+const uint RAY_OF_RASTER = 0x80u;  // for what the visibility buffer does not hold whole
+const uint RAY_OF_GAME = 0x80u;    // the same bit, since no kernel both rasterizes and answers questions
+const uint RAY_KINDS = 0xf0u;
 
 // Which candidates count as hits.
 struct Rules {
@@ -32,13 +39,9 @@ struct Rules {
     float layers_after;  // nearer layers have been dealt with
 };
 
-const uint MASK_EVERYTHING = 1u;
-const uint MASK_NOT_RASTERIZED = 2u;
-const uint MASK_ON_A_LAYER = 4u;
-
+// The low half of a mask is for pictures, and the high half for questions.
 uint instance_mask(Rules rules) {
-    if (ANSWERS_QUESTIONS) return MASK_ON_A_LAYER;
-    return (rules.flags & RAY_SKIPS_RASTERIZED) != 0u ? MASK_NOT_RASTERIZED : MASK_EVERYTHING;
+    return (rules.flags & RAY_KINDS) >> (ANSWERS_QUESTIONS ? 0 : 4);
 }
 
 // Tracing any other ray is undefined, and can stall a GPU.

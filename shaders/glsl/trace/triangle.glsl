@@ -35,7 +35,8 @@ float edge_side(vec2 from, vec2 to) {
 }
 
 // The vertices are relative to the ray's origin.
-bool hit_triangle(Shear shear, vec3 direction, vec3 a, vec3 b, vec3 c, out float t, out vec2 weights, out bool is_front) {
+bool hit_triangle(Shear shear, vec3 direction, vec3 a, vec3 b, vec3 c,
+    out float t, out vec2 weights, out bool is_front) {
     vec2 flat_a = project(shear, a), flat_b = project(shear, b), flat_c = project(shear, c);
     vec3 sides = vec3(edge_side(flat_b, flat_c), edge_side(flat_c, flat_a), edge_side(flat_a, flat_b));
     float total = sides.x + sides.y + sides.z;

@@ -60,8 +60,10 @@ void visit_node(Uvec4s tree, uint node, BoxRay ray, vec2 range, out uvec2 nodes,
     if (ray.inverse_direction.z < 0.0) z = z.zwxy;
 
     uint hits =
-        hit_four(uvec3(x.x, y.x, z.x), uvec3(x.z, y.z, z.z), links.z, ray.octant, step, start - slack, start + slack, range)
-      | hit_four(uvec3(x.y, y.y, z.y), uvec3(x.w, y.w, z.w), links.w, ray.octant, step, start - slack, start + slack, range);
+        hit_four(uvec3(x.x, y.x, z.x), uvec3(x.z, y.z, z.z), links.z, ray.octant, step,
+            start - slack, start + slack, range)
+      | hit_four(uvec3(x.y, y.y, z.y), uvec3(x.w, y.w, z.w), links.w, ray.octant, step,
+            start - slack, start + slack, range);
     nodes = uvec2(links.x, (hits & ~LEAF_BITS) | (grid.w >> 24));
     leaves = uvec2(links.y, hits & LEAF_BITS);
 }

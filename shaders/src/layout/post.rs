@@ -1,6 +1,12 @@
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::{Address, Camera};
+
+pub const EXPORT_RGBA: u32 = 0;
+pub const EXPORT_BGRA: u32 = 1;
+pub const EXPORT_RADIANCE: u32 = 2;
+pub const EXPORT_DEPTH: u32 = 3;
+pub const EXPORT_MOTION: u32 = 4;
 
 shared_structs! {
     MeterJob {
@@ -57,6 +63,33 @@ shared_structs! {
         source: u32,
         target: u32,
         stride: i32,
+        padding: u32,
+    }
+    EffectJob {
+        params: [[f32; 4]; 4],
+        source: u32,
+        target: u32,
+        radiance: u32,
+        depth: u32,
+        time: f32,
+    }
+    ExportJob {
+        words: Address,
+        kind: u32,
+        source: u32,
+        depth_range: Vec2,
+        is_orthographic: u32,
+        padding: u32,
+    }
+    DebugLine {
+        start: Vec3,
+        end: Vec3,
+        color: Vec3,
+    }
+    LineJob {
+        lines: Address,
+        size: Vec2,
+        depth: u32,
         padding: u32,
     }
     OverlayJob {

@@ -5,11 +5,16 @@ use super::{Address, Environment, Lights};
 pub const INSTANCE_SPHERE: u32 = 1;
 pub const INSTANCE_MIRRORED: u32 = 2;
 pub const INSTANCE_SHOWN: u32 = 4;
+pub const INSTANCE_TINTED: u32 = 8;
 pub const INSTANCE_GENERATION: u32 = 0xffff_0000;
 
-pub const MASK_EVERYTHING: u32 = 1;
-pub const MASK_NOT_RASTERIZED: u32 = 2;
-pub const MASK_ON_A_LAYER: u32 = 4;
+pub const MASK_CAMERA: u32 = 1;
+pub const MASK_SHADOW: u32 = 2;
+pub const MASK_BOUNCE: u32 = 4;
+pub const MASK_NOT_RASTERIZED: u32 = 8;
+/// For questions, the first three are repeated this many bits higher.
+pub const MASK_QUESTION_SHIFT: u32 = 4;
+pub const MASK_GAME: u32 = 0x80;
 pub const SHAPE_SPHERE: u32 = 0x100;
 pub const SHAPE_ALL_OPAQUE: u32 = 0x200;
 pub const SHAPE_NONE_OPAQUE: u32 = 0x400;
@@ -35,6 +40,12 @@ shared_structs! {
         shape: u32,
         first_emitter: u32,
         flags: u32,
+    }
+    Tint {
+        color: Vec3,
+        alpha: f32,
+        emission: Vec3,
+        padding: u32,
     }
     Shape {
         center: Vec3,
@@ -117,9 +128,16 @@ shared_structs! {
         focus_distance: f32,
         pixel_size: f32,
     }
+    Fog {
+        color: Vec3,
+        density: f32,
+        base: f32,
+        thinning: f32,
+    }
     Frame {
         instances: Address,
         previous_instances: Address,
+        tints: Address,
         shapes: Address,
         parts: Address,
         materials: Address,
@@ -131,6 +149,7 @@ shared_structs! {
         lights: Lights,
         environment: Environment,
         camera: Camera,
+        fog: Fog,
         seed: u32,
         bounces: u32,
         aov: u32,
@@ -147,6 +166,9 @@ shared_structs! {
         first_row: u32,
         end_row: u32,
         padding: u32,
+    }
+    DepthJob {
+        previous_camera: Camera,
     }
     TableJob {
         entries: Address,

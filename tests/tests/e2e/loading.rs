@@ -92,7 +92,7 @@ impl Game {
     }
 
     fn node(&self, root: Entity, name: &str) -> Entity {
-        self.world.get::<ModelNodes>(root).unwrap().find(name).unwrap()
+        sunlit::find_named(&self.world, root, name).unwrap()
     }
 
     fn place(&self, entity: Entity) -> Vec3 {

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod animation;
+mod appearance;
 mod cameras;
 mod changes;
 mod closed_form;
@@ -9,7 +10,11 @@ mod closed_form;
 mod custom_materials;
 mod deformation;
 mod display;
+mod examples;
+mod exports;
+mod finishing;
 mod furnace;
+mod game_loop;
 mod lifetimes;
 mod loading;
 mod motion;

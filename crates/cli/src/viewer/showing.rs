@@ -31,7 +31,7 @@ pub struct Showing {
     options: Options,
     view: View,
     renderer: Renderer,
-    surface: Surface,
+    surface: Surface<Arc<Window>>,
     panel: Panel,
     input: egui_winit::State,
     loading: Option<Receiver<Result<Stage>>>,
@@ -57,7 +57,7 @@ impl Showing {
         let window = Arc::new(
             event_loop.create_window(Window::default_attributes().with_title(title(&stage)).with_inner_size(size))?,
         );
-        let (gpu, surface) = Gpu::with_window(&device.options, window.clone())?;
+        let (gpu, surface) = Gpu::with_window(&device.options, window.clone(), window.inner_size().into())?;
         let (mut renderer, tracer) = (Renderer::new(&gpu)?, stage.tracer(&gpu, &options));
         renderer.set_tracer(tracer)?;
         #[cfg(feature = "hot-reload")]
@@ -152,13 +152,9 @@ impl Showing {
             self.panel.message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));
         }
 
-        self.view.set_overlay(
-            context.tessellate(output.shapes, output.pixels_per_point),
-            output.textures_delta,
-            output.pixels_per_point,
-        );
-        self.view.settings.size = self.window.inner_size().into();
-        if !self.renderer.present(&mut self.stage.world, &mut self.view, &mut self.surface)? {
+        self.surface.set_overlay(&context, output);
+        self.surface.resize(self.window.inner_size().into());
+        if !self.renderer.present(&mut self.stage.world, [&mut self.view], &mut self.surface)? {
             std::thread::sleep(HIDDEN_PAUSE);
         }
         self.stage.world.clear_trackers();
@@ -167,8 +163,6 @@ impl Showing {
     }
 
     fn screenshot(&mut self) -> Result<String> {
-        self.view.set_overlay(Vec::new(), Default::default(), 1.0);
-        self.renderer.draw(&mut self.stage.world, &mut self.view)?;
         let path = std::path::absolute(unused_path("sunlit-screenshot"))?;
         self.renderer.read(&mut self.view)?.save(&path)?;
         println!("{}", path.display());

@@ -1,7 +1,5 @@
 //! Runs the built `sunlit` command as a user would, on a real device and under the validation layer.
 
-#[cfg(target_os = "linux")]
-mod desktop;
 mod headless;
 mod sandbox;
 #[cfg(target_os = "linux")]

@@ -1,8 +1,8 @@
 //! The viewer, in a real window.
 
 use image::RgbImage;
+use sunlit_tests::desktop::Desktop;
 
-use crate::desktop::Desktop;
 use crate::sandbox::{RED_ON_BLUE, Sandbox};
 
 const RED: [u8; 3] = [255, 0, 0];

@@ -10,6 +10,13 @@ use crate::AssetError;
 ///
 /// Times are in seconds. Making one fails if it has no keys, if the times go backwards, if the number of values does
 /// not suit them, or if a number is not within ±10¹².
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let open =
+///     Channel::rotation(0, Interpolation::Linear, [0.0, 0.8], vec![Quat::IDENTITY, Quat::from_rotation_y(1.6)])?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Channel {
     /// Whom it moves: an index into the player's [`targets`](crate::AnimationPlayer::targets), which for a

@@ -8,6 +8,13 @@ use super::channel::{Channel, Keys};
 use super::curve::Curve;
 
 /// A named motion, such as a walk, for an [`AnimationPlayer`](crate::AnimationPlayer). Clones share its keys.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let rise = Channel::translation(0, Interpolation::Linear, [0.0, 2.0], vec![Vec3::ZERO, Vec3::Y])?;
+/// assert_eq!(AnimationClip::new("rise", [rise]).duration(), 2.0);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct AnimationClip(Arc<Contents>);
 
@@ -78,6 +85,11 @@ impl fmt::Debug for AnimationClip {
 }
 
 /// Picks one of a player's clips. Wherever one is asked for, pass a `usize` or a `&str`.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// assert_eq!(ClipId::from("walk"), ClipId::Name("walk"));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClipId<'a> {

@@ -8,6 +8,12 @@ use glam::{Quat, Vec3, Vec4};
 use crate::{AssetError, Geometry};
 
 /// How a [`Channel`](crate::Channel) gets from one key to the next.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let blink = Channel::scale(0, Interpolation::Step, [0.0, 0.5], vec![Vec3::ONE, Vec3::splat(1.2)])?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Interpolation {

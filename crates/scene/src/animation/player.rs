@@ -13,6 +13,19 @@ use crate::AssetError;
 ///
 /// A property belongs to the game until a clip takes it over. What it holds at that moment is its rest value: clips
 /// that lack the property blend with that, and it is put back once no clip drives the property.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let rise = Channel::translation(0, Interpolation::Linear, [0.0, 2.0], vec![Vec3::ZERO, Vec3::Y])?;
+/// let lift = world.spawn(Transform::IDENTITY).id();
+/// let mut player = AnimationPlayer::new([AnimationClip::new("rise", [rise])], [lift]);
+/// player.play("rise")?;
+/// world.spawn(player);
+/// advance_animations(&mut world, 1.0);
+/// assert_eq!(world.get::<Transform>(lift).unwrap().translation.y, 0.5);
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Component, Clone, Debug)]
 pub struct AnimationPlayer {
     /// Seconds of the clip in each second. Below 0 it runs backwards. 1 by default.

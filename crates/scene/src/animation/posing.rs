@@ -33,6 +33,12 @@ struct Demand<'a> {
 ///
 /// With 0 seconds, or a number that is not finite, it only poses them. A value that is already right is not written,
 /// so a picture of paused or finished players keeps converging. Targets that are gone are passed over.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// sunlit::advance_animations(&mut world, 1.0 / 60.0);
+/// ```
 pub fn advance_animations(world: &mut World, seconds: f32) {
     let mut state: SystemState<Queries> = SystemState::new(world);
     let (mut players, mut posables) = state.get_mut(world).expect("queries are always valid");

@@ -12,9 +12,25 @@ use crate::{Error, Handle};
 ///
 /// It changes only during [`Loader::update`](crate::Loader::update). Once the last clone is dropped, the file is no
 /// longer watched, and the contents live only as long as other handles to them do.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let (mut world, mut loader) = (World::new(), Loader::new());
+/// let robot = loader.load_gltf("examples/robot.gltf");
+/// loader.wait(&mut world);
+/// assert_eq!(robot.get().unwrap().get().animations[0].name(), "wave");
+/// ```
 pub struct Asset<T>(Arc<Claim<T>>);
 
 /// How the latest attempt to read an [`Asset`] went.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let (mut world, mut loader) = (World::new(), Loader::new());
+/// let missing = loader.load_texture("missing.png");
+/// loader.wait(&mut world);
+/// assert!(matches!(missing.state(), LoadState::Failed(_)));
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum LoadState {

@@ -15,6 +15,12 @@ use crate::{Model, Transform, advance_animations};
 ///
 /// A reload keeps the entity of each node that is still there by name, with whatever the game attached to it, and
 /// writes only what the file changed. The game's children of a node that is gone move to this entity.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let (mut world, mut loader) = (World::new(), Loader::new());
+/// world.spawn((ModelInstance::new(&loader.load_gltf("examples/robot.gltf")), Transform::from_xyz(2.0, 0.0, 0.0)));
+/// ```
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
 #[non_exhaustive]
@@ -38,6 +44,14 @@ impl ModelInstance {
 }
 
 /// Appears beside a [`ModelInstance`] when its model has been spawned, and changes with each reload.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// # let (mut world, mut loader) = (World::new(), Loader::new());
+/// let robot = world.spawn(ModelInstance::new(&loader.load_gltf("examples/robot.gltf"))).id();
+/// loader.wait(&mut world);
+/// assert!(world.get::<ModelNodes>(robot).unwrap().entities().contains(&find_named(&world, robot, "Hand").unwrap()));
+/// ```
 #[derive(Component, Debug)]
 pub struct ModelNodes {
     shown: ModelInstance,
@@ -50,11 +64,6 @@ impl ModelNodes {
     /// An entity for each of the model's [`nodes`](Model::nodes).
     pub fn entities(&self) -> &[Entity] {
         &self.entities
-    }
-
-    /// The entity of the first node that has this name, such as a hand's to hang a sword on.
-    pub fn find(&self, name: &str) -> Option<Entity> {
-        self.model.nodes.iter().position(|node| node.name == name).map(|index| self.entities[index])
     }
 }
 

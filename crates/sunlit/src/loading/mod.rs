@@ -54,6 +54,7 @@ enum Event {
 /// }
 /// # Ok::<(), sunlit::Error>(())
 /// ```
+#[derive(bevy_ecs::resource::Resource)]
 pub struct Loader {
     entries: HashMap<Key, Entry>,
     next_key: Key,

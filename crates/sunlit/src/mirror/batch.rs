@@ -22,13 +22,15 @@ pub(super) struct Batch {
     pub features: Features,
     /// Whether its mesh and its textures are on the GPU.
     pub is_loaded: bool,
+    /// Whether it replaces something on screen that cannot stand in for it.
+    pub is_urgent: bool,
     /// `None` while there is nothing to draw.
     pub drawn: Option<Drawn>,
 }
 
 impl Batch {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, slots: HashSet::new(), features: Features::NONE, is_loaded: false, drawn: None }
+        Self { shape, slots: HashSet::new(), features: Features::NONE, is_loaded: false, is_urgent: false, drawn: None }
     }
 
     /// Frees what it had drawn.
@@ -58,7 +60,9 @@ pub(super) struct Drawn {
 pub(super) struct LocalEmitter {
     geometry: u32,
     bounds: Bounds,
-    intensity: f32,
+    radiance: f32,
+    /// Its area as seen from a direction, on average.
+    mean_projection: f32,
     facing: Vec3,
 }
 
@@ -88,8 +92,10 @@ impl Drawn {
         let mut emitters = Vec::new();
         for (geometry, (part, traits)) in parts.iter_mut().zip(&traits).enumerate() {
             (part.material, part.emitter) = (for_geometry(materials, geometry).0, NONE);
+            let Some(radiance) = traits.sampled_emission.filter(|&radiance| radiance > 0.0 || shape.glows) else {
+                continue;
+            };
             let (area, facing) = match mesh {
-                _ if traits.sampled_emission == 0.0 => continue,
                 None => (4.0 * std::f32::consts::PI, Vec3::ONE.normalize()),
                 Some(mesh) => {
                     let measured = mesh.gpu.emitter_area(recorder, geometry)?;
@@ -100,11 +106,12 @@ impl Drawn {
             if area > 0.0 {
                 part.emitter = emitters.len() as u32;
                 // Averaged over all directions, one side of a surface shows a quarter of its area.
-                let intensity = traits.sampled_emission * area * if traits.double_sided { 0.5 } else { 0.25 };
+                let mean_projection = area * if traits.double_sided { 0.5 } else { 0.25 };
                 emitters.push(LocalEmitter {
                     geometry: geometry as u32,
                     bounds: bounds_of(geometry),
-                    intensity,
+                    radiance,
+                    mean_projection,
                     facing,
                 });
             }
@@ -112,6 +119,7 @@ impl Drawn {
 
         let run = table.insert(&parts);
         let rasterized = (0..parts.len())
+            .filter(|_| shape.seen_by.camera)
             .filter(|&geometry| parts[geometry].triangle_count > 0 && traits[geometry].coverage != Coverage::Layer);
         let draws = rasterized.map(|geometry| Draw {
             part: run.start + geometry as u32,
@@ -129,6 +137,7 @@ impl Drawn {
             is_sphere: mesh.is_none(),
             escapes_raster: mesh.is_none() || traits.iter().any(|traits| traits.coverage == Coverage::Layer),
             layers: shape.layers,
+            seen_by: shape.seen_by,
         };
         Ok(Self {
             draws: draws.collect(),
@@ -155,11 +164,12 @@ fn opacity(traits: &[MaterialTraits], built_opaque: &[bool]) -> Opacity {
 }
 
 impl LocalEmitter {
-    pub fn placed(&self, instance: u32, transform: Affine3A) -> Emitter {
+    /// `glow` is the radiance that the instance adds.
+    pub fn placed(&self, instance: u32, transform: Affine3A, glow: f32) -> Emitter {
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
         // An estimate is enough: it only steers sampling.
         let stretch = (Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)).abs() * self.facing).length();
-        let intensity = (self.intensity * stretch).min(1e24);
+        let intensity = ((self.radiance + glow) * self.mean_projection * stretch).clamp(1e-18, 1e24);
         Emitter { instance, geometry: self.geometry, bounds: self.bounds.transformed(transform), intensity }
     }
 }

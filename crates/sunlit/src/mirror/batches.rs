@@ -12,10 +12,10 @@ use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 use super::batch::{Batch, Drawn};
 use super::meshes::Meshes;
 use crate::changes::Shape;
-use crate::{Handle, Material};
+use crate::{Handle, Layers, Material, SeenBy};
 
 pub(super) type BatchId = u64;
-type Key = (Option<AssetId>, Vec<AssetId>, u32, Option<Entity>);
+type Key = (Option<AssetId>, Vec<AssetId>, Layers, SeenBy, bool, Option<Entity>);
 
 /// Every combination of shape and materials in use, and the assets behind them.
 pub(super) struct Batches {
@@ -86,6 +86,11 @@ impl Batches {
         is_alike && self.is_coming(new) && self.shown(old).is_some()
     }
 
+    /// Has the frame wait for the kernel that the batch needs.
+    pub fn hurry(&mut self, id: BatchId) {
+        self.batches.entry(id).and_modify(|batch| batch.is_urgent = true);
+    }
+
     pub fn is_streaming(&self) -> bool {
         !self.coming.is_empty() || self.meshes.is_streaming() || self.materials.is_streaming()
     }
@@ -151,7 +156,7 @@ impl Batches {
         let (stale, mut slots) = (std::mem::take(&mut self.stale), Vec::new());
         for &id in &stale {
             self.redraw(recorder, uploads, accel, id)?;
-            if !self.is_coming(id) {
+            if !self.is_coming(id) || self.batches[&id].is_urgent {
                 slots.extend(&self.batches[&id].slots);
                 // What is already on screen cannot wait for a kernel.
                 self.features |= self.batches[&id].features;
@@ -239,9 +244,11 @@ impl Batches {
                 (sphere.map(|blas| (None, blas)), sphere.is_some())
             }
         };
-        batch.features = materials
-            .iter()
-            .fold(Features::SPHERES.when(batch.shape.mesh.is_none()), |all, (_, own)| all | own.features);
+        let Shape { mesh, seen_by, glows, .. } = &batch.shape;
+        let of_shape = Features::SPHERES.when(mesh.is_none())
+            | Features::EMITTERS.when(*glows)
+            | Features::SHADOWS_APART.when(!(seen_by.shadows && seen_by.bounces));
+        batch.features = materials.iter().fold(of_shape, |all, (_, own)| all | own.features);
         batch.is_loaded = is_built && materials.iter().all(|(_, traits)| !traits.is_loading);
         batch.clear(&mut self.parts, accel);
         if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
@@ -255,7 +262,9 @@ fn key(shape: &Shape) -> Key {
     (
         shape.mesh.as_ref().map(AssetId::of),
         shape.materials.iter().map(AssetId::of).collect(),
-        shape.layers.0,
+        shape.layers,
+        shape.seen_by,
+        shape.glows,
         shape.poser,
     )
 }

@@ -16,7 +16,7 @@ pub(super) struct Entities {
 
 impl Follower for Entities {
     fn replace(&mut self, entity: Entity, presence: Presence) {
-        self.instances.replace(entity, presence.shape, &presence.transform, &mut self.batches);
+        self.instances.replace(entity, presence.shape, presence.traits, &presence.transform, &mut self.batches);
         self.lamps.replace(entity, presence.light, presence.transform);
     }
 

@@ -2,20 +2,23 @@ use std::collections::BTreeSet;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
-use glam::Affine3A;
+use glam::{Affine3A, Mat3A};
 use rayon::prelude::*;
 use sunlit_accel::{Accel, InstanceTable, MOST_INSTANCES, from_rows, rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
-use sunlit_shaders::layout::{self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_SHOWN, INSTANCE_SPHERE};
+use sunlit_shaders::layout::{
+    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_TINTED,
+};
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
 use super::batches::{BatchId, Batches};
+use super::billboards::{self, Billboards};
 use super::moves::{Motion, Moves};
-use super::placement;
 use super::shown::Shown;
 use super::slots::Slots;
-use crate::changes::{self, Shape};
+use super::{placement, tints};
+use crate::changes::{self, Shape, Traits};
 
 const SLOTS_PER_THREAD: usize = 4096;
 
@@ -32,12 +35,15 @@ struct Membership {
 pub(super) struct Instances {
     slots: Slots,
     table: Table<layout::Instance>,
+    /// It reaches only as far as the last tinted slot.
+    tints: Table<layout::Tint>,
     motions: Vec<Motion>,
     memberships: Vec<Option<Membership>>,
     /// More than their row has to follow.
     stale: Vec<u32>,
     emissive: BTreeSet<u32>,
     posed: BTreeSet<u32>,
+    billboards: Billboards,
     shown: Shown,
     generation: u32,
     moves: Moves,
@@ -53,13 +59,20 @@ pub(super) struct Updated {
 impl Default for Instances {
     fn default() -> Self {
         let (slots, motions, memberships, stale, emissive, posed, shown, generation, moves) = Default::default();
-        let table = Table::new("instances");
-        Self { slots, table, motions, memberships, stale, emissive, posed, shown, generation, moves }
+        let (table, tints, billboards) = (Table::new("instances"), Table::new("tints"), Billboards::default());
+        Self { slots, table, tints, motions, memberships, stale, emissive, posed, billboards, shown, generation, moves }
     }
 }
 
 impl Instances {
-    pub fn replace(&mut self, entity: Entity, shape: Option<Shape>, transform: &Affine3A, batches: &mut Batches) {
+    pub fn replace(
+        &mut self,
+        entity: Entity,
+        shape: Option<Shape>,
+        traits: Traits,
+        transform: &Affine3A,
+        batches: &mut Batches,
+    ) {
         let Some(shape) = shape else { return self.remove(entity, batches) };
         let slot = self.slots.of(entity).unwrap_or_else(|| self.add(entity));
         let (scale, is_posed, batch) = (shape.scale, shape.poser.is_some(), batches.find(shape));
@@ -67,16 +80,43 @@ impl Instances {
         if old.is_none_or(|old| old.batch != batch) {
             let had = old.into_iter().flat_map(|old| [Some(old.batch), old.stand_in]).flatten();
             let stand_in = had.clone().find(|&had| batches.can_stand_in(had, batch));
+            if stand_in.is_none() && is_posed && had.clone().any(|had| batches.shown(had).is_some()) {
+                batches.hurry(batch);
+            }
             had.filter(|&had| Some(had) != stand_in).for_each(|had| batches.leave(had, slot));
             batches.join(batch, slot);
             self.memberships[slot as usize] = Some(Membership { batch, stand_in, has_warned: false });
-            self.motions[slot as usize] = Motion { is_posed, ..Motion::default() };
+            self.motions[slot as usize] = Motion::default();
             _ = if is_posed { self.posed.insert(slot) } else { self.posed.remove(&slot) };
             self.stale.push(slot);
             self.renew(slot);
         }
-        self.motions[slot as usize].scale = scale;
+        let (motion, billboard) = (&mut self.motions[slot as usize], traits.billboard.filter(|_| !is_posed));
+        (motion.scale, motion.is_derived) = (scale, is_posed || billboard.is_some());
+        self.billboards.set(slot, billboard);
+        self.tint(entity, slot, &traits);
         self.move_to(entity, transform);
+    }
+
+    fn tint(&mut self, entity: Entity, slot: u32, traits: &Traits) {
+        let (row, encoded) = (self.table.rows()[slot as usize], tints::encode(traits));
+        let tint = encoded.map(|(tint, _)| tint);
+        if encoded.is_some_and(|(_, is_in_range)| !is_in_range)
+            && let Some(membership) = &mut self.memberships[slot as usize]
+            && !std::mem::replace(&mut membership.has_warned, true)
+        {
+            tracing::warn!("the tint or emission of entity {entity} is out of range, and was clamped");
+        }
+        if tint != self.tint_of(slot) {
+            tint.inspect(|&tint| self.tints.set(slot, tint));
+            let flags = row.flags & !INSTANCE_TINTED | if tint.is_some() { INSTANCE_TINTED } else { 0 };
+            self.table.set(slot, layout::Instance { flags, ..row });
+            self.stale.push(slot);
+        }
+    }
+
+    fn tint_of(&self, slot: u32) -> Option<layout::Tint> {
+        (self.table.rows()[slot as usize].flags & INSTANCE_TINTED != 0).then(|| self.tints.rows()[slot as usize])
     }
 
     fn add(&mut self, entity: Entity) -> u32 {
@@ -102,6 +142,7 @@ impl Instances {
         had.flatten().for_each(|batch| batches.leave(batch, slot));
         self.slots.release(entity, slot);
         self.posed.remove(&slot);
+        self.billboards.set(slot, None);
         self.stale.push(slot);
     }
 
@@ -128,6 +169,25 @@ impl Instances {
         };
         let runs: Vec<Moves> = self.table.rows_mut().par_chunks_mut(SLOTS_PER_THREAD).enumerate().map(follow).collect();
         runs.into_iter().for_each(|moves| self.moves.append(moves));
+    }
+
+    /// Turns the billboards to a camera with these axes, or else to the last one.
+    pub fn face(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
+        self.billboards.camera = camera.unwrap_or(self.billboards.camera);
+        // A view knows when its own camera has turned, so that is no change of the world to other views.
+        let mut turns = Moves::default();
+        for (&slot, (billboard, last)) in &mut self.billboards.placed {
+            let Some(own) = self.slots.owner(slot).and_then(|entity| changes::placement(world, entity)) else {
+                continue;
+            };
+            let moves = if std::mem::replace(last, own) == own { &mut turns } else { &mut self.moves };
+            let (mut row, motion) =
+                (self.table.rows()[slot as usize], Motion { is_derived: false, ..self.motions[slot as usize] });
+            if moves.note(slot, motion, &mut row, &billboards::face(*billboard, own, self.billboards.camera)) {
+                self.table.set(slot, row);
+                accel.policy.note_move(0.0);
+            }
+        }
     }
 
     /// Poses what deforms, and settles the instances that changed and those in `redrawn`.
@@ -178,7 +238,7 @@ impl Instances {
             membership.stand_in.take().inspect(|&stand_in| batches.leave(stand_in, slot));
         }
         let old = self.table.rows()[slot as usize];
-        let mut row = layout::Instance { flags: old.flags & INSTANCE_GENERATION, ..old };
+        let mut row = layout::Instance { flags: old.flags & (INSTANCE_GENERATION | INSTANCE_TINTED), ..old };
         let (membership, motion) = (&mut self.memberships[slot as usize], &mut self.motions[slot as usize]);
         let mut is_emissive = false;
         if let Some(membership) = membership
@@ -223,6 +283,7 @@ impl Instances {
         let count = self.slots.count() as usize;
         if count < self.motions.len() {
             self.table.truncate(count);
+            self.tints.truncate(count);
             self.motions.truncate(count);
             self.motions.shrink_to(2 * count);
             self.memberships.truncate(count);
@@ -240,7 +301,8 @@ impl Instances {
             let drawn =
                 self.memberships[slot as usize].and_then(|own| batches.shown(own.stand_in.unwrap_or(own.batch)));
             let local = drawn.iter().flat_map(|drawn| &drawn.emitters);
-            emitters.extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object))));
+            let glow = self.tint_of(slot).map_or(0.0, |tint| tint.emission.element_sum() / 3.0);
+            emitters.extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object), glow)));
         }
         emitters
     }
@@ -267,6 +329,10 @@ impl Instances {
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<InstanceTable> {
         let (address, shown_slots) = (self.table.flush(recorder)?, self.shown.flush(recorder)?);
         Ok(InstanceTable { address, shown_slots, shown: self.shown.count() })
+    }
+
+    pub fn flush_tints(&mut self, recorder: &mut Recorder) -> Result<Address> {
+        self.tints.flush(recorder)
     }
 
     pub fn flush_owners(&mut self, recorder: &mut Recorder) -> Result<Address> {

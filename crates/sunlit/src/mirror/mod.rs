@@ -2,6 +2,7 @@
 
 mod batch;
 mod batches;
+mod billboards;
 mod entities;
 mod instances;
 mod lamps;
@@ -10,6 +11,7 @@ mod moves;
 mod placement;
 mod shown;
 mod slots;
+mod tints;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,7 +27,7 @@ use sunlit_shaders::{Features, Kernel, layout};
 use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
 
 use crate::changes::{self, Tracker};
-use crate::{FrameBudget, SceneStats, Tracer};
+use crate::{FrameBudget, SceneStats, Settings, Tracer, camera};
 use entities::Entities;
 
 /// Stands for one state of one mirror. A view that was drawn at another starts over.
@@ -52,9 +54,8 @@ pub(crate) struct SyncOptions<'a> {
     pub policy: SyncPolicy,
     /// The kernel that will run on a scene with these features.
     pub program: &'a dyn Fn(Features) -> (Kernel, Tracer, Features),
-    /// Whether a view shows the result, so that later motion is measured from it.
-    pub is_drawn: bool,
-    pub needs_ambient_light: bool,
+    /// The view that shows the result, if one does. Later motion is then measured from it.
+    pub view: Option<&'a Settings>,
 }
 
 pub(crate) struct Mirror {
@@ -116,6 +117,8 @@ impl Mirror {
 
         let assets = self.update_assets(recorder.pass("upload"), pipelines, options)?;
         let Entities { batches, instances, lamps } = &mut self.entities;
+        let camera = options.view.and_then(|view| camera::resolve(world, view).ok());
+        instances.face(world, camera.as_ref().map(camera::axes), &mut self.accel);
         let moves = instances.update(world, assets.slots, batches, &mut self.accel)?;
         let (environment, has_new_environment) = match &mut self.environment {
             Some(environment) => {
@@ -139,17 +142,18 @@ impl Mirror {
         if starts_motion {
             self.previous_count = instances.snapshot(recorder, &mut self.previous_instances)?;
         }
-        self.is_drawn = options.is_drawn || (self.is_drawn && !has_changed);
-        let table = instances.flush(recorder)?;
+        self.is_drawn = options.view.is_some() || (self.is_drawn && !has_changed);
+        let (table, tints) = (instances.flush(recorder)?, instances.flush_tints(recorder)?);
         self.accel.deform(recorder, pipelines, starts_motion)?;
         let top = self.accel.build_top(recorder, pipelines, table)?;
-        if options.needs_ambient_light {
+        if options.view.is_some_and(Settings::needs_ambient_light) {
             environment.prefilter(recorder, pipelines)?;
         }
         let constants = layout::Frame {
             instances: table.address,
             previous_instances: self.previous_instances.as_ref().map_or(0, Buffer::address),
             previous_count: self.previous_count,
+            tints,
             shapes: top.shapes,
             parts: assets.parts,
             materials: assets.tables.materials,
@@ -184,7 +188,7 @@ impl Mirror {
         updated.slots.extend(batches.admit(|features| {
             let (kernel, tracer, variant) = (options.program)(features);
             Ok(must_wait
-                || (options.is_drawn
+                || (options.view.is_some()
                     && AlbedoTables::is_compiled(pipelines)?
                     && pipelines.prepare(Program::Trace(kernel, tracer), variant)?))
         })?);

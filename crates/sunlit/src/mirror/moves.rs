@@ -15,7 +15,8 @@ pub(super) struct Motion {
     pub diameter: f32,
     /// Whether a move changes nothing but its row: it is shown, and emits no light.
     pub is_plain: bool,
-    pub is_posed: bool,
+    /// Whether its row comes from a pose or from the camera, and not from its transform alone.
+    pub is_derived: bool,
 }
 
 /// What moves have left to do.
@@ -33,7 +34,7 @@ impl Moves {
     pub fn note(&mut self, slot: u32, motion: Motion, row: &mut Instance, transform: &Affine3A) -> bool {
         let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };
         let world_from_object = rows(transform);
-        if motion.is_posed || world_from_object == row.world_from_object {
+        if motion.is_derived || world_from_object == row.world_from_object {
             return false;
         }
         let old = std::mem::replace(&mut row.world_from_object, world_from_object);

@@ -1,12 +1,10 @@
 //! Questions that a game asks of its world, answered on the GPU by the tracer that draws it.
 
-mod pending;
 mod questions;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
 use glam::{Vec2, Vec3, Vec4};
-pub use pending::Pending;
 pub use questions::{LightMeter, Ray, RayHit};
 use sunlit_pipelines::Program;
 use sunlit_shaders::layout::{self, Launch, NONE, QUESTION_COLUMNS, Question, QuestionJob, RayAnswer};
@@ -14,7 +12,7 @@ use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result as GpuResult};
 
 use crate::mirror::SyncOptions;
-use crate::{Error, Layers, Mode, Renderer, View, camera};
+use crate::{Error, Layers, Mode, Pending, Renderer, View, camera};
 
 /// Keeps one submission far below the time after which a system resets its GPU.
 const MOST_RAYS: usize = 1 << 22;
@@ -103,7 +101,7 @@ impl Renderer {
         let program = |scene: Features| (kernel, tracer, features(kernel, scene));
         self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
             let mut recorder = Recorder::new(device)?;
-            let options = SyncOptions { policy, program: &program, is_drawn: false, needs_ambient_light: false };
+            let options = SyncOptions { policy, program: &program, view: None };
             let mut constants = layout::Frame {
                 bounces: METER_BOUNCES,
                 time,

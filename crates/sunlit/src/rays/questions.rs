@@ -5,6 +5,11 @@ use sunlit_shaders::layout::Question;
 use crate::Layers;
 
 /// A gameplay ray, in world space.
+///
+/// ```
+/// # use sunlit::{prelude::*, *};
+/// let punch = Ray::new(Vec3::Y, Vec3::NEG_Z).with_max_distance(0.8);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
@@ -48,6 +53,17 @@ impl Ray {
 }
 
 /// Where a ray met a surface, in world space.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let mut view = View::default();
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// if let Some(hit) = renderer.pick(&mut world, &view, Vec2::new(320.0, 180.0), Layers::ALL)?.wait()? {
+///     world.entity_mut(hit.entity).insert(Tint::new([1.0, 0.5, 0.5]));
+/// }
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
@@ -68,6 +84,15 @@ pub struct RayHit {
 }
 
 /// A point at which to measure light.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// let lux = renderer.measure_light(&mut world, &[LightMeter::at(Vec3::Y)])?.wait()?;
+/// let is_in_shadow = lux[0].max_element() < 0.5;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LightMeter {

@@ -3,6 +3,18 @@ use sunlit_vulkan_core::{Buffer, Result as GpuResult, Submission};
 use crate::{Error, PassTime};
 
 /// An answer that the GPU is working on. It holds for the world as it was when asked, and may be kept or dropped freely.
+///
+/// ```no_run
+/// # use sunlit::{prelude::*, *};
+/// # let mut world = World::new();
+/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// let pending = renderer.lines_of_sight(&mut world, &[Ray::between(Vec3::ZERO, Vec3::X)])?;
+/// // On a later frame:
+/// if let Some(is_clear) = pending.poll()? {
+///     println!("{is_clear:?}");
+/// }
+/// # Ok::<(), sunlit::Error>(())
+/// ```
 #[must_use = "poll it or wait for it"]
 pub struct Pending<T> {
     submission: Submission,
@@ -11,7 +23,7 @@ pub struct Pending<T> {
 }
 
 impl<T> Pending<T> {
-    pub(super) fn new(submission: Submission, answers: Buffer, read: fn(&Buffer) -> GpuResult<T>) -> Self {
+    pub(crate) fn new(submission: Submission, answers: Buffer, read: fn(&Buffer) -> GpuResult<T>) -> Self {
         Self { submission, answers, read }
     }
 

@@ -25,6 +25,7 @@ impl Drop for Process {
     }
 }
 
+/// The server, and the program whose window it shows.
 pub struct Desktop {
     sunlit: Process,
     x11: RustConnection,
@@ -94,6 +95,7 @@ impl Desktop {
         })
     }
 
+    /// Moves the window to the top left, at this size.
     pub fn resize(&self, [width, height]: [u32; 2]) {
         let place = xproto::ConfigureWindowAux::new().x(0).y(0).width(width).height(height);
         self.x11.configure_window(self.window, &place).unwrap().check().unwrap();
@@ -104,24 +106,39 @@ impl Desktop {
         self.x11.unmap_window(self.window).unwrap().check().unwrap();
     }
 
+    /// Maps it again.
     pub fn show(&self) {
         self.x11.map_window(self.window).unwrap().check().unwrap();
     }
 
+    /// Focuses the window, and presses and releases a key.
     pub fn type_letter(&self, letter: char) {
+        self.set_key(letter.into(), true);
+        self.set_key(letter.into(), false);
+    }
+
+    /// Focuses the window, and presses or releases the key of an X keysym.
+    pub fn set_key(&self, symbol: u32, is_down: bool) {
         self.x11.set_input_focus(xproto::InputFocus::PARENT, self.window, CURRENT_TIME).unwrap().check().unwrap();
         let (first, last) = (self.x11.setup().min_keycode, self.x11.setup().max_keycode);
         let keyboard = self.x11.get_keyboard_mapping(first, last - first + 1).unwrap().reply().unwrap();
         let mut keys = (first..=last).zip(keyboard.keysyms.chunks(keyboard.keysyms_per_keycode.into()));
-        let (key, _) = keys.find(|(_, symbols)| symbols[0] == u32::from(letter)).unwrap();
-        self.input(xproto::KEY_PRESS_EVENT, key, [0, 0]);
-        self.input(xproto::KEY_RELEASE_EVENT, key, [0, 0]);
+        let (key, _) = keys.find(|(_, symbols)| symbols[0] == symbol).unwrap();
+        self.input(if is_down { xproto::KEY_PRESS_EVENT } else { xproto::KEY_RELEASE_EVENT }, key, [0, 0]);
     }
 
+    /// Where the pointer is on the screen.
+    pub fn pointer(&self) -> [i16; 2] {
+        let pointer = self.x11.query_pointer(self.root()).unwrap().reply().unwrap();
+        [pointer.root_x, pointer.root_y]
+    }
+
+    /// To this place on the screen.
     pub fn move_pointer(&self, position: [i16; 2]) {
         self.input(xproto::MOTION_NOTIFY_EVENT, 0, position);
     }
 
+    /// Presses it for good.
     pub fn hold_left_button(&self) {
         self.input(xproto::BUTTON_PRESS_EVENT, 1, [0, 0]);
     }
@@ -131,11 +148,16 @@ impl Desktop {
     }
 
     /// Asks as a close button does, and returns the exit status.
-    pub fn close(mut self) -> Option<i32> {
+    pub fn close(self) -> Option<i32> {
         let atom = |name: &str| self.x11.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
         let data = [atom("WM_DELETE_WINDOW"), CURRENT_TIME, 0, 0, 0];
         let request = xproto::ClientMessageEvent::new(32, self.window, atom("WM_PROTOCOLS"), data);
         self.x11.send_event(false, self.window, xproto::EventMask::NO_EVENT, request).unwrap().check().unwrap();
+        self.wait_for_exit()
+    }
+
+    /// Returns the exit status.
+    pub fn wait_for_exit(mut self) -> Option<i32> {
         poll("an exit", || self.sunlit.0.try_wait().unwrap()).code()
     }
 }

@@ -1,0 +1,182 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+use image::ImageFormat;
+use sunlit_vulkan_core::Recorder;
+use winit::event_loop::EventLoop;
+
+use super::{Input, begin_frame, desktop, install, with_views};
+use crate::screen::Screen;
+use crate::{Error, Gpu, GpuOptions, Renderer, picture};
+
+const CPU_WINDOW: [u32; 2] = [640, 360];
+const GPU_WINDOW: [u32; 2] = [1280, 720];
+/// Enough for `realtime` to settle.
+const FRAMES_WITHOUT_DISPLAY: usize = 16;
+
+/// A window, a clock and input around a world and its systems: all that a prototype needs to run.
+///
+/// It draws every [`View`](crate::View) component, and with none gives the first camera one. Its resources are
+/// [`Time`](crate::Time), [`Input`], [`Window`], [`Ui`], [`DebugLines`](crate::DebugLines), [`Loader`](crate::Loader)
+/// and the [`Renderer`]. On each frame it loads assets, plays animations, runs the schedule, and draws.
+///
+/// ```no_run
+/// # use sunlit::prelude::*;
+/// let mut game = GameLoop::new("Ball")?;
+/// game.world.spawn((Sphere::new(1.0), Transform::from_xyz(0.0, 0.0, -5.0)));
+/// game.world.spawn(Camera::default());
+/// game.schedule.add_systems(|input: Res<Input>, mut window: ResMut<Window>| window.closes = input.is_held(Key::Escape));
+/// game.run()?;
+/// # Ok::<(), sunlit::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct GameLoop {
+    /// What is drawn.
+    pub world: World,
+    /// The game's systems.
+    pub schedule: Schedule,
+    pub(super) screen: Screen,
+}
+
+/// The [`GameLoop`]'s window. A change takes effect after the frame.
+///
+/// ```
+/// # use sunlit::prelude::*;
+/// fn toggle_fullscreen(input: Res<Input>, mut window: ResMut<Window>) {
+///     window.fullscreen ^= input.was_pressed(Key::F11);
+/// }
+/// ```
+#[derive(Resource, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Window {
+    /// In its title bar.
+    pub title: String,
+    /// In pixels. It follows the player's resizing. 1280×720 at first, or 640×360 on a CPU device.
+    pub size: [u32; 2],
+    /// Whether frames wait for the display. True at first.
+    pub vsync: bool,
+    /// Whether it covers its monitor, with no border.
+    pub fullscreen: bool,
+    /// Whether the cursor is hidden and kept inside. Steer by [`Input::motion`] then.
+    pub grabs_cursor: bool,
+    /// Ends the loop.
+    pub closes: bool,
+}
+
+/// The egui context that the [`GameLoop`] paints over its window.
+///
+/// ```
+/// # use sunlit::{egui, prelude::*};
+/// fn show_clock(ui: Res<Ui>, time: Res<Time>) {
+///     egui::Window::new("Clock").show(&ui, |ui| ui.label(format!("{:.1} s", time.elapsed())));
+/// }
+/// ```
+#[derive(Resource, Clone, Default)]
+pub struct Ui(egui::Context);
+
+impl std::ops::Deref for Ui {
+    type Target = egui::Context;
+
+    fn deref(&self) -> &egui::Context {
+        &self.0
+    }
+}
+
+impl GameLoop {
+    /// Opens the best device. Unless the game has set up `tracing`, warnings go to the standard error from now on.
+    pub fn new(title: impl Into<String>) -> Result<Self, Error> {
+        let _ = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).try_init();
+        Self::on(&Gpu::new(&GpuOptions::default())?, title)
+    }
+
+    /// On this device.
+    pub fn on(gpu: &Gpu, title: impl Into<String>) -> Result<Self, Error> {
+        let (mut world, size) = (World::new(), if gpu.info().is_cpu { CPU_WINDOW } else { GPU_WINDOW });
+        install(&mut world, Renderer::new(gpu)?);
+        let title = title.into();
+        world.insert_resource(Window {
+            title,
+            size,
+            vsync: true,
+            fullscreen: false,
+            grabs_cursor: false,
+            closes: false,
+        });
+        world.init_resource::<Input>();
+        world.init_resource::<Ui>();
+        Ok(Self { world, schedule: Schedule::default(), screen: Screen::default() })
+    }
+
+    /// Opens the window, and runs until it closes. Call it once, on the main thread.
+    ///
+    /// With no display, it runs a few frames, writes a PNG named after the program, and prints its path.
+    pub fn run(mut self) -> Result<(), Error> {
+        let why_not = match EventLoop::new() {
+            Ok(display) => return desktop::run(display, self),
+            Err(error) => error,
+        };
+        tracing::debug!("no window can be opened: {why_not}");
+        (0..FRAMES_WITHOUT_DISPLAY).try_for_each(|_| self.step(1.0 / 60.0))?;
+        let path = unused_path();
+        self.save_screenshot(&path)?;
+        println!("{}", path.display());
+        Ok(())
+    }
+
+    /// Runs one frame of these many `seconds` with no window, for a test or a replay.
+    ///
+    /// Nothing in it depends on timing: it waits for assets, and draws at the full render scale that each view allows.
+    pub fn step(&mut self, seconds: f32) -> Result<(), Error> {
+        self.world.try_resource_scope(|world, mut loader: Mut<'_, crate::Loader>| loader.wait(world));
+        let [width, height] = self.world.resource::<Window>().size.map(|side| side as f32);
+        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, height)));
+        let (ui, output) =
+            self.update(seconds, egui::RawInput { screen_rect, predicted_dt: seconds, ..Default::default() });
+        self.screen.overlay.set(&ui, output);
+        let size = self.world.resource::<Window>().size;
+        with_views(&mut self.world, |renderer, world, mut views| {
+            let paces: Vec<Option<Duration>> =
+                views.iter_mut().map(|view| view.settings.target_frame_time.take()).collect();
+            let composed = self.screen.compose(renderer, world, views.iter_mut().map(|view| &mut **view), size, false);
+            views.into_iter().zip(paces).for_each(|(view, pace)| view.settings.target_frame_time = pace);
+            Ok(composed?.0.submit().map(drop)?)
+        })
+    }
+
+    /// Writes what the last [`step`](Self::step) drew, with the user interface, as a PNG.
+    pub fn save_screenshot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let image = self.screen.image.as_ref().ok_or_else(|| Error::InvalidView("no frame has been drawn".into()))?;
+        let mut recorder = Recorder::new(image.device())?;
+        let pixels = recorder.pass("read back").read_image(image, 4)?;
+        recorder.submit()?.wait()?;
+        picture::save(path.as_ref(), image.size(), &pixels.read()?, ImageFormat::Png)
+    }
+
+    /// All of a frame but its drawing. Returns what the user interface has put out.
+    pub(super) fn update(&mut self, seconds: f32, events: egui::RawInput) -> (egui::Context, egui::FullOutput) {
+        self.world.clear_trackers();
+        let (ui, is_cursor_free) =
+            (self.world.resource::<Ui>().0.clone(), !self.world.resource::<Window>().grabs_cursor);
+        let mut input = self.world.resource_mut::<Input>();
+        events.events.iter().for_each(|event| input.take_in(event, &ui, is_cursor_free));
+        ui.begin_pass(events);
+        begin_frame(&mut self.world, seconds);
+        self.schedule.run(&mut self.world);
+        #[cfg(feature = "hot-reload")]
+        if let Some(error) = self.world.get_resource::<Renderer>().and_then(Renderer::shader_error) {
+            egui::Window::new("Shader error").show(&ui, |ui| ui.monospace(error));
+        }
+        self.world.resource_mut::<Input>().end_frame();
+        let output = ui.end_pass();
+        (ui, output)
+    }
+}
+
+fn unused_path() -> PathBuf {
+    let program = std::env::current_exe().unwrap_or_default();
+    let stem = program.file_stem().unwrap_or("game".as_ref()).display();
+    let names = std::iter::once(format!("{stem}.png")).chain((2u32..).map(|number| format!("{stem}-{number}.png")));
+    let path = names.map(PathBuf::from).find(|path| !path.exists()).unwrap_or_default();
+    std::path::absolute(&path).unwrap_or(path)
+}

@@ -1,0 +1,125 @@
+use std::collections::HashSet;
+
+use bevy_ecs::resource::Resource;
+use egui::{Event, Key, MouseWheelUnit, PointerButton};
+use glam::Vec2;
+
+/// A touchpad scrolls in points.
+const POINTS_PER_LINE: f32 = 40.0;
+
+/// A key or a mouse button. Wherever one is asked for, pass a [`Key`] or a [`PointerButton`].
+///
+/// ```
+/// # use sunlit::{Button, prelude::*};
+/// let fire: [Button; 2] = [Key::Space.into(), PointerButton::Primary.into()];
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Button {
+    /// By its place on a US keyboard, whatever the layout.
+    Key(Key),
+    /// On the mouse.
+    Pointer(PointerButton),
+}
+
+impl std::hash::Hash for Button {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Key(key) => key.hash(state),
+            Self::Pointer(button) => (button as u8).hash(state),
+        }
+    }
+}
+
+impl From<Key> for Button {
+    fn from(key: Key) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<PointerButton> for Button {
+    fn from(button: PointerButton) -> Self {
+        Self::Pointer(button)
+    }
+}
+
+/// The keyboard and the mouse on this frame, without the presses that the [`Ui`](crate::Ui) takes.
+///
+/// A script can play the game through [`press`](Self::press), [`release`](Self::release) and the fields.
+///
+/// ```
+/// # use sunlit::prelude::*;
+/// let mut input = Input::default();
+/// input.press(Key::D);
+/// assert!(input.is_held(Key::D) && input.axis(Key::A, Key::D) == 1.0);
+/// ```
+#[derive(Resource, Clone, Debug, Default)]
+pub struct Input {
+    /// Where the cursor is, in pixels from the window's top left, unless it is outside.
+    pub cursor: Option<Vec2>,
+    /// How far the mouse has moved right and down since the last frame, in its own counts, even if it is grabbed.
+    pub motion: Vec2,
+    /// The lines that the wheel has scrolled since the last frame. Away from the player is +Y.
+    pub scroll: Vec2,
+    held: HashSet<Button>,
+    pressed: HashSet<Button>,
+    released: HashSet<Button>,
+}
+
+impl Input {
+    /// Whether it is down.
+    pub fn is_held(&self, button: impl Into<Button>) -> bool {
+        self.held.contains(&button.into())
+    }
+
+    /// Whether it went down since the last frame.
+    pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
+        self.pressed.contains(&button.into())
+    }
+
+    /// Whether it came up since the last frame.
+    pub fn was_released(&self, button: impl Into<Button>) -> bool {
+        self.released.contains(&button.into())
+    }
+
+    /// −1 while only `less` is held, 1 while only `more` is, and otherwise 0.
+    pub fn axis(&self, less: impl Into<Button>, more: impl Into<Button>) -> f32 {
+        f32::from(self.is_held(more)) - f32::from(self.is_held(less))
+    }
+
+    /// Puts it down.
+    pub fn press(&mut self, button: impl Into<Button>) {
+        let button = button.into();
+        if self.held.insert(button) {
+            self.pressed.insert(button);
+        }
+    }
+
+    /// Lets it up.
+    pub fn release(&mut self, button: impl Into<Button>) {
+        self.released.extend(self.held.take(&button.into()));
+    }
+
+    pub(super) fn take_in(&mut self, event: &Event, ui: &egui::Context, is_cursor_free: bool) {
+        let ui_has_pointer = is_cursor_free && ui.egui_wants_pointer_input();
+        match *event {
+            Event::Key { key, physical_key, pressed: false, .. } => self.release(physical_key.unwrap_or(key)),
+            Event::Key { key, physical_key, .. } if !ui.text_edit_focused() => self.press(physical_key.unwrap_or(key)),
+            Event::PointerButton { button, pressed: false, .. } => self.release(button),
+            Event::PointerButton { button, .. } if !ui_has_pointer => self.press(button),
+            Event::PointerMoved(place) => self.cursor = Some(Vec2::new(place.x, place.y) * ui.pixels_per_point()),
+            Event::PointerGone => self.cursor = None,
+            Event::MouseWheel { unit, delta, .. } if !ui_has_pointer => {
+                self.scroll +=
+                    Vec2::new(delta.x, delta.y) / if unit == MouseWheelUnit::Point { POINTS_PER_LINE } else { 1.0 };
+            }
+            // The window will not hear of keys that come up elsewhere.
+            Event::WindowFocused(false) => self.released.extend(self.held.drain()),
+            _ => {}
+        }
+    }
+
+    pub(super) fn end_frame(&mut self) {
+        *self = Self { cursor: self.cursor, held: std::mem::take(&mut self.held), ..Self::default() };
+    }
+}

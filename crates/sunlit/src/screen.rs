@@ -1,0 +1,66 @@
+//! Puts views side by side, with the user interface on top.
+
+use bevy_ecs::world::World;
+use glam::{UVec2, Vec2};
+use sunlit_pipelines::DISPLAY_FORMAT;
+use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Recorder};
+
+use crate::{Error, Renderer, View};
+
+/// What a window shows.
+#[derive(Default)]
+pub(crate) struct Screen {
+    pub image: Option<Image>,
+    #[cfg(feature = "egui")]
+    pub overlay: sunlit_post::Overlay,
+}
+
+impl Screen {
+    /// Draws each view at the size of its area. Returns the screen's image, and the recording that completes it.
+    pub fn compose<'a>(
+        &mut self,
+        renderer: &mut Renderer,
+        world: &mut World,
+        views: impl IntoIterator<Item = &'a mut View>,
+        size: [u32; 2],
+        streams: bool,
+    ) -> Result<(Recorder, &Image), Error> {
+        let mut placed: Vec<(&Image, [u32; 2])> = Vec::new();
+        for view in views {
+            let Some((corner, size)) = in_pixels(view.settings.area, size) else { continue };
+            view.settings.size = size;
+            renderer.frame(world, view, streams)?;
+            placed.push((&view.targets_on(renderer.gpu())?.display.image, corner));
+        }
+        let mut recorder = Recorder::new(&renderer.gpu().device)?;
+        let desc = ImageDesc { name: "the screen", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas };
+        let image = self.image.take().filter(|image| image.size() == size);
+        let image = self.image.insert(image.map_or_else(|| Image::new(&mut recorder, desc), Ok)?);
+        recorder.pass("compose").clear_image(image);
+        placed.into_iter().for_each(|(picture, corner)| recorder.barrier().copy_image(picture, image, corner));
+        #[cfg(feature = "egui")]
+        self.overlay.paint(&mut recorder, &mut renderer.pipelines, image)?;
+        Ok((recorder, image))
+    }
+}
+
+/// The corner and the size of an area that covers any pixel. Areas that touch leave no gap.
+fn in_pixels([left, top, width, height]: [f32; 4], screen: [u32; 2]) -> Option<([u32; 2], [u32; 2])> {
+    let place =
+        |x: f32, y: f32| (Vec2::new(x, y) * UVec2::from(screen).as_vec2()).round().as_uvec2().min(screen.into());
+    let (corner, end) = (place(left, top), place(left + width, top + height));
+    end.cmpgt(corner).all().then(|| (corner.into(), (end - corner).into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn areas_tile_an_odd_screen_and_are_cut_to_it() {
+        let place = |area| in_pixels(area, [801, 599]);
+        assert_eq!(place([0.0, 0.0, 0.5, 1.0]), Some(([0, 0], [401, 599])));
+        assert_eq!(place([0.5, -1.0, 7.0, 2.0]), Some(([401, 0], [400, 599])));
+        assert_eq!([place([1.0, 0.0, 1.0, 1.0]), place([0.0, 0.0, f32::NAN, 1.0])], [None, None]);
+    }
+}

@@ -1,0 +1,94 @@
+use bevy_ecs::resource::Resource;
+use bevy_ecs::world::World;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use sunlit_vulkan_core::{Device, Swapchain};
+
+use crate::screen::Screen;
+use crate::{Error, Gpu, GpuError, GpuOptions, Renderer, View};
+
+/// Shows views in a window of any toolkit that has `raw-window-handle`. `W` is the window, or a pointer to it.
+///
+/// ```no_run
+/// # use sunlit::{Surface, prelude::*, raw_window_handle::{HasDisplayHandle, HasWindowHandle}};
+/// # fn show(window: impl HasWindowHandle + HasDisplayHandle, mut world: World) -> Result<(), sunlit::Error> {
+/// let (gpu, mut surface) = Gpu::with_window(&GpuOptions::default(), &window, [1280, 720])?;
+/// let (mut renderer, mut view) = (Renderer::new(&gpu)?, View::realtime());
+/// // Each frame:
+/// renderer.present(&mut world, [&mut view], &mut surface)?;
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Resource)]
+pub struct Surface<W> {
+    swapchain: Swapchain,
+    pub(crate) screen: Screen,
+    size: [u32; 2],
+    // Last, so that it is dropped after the swapchain.
+    window: W,
+}
+
+impl<W: HasWindowHandle + HasDisplayHandle> Surface<W> {
+    /// Attaches a window of this `size` in pixels to a device that is already open.
+    pub fn new(gpu: &Gpu, window: W, size: [u32; 2]) -> Result<Self, Error> {
+        // SAFETY: `self` keeps the window until the swapchain is gone.
+        let swapchain = unsafe { Swapchain::new(&gpu.device, &window) }?;
+        Ok(Self { swapchain, screen: Screen::default(), size, window })
+    }
+}
+
+impl<W> Surface<W> {
+    /// The window.
+    pub fn window(&self) -> &W {
+        &self.window
+    }
+
+    /// Tells it the window's size in pixels. Call it whenever that changes, or on every frame.
+    pub fn resize(&mut self, size: [u32; 2]) {
+        self.size = size;
+    }
+
+    /// Whether frames wait for the display, as they do at first. Some windows cannot do without.
+    pub fn set_vsync(&mut self, vsync: bool) {
+        self.swapchain.set_vsync(vsync);
+    }
+
+    /// Paints what `context` has put out over every frame from now on. Its platform output is for the game to handle.
+    #[cfg(feature = "egui")]
+    pub fn set_overlay(&mut self, context: &egui::Context, output: egui::FullOutput) {
+        self.screen.overlay.set(context, output);
+    }
+}
+
+impl Gpu {
+    /// Opens the best device that can present to `window`, which has this `size` in pixels.
+    pub fn with_window<W>(options: &GpuOptions, window: W, size: [u32; 2]) -> Result<(Self, Surface<W>), Error>
+    where
+        W: HasWindowHandle + HasDisplayHandle,
+    {
+        // SAFETY: the surface keeps the window until the swapchain is gone.
+        let (device, swapchain) = unsafe { Device::with_window(&options.for_device(), &window) }?;
+        Ok((Self::adopt(device), Surface { swapchain, screen: Screen::default(), size, window }))
+    }
+}
+
+impl Renderer {
+    /// Draws a frame of each view into its [`area`](crate::Settings::area), later ones on top, and shows them.
+    ///
+    /// It streams: a new entity appears once its mesh and textures have arrived. It returns false if the window took no
+    /// picture, as when it is minimised. Nothing paces the game's loop then, so let it sleep.
+    pub fn present<'a, W>(
+        &mut self,
+        world: &mut World,
+        views: impl IntoIterator<Item = &'a mut View>,
+        surface: &mut Surface<W>,
+    ) -> Result<bool, Error> {
+        if self.gpu().device != *surface.swapchain.device() {
+            return Err(GpuError::Unsupported("this window is attached to another device".into()).into());
+        }
+        if surface.size.contains(&0) {
+            return Ok(false);
+        }
+        let (recorder, image) = surface.screen.compose(self, world, views, surface.size, true)?;
+        Ok(surface.swapchain.present(recorder, image)?)
+    }
+}

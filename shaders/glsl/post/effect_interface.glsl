@@ -1,0 +1,42 @@
+// What a game's post effect may rely on. Fields and functions are added here, and never changed or removed.
+#include "lib/bindless.glsl"
+#include "post/srgb.glsl"
+
+// Private to the functions below.
+struct EffectJob {
+    vec4 params[4];
+    uint source;
+    uint target;
+    uint radiance;
+    uint depth;
+    float time;
+};
+layout(push_constant, scalar) uniform JobBlock { EffectJob _job; };
+
+struct EffectPixel {
+    vec3 color;
+    ivec2 pixel;  // from the top left
+    ivec2 size;
+    vec2 uv;  // from 0 to 1 across the picture
+    float time;
+    vec4 params[4];
+};
+
+ivec2 _nearest(ivec2 pixel) {
+    return clamp(pixel, ivec2(0), imageSize(byte_images[_job.source]) - 1);
+}
+
+// Linear and tone-mapped, from 0 to 1, after any earlier effects.
+vec3 color_at(ivec2 pixel) {
+    return decode_srgb(imageLoad(byte_images[_job.source], _nearest(pixel)).rgb);
+}
+
+// Before exposure and tone mapping.
+vec3 radiance_at(ivec2 pixel) {
+    return imageLoad(float_images[_job.radiance], _nearest(pixel)).rgb;
+}
+
+// In metres along the camera's axis, and 1e30 for the sky.
+float depth_at(ivec2 pixel) {
+    return imageLoad(float_images[_job.depth], _nearest(pixel)).z;
+}
