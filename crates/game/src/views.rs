@@ -1,0 +1,63 @@
+//! The camera over the player's shoulder, the minimap, and the keys that change how things are shown.
+
+use rapier3d::prelude::QueryFilter;
+use sunlit::prelude::*;
+use sunlit::{Exposure, Fog, PostEffect};
+
+use crate::guards::Guard;
+use crate::level;
+use crate::physics::{Body, Physics};
+use crate::player::Player;
+use crate::rules::Heist;
+
+const HEAD: Vec3 = Vec3::new(0.0, 1.7, 0.0);
+const BOOM: Vec3 = Vec3::new(0.6, 0.3, 3.0);
+const EXPOSURE: Exposure = Exposure::Manual(1.0);
+
+/// The main camera.
+#[derive(Component)]
+pub struct Eye;
+
+pub fn spawn(world: &mut World) {
+    let mut view = View::realtime();
+    view.settings.exposure = EXPOSURE;
+    view.settings.fog = Some(Fog::new([0.012, 0.016, 0.028], 25.0).thinning_above(0.0, 3.0));
+    world.spawn((Eye, Camera::perspective(1.0), view));
+
+    let mut minimap = View::default();
+    (minimap.settings.mode, minimap.settings.exposure) = (Mode::Raster, EXPOSURE);
+    minimap.settings.area = [0.8, 0.02, 0.19, 0.26];
+    let above = Transform::from_translation(0.5 * level::SIZE + 10.0 * Vec3::Y).looking_to(Vec3::NEG_Y, Vec3::NEG_Z);
+    world.spawn((Camera::orthographic(level::SIZE.z), above, minimap));
+}
+
+pub fn follow(
+    (heist, physics): (Res<Heist>, Res<Physics>),
+    player: Single<(&Player, &Transform), Without<Eye>>,
+    mut eye: Single<(&mut Transform, &mut View), With<Eye>>,
+) {
+    let (gaze, head) = (player.0.gaze(), player.1.translation + HEAD);
+    // The camera stops short of a wall behind the player.
+    let wall =
+        physics.0.cast_ray(&rapier3d::prelude::Ray::new(head, gaze * BOOM), 1.1, true, QueryFilter::only_fixed());
+    *eye.0 = Transform::from_translation(head + gaze * BOOM * wall.map_or(1.0, |(_, share)| share / 1.1))
+        .with_rotation(gaze);
+    eye.1.post_effects = vec![PostEffect::vignette(0.4), PostEffect::new("alarm", [Vec4::splat(heist.alarm); 4])];
+}
+
+pub fn options(
+    (input, mut window, mut lines): (Res<Input>, ResMut<Window>, ResMut<DebugLines>),
+    bodies: Query<(&Transform, Option<&Guard>), With<Body>>,
+) {
+    if input.was_pressed(Key::Escape) {
+        window.closes = !std::mem::take(&mut window.grabs_cursor);
+    }
+    window.grabs_cursor |= input.was_pressed(PointerButton::Primary);
+    window.fullscreen ^= input.was_pressed(Key::F11);
+    window.vsync ^= input.was_pressed(Key::V);
+    for (transform, guard) in bodies.iter().filter(|_| input.is_held(Key::F1)) {
+        let color = if guard.is_some_and(|guard| guard.sees_player) { Vec3::X } else { Vec3::Y };
+        lines.sphere(transform.translation, 0.7, color);
+        lines.line(transform.translation, transform.translation + 2.0 * transform.back(), color);
+    }
+}
