@@ -7,5 +7,5 @@ use crate::cargo;
 use crate::setup::Need;
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
-    cargo::finish(cargo::sunlit("release", &[Need::Loader, Need::Driver])?.arg("bench").args(arguments))
+    cargo::finish(cargo::run("sunlit-cli", "release", &[Need::Loader, Need::Driver])?.arg("bench").args(arguments))
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cargo;
+mod check_outside;
 mod env;
 mod run_demo;
 mod setup;
@@ -15,9 +16,11 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   run-demo [NAME] [OPTIONS]  Build and show a demo. The options are those of `sunlit demo`
+  run-demo game              Build and start the example game
   test [ARGUMENTS]           Run the tests. The arguments go to `cargo test`
   shaders                    Compile the shaders into shaders/builtin.pack
   bench [ARGUMENTS]          Make a release build, and run `sunlit bench`
+  check-outside              Install the last commit and depend on it from new projects, as a user would
   env                        Print the shell exports that build and run against what set-up installed";
 
 fn main() -> ExitCode {
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         (Some("test"), rest) => test::run(rest),
         (Some("shaders"), []) => shaders::run(),
         (Some("bench"), rest) => bench::run(rest),
+        (Some("check-outside"), []) => check_outside::run(),
         (Some("env"), []) => env::run(),
         (Some(setup::probe::COMMAND), []) => Ok(setup::probe::report()),
         (Some("help" | "--help" | "-h"), _) => {

@@ -15,5 +15,8 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     if arguments.iter().any(|argument| argument == "--validate") {
         needs.push(Need::Validation);
     }
-    cargo::finish(cargo::sunlit("dev", &needs)?.arg("demo").args(arguments))
+    if arguments == ["game"] {
+        return cargo::finish(&mut cargo::run("sunlit-game", "dev", &needs)?);
+    }
+    cargo::finish(cargo::run("sunlit-cli", "dev", &needs)?.arg("demo").args(arguments))
 }
