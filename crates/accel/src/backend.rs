@@ -62,6 +62,9 @@ pub(crate) trait Backend: Send + Sync {
 
     fn remove(&mut self, id: BlasId);
 
+    /// The size of the rigid structures.
+    fn rigid_bytes(&self) -> usize;
+
     /// Records what it can, and returns the structures that are new or have moved.
     fn build_bottom(
         &mut self,

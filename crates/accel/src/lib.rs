@@ -104,6 +104,11 @@ impl Accel {
         self.backend.remove(id);
     }
 
+    /// The size of the bottom-level structures of rigid meshes. It visits them all.
+    pub fn rigid_bytes(&self) -> usize {
+        self.backend.rigid_bytes()
+    }
+
     /// Whether it has been built.
     pub fn is_ready(&self, id: BlasId) -> bool {
         self.addresses.contains_key(&id)

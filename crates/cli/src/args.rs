@@ -176,6 +176,12 @@ pub enum Benchmark {
     Walk,
     /// One sample of path, reflect and raster
     Modes,
+    /// The ray walk and path, on 12,000 overlapping trees
+    Forest,
+    /// From the start of the process to its first picture
+    Start,
+    /// The time and memory that ten times the triangles take to load
+    Growth,
     /// A whole frame of realtime
     Realtime,
     /// The error of realtime, against converged path

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sunlit_assets::{DEMOS, Demo};
@@ -19,7 +20,7 @@ pub fn run(
     stats: Option<PathBuf>,
     options: Options,
 ) -> Result<()> {
-    let stage = Stage::from_demo(find(name)?, &options)?;
+    let (started, stage) = (Instant::now(), Stage::from_demo(find(name)?, &options)?);
     let output = match output {
         Some(output) => output,
         None => match viewer::connect() {
@@ -32,7 +33,7 @@ pub fn run(
         },
     };
     render::check_outputs(&output, stats.as_deref())?;
-    let job = render::Job { output, stats, fits_the_device: true };
+    let job = render::Job { output, stats, fits_the_device: true, started };
     render::run(&device.open()?, stage, &options, &job)?;
     println!("{}", std::path::absolute(&job.output)?.display());
     Ok(())

@@ -12,6 +12,7 @@ mod values;
 mod viewer;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::Result;
 use args::{Arguments, Command};
@@ -41,11 +42,20 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, device: &DeviceChoice) -> Result<()> {
+    let started = Instant::now();
     match command {
         Command::Render { scene, output, options, stats } => {
             render::check_outputs(&output, stats.as_deref())?;
-            let stage = Stage::from_file(&scene, &options)?;
-            render::run(&device.open()?, stage, &options, &render::Job { output, stats, fits_the_device: false })
+            // A driver takes about as long to start as a scene does to load.
+            let (stage, gpu) = std::thread::scope(|scope| {
+                let opening = scope.spawn(|| device.open());
+                (
+                    Stage::from_file(&scene, &options),
+                    opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                )
+            });
+            let stage = stage?;
+            render::run(&gpu?, stage, &options, &render::Job { output, stats, fits_the_device: false, started })
         }
         Command::View { scene, options } => {
             viewer::run(viewer::connect()?, device, Stage::from_file(&scene, &options)?, options)

@@ -1,4 +1,6 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -20,6 +22,8 @@ pub struct Job {
     pub stats: Option<PathBuf>,
     /// Whether a CPU device gets a smaller picture and a time limit, where the options leave those open.
     pub fits_the_device: bool,
+    /// When the process began.
+    pub started: Instant,
 }
 
 /// Refuses files that cannot be written before any time is spent on them.
@@ -55,8 +59,10 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
     let progress = ProgressBar::new(samples.into()).with_style(style);
     progress.tick();
     let mut first_frame = None;
-    while view.samples() < samples && (view.samples() == 0 || deadline.is_none_or(|deadline| Instant::now() < deadline))
-    {
+    let is_interrupted = catch_interrupt()?;
+    let goes_on =
+        || !is_interrupted.load(Ordering::Relaxed) && deadline.is_none_or(|deadline| Instant::now() < deadline);
+    while view.samples() < samples && (view.samples() == 0 || goes_on()) {
         let started = Instant::now();
         renderer.draw(&mut stage.world, &mut view)?;
         first_frame.get_or_insert(started.elapsed());
@@ -67,13 +73,13 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
         progress.set_position(view.samples().into());
     }
     let picture = renderer.read(&mut view)?;
+    let total = job.started.elapsed();
     progress.finish_and_clear();
     if picture.rejected_samples() > 0 {
         tracing::warn!("{} samples were not finite, and were counted as black", picture.rejected_samples());
     }
     picture.save(&job.output)?;
 
-    let Some(path) = &job.stats else { return Ok(()) };
     let scene = renderer.scene_stats();
     let stats = json!({
         "device": gpu.info().name,
@@ -85,9 +91,31 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
         "instances": scene.instances,
         "load_ms": stage.load_time.as_secs_f64() * 1e3,
         "first_frame_ms": first_frame.unwrap_or_default().as_secs_f64() * 1e3,
+        "total_ms": total.as_secs_f64() * 1e3,
         "gpu_ms": view.sampling_milliseconds(),
         "gpu_bytes": gpu.allocated_bytes(),
         "rejected_samples": picture.rejected_samples(),
     });
-    std::fs::write(path, format!("{stats:#}\n")).with_context(|| format!("cannot write {}", path.display()))
+    if let Some(path) = &job.stats {
+        std::fs::write(path, format!("{stats:#}\n")).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let (done, file) = (view.samples(), job.output.display());
+    ensure!(
+        done == samples || !is_interrupted.load(Ordering::Relaxed),
+        "interrupted: {file} has {done} of {samples} samples"
+    );
+    Ok(())
+}
+
+/// The first Ctrl-C raises the flag, and a second ends the process.
+fn catch_interrupt() -> Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    let raised = flag.clone();
+    ctrlc::set_handler(move || {
+        if raised.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    })?;
+    tracing::debug!("rendering; Ctrl-C saves the samples so far");
+    Ok(flag)
 }

@@ -80,6 +80,8 @@ pub struct SceneStats {
     pub instances: u64,
     /// The triangles of every instance.
     pub triangles: u64,
+    /// The memory of the acceleration structures of rigid meshes, with their copies of the triangles.
+    pub tree_bytes: u64,
     /// Whether some of the world is still on its way to the GPU.
     pub is_streaming: bool,
     /// The CPU time of Bevy's transform propagation.

@@ -93,6 +93,10 @@ impl BottomLevel {
         })
     }
 
+    pub fn rigid_bytes(&self) -> usize {
+        self.rigid.values().map(|structure| structure.buffer.size()).sum()
+    }
+
     /// Copies measured structures into smaller ones, until it has done this many bytes. Returns those that moved.
     pub fn compact(&mut self, recorder: &mut Recorder, most_bytes: usize) -> Result<Vec<(BlasId, Address)>> {
         for measurement in self.measuring.extract_if(.., |measurement| measurement.has_arrived()) {

@@ -37,6 +37,10 @@ impl Backend for Driver {
         self.bottom.remove(id);
     }
 
+    fn rigid_bytes(&self) -> usize {
+        self.bottom.rigid_bytes()
+    }
+
     fn build_bottom(
         &mut self,
         recorder: &mut Recorder,

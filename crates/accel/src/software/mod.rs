@@ -48,6 +48,10 @@ impl Backend for Software {
         self.posed.remove(&id);
     }
 
+    fn rigid_bytes(&self) -> usize {
+        self.built.values().map(Buffer::size).sum()
+    }
+
     fn build_bottom(
         &mut self,
         recorder: &mut Recorder,

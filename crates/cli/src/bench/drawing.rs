@@ -1,5 +1,7 @@
 //! The GPU time of one sample, from timestamps.
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -9,6 +11,7 @@ use sunlit::prelude::*;
 
 use super::compare::mean;
 use super::{Bench, Row, WARM_UP};
+use crate::args::Options;
 use crate::stage::Stage;
 
 /// Tracers differ only where surfaces coincide or a ray grazes an edge.
@@ -16,15 +19,38 @@ const MOST_DISAGREEMENT: f64 = 0.02;
 
 /// Each pixel walks a diffuse path of up to five closest-hit rays through the scene, made opaque.
 pub fn ray_walk(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let mut stage = bench.stage(|options| (options.clay, options.bounces) = (Some(0.7), Some(4)))?;
+    walk(bench, bench.stage(make_walkable)?, "ray walk")
+}
+
+/// The ray walk and `path` among many overlapping instances. Only `path` has the cut-outs.
+pub fn forest(bench: &Bench<'_>) -> Result<Vec<Row>> {
+    let mut options = Options { size: Some(bench.size), ..Options::default() };
+    make_walkable(&mut options);
+    let mut rows = walk(bench, Stage::from_demo(crate::demo::find("forest")?, &options)?, "forest, ray walk")?;
+    let as_path = |view: &mut View| (view.settings.mode, view.settings.bounces) = (Mode::Path, 4);
+    let measured = measure(bench, &mut bench.demo("forest")?, &mut renderers(bench)?, "forest, path", as_path)?;
+    rows.extend(measured.into_iter().map(|(row, _)| row));
+    Ok(rows)
+}
+
+fn make_walkable(options: &mut Options) {
+    (options.clay, options.bounces) = (Some(0.7), Some(4));
+}
+
+fn walk(bench: &Bench<'_>, mut stage: Stage, name: &str) -> Result<Vec<Row>> {
     let mut renderers = renderers(bench)?;
-    let measured = measure(bench, &mut stage, &mut renderers, "ray walk", View::walk_rays)?;
+    let measured = measure(bench, &mut stage, &mut renderers, name, View::walk_rays)?;
+    let mut meshes = stage.world.query::<&MeshInstance>();
+    let meshes: HashMap<_, _> =
+        meshes.iter(&stage.world).map(|mesh| mesh.0.get()).map(|mesh| (Arc::as_ptr(&mesh), mesh)).collect();
+    let triangles: usize = meshes.values().map(|mesh| mesh.triangle_count()).sum();
     let pixels = f64::from(bench.size[0]) * f64::from(bench.size[1]);
-    let with_rate = |(row, picture): (Row, Picture)| {
+    let with_rate = |((row, picture), renderer): ((Row, Picture), &Renderer)| {
         let rate = picture.mean_rays() * pixels / row.median_ms / 1e3;
-        row.with("mrays_per_second", rate)
+        let bytes = renderer.scene_stats().tree_bytes as f64 / triangles.max(1) as f64;
+        row.with("mrays_per_second", rate).with("bytes_per_triangle", bytes)
     };
-    Ok(measured.into_iter().map(with_rate).collect())
+    Ok(measured.into_iter().zip(&renderers).map(with_rate).collect())
 }
 
 /// The modes that accumulate, and `reflect` with direct light alone, which casts the same shadow rays as `raster`.

@@ -4,6 +4,7 @@ mod compare;
 mod drawing;
 mod frames;
 mod living;
+mod loading;
 mod rays;
 mod realtime;
 #[cfg(feature = "hot-reload")]
@@ -73,6 +74,9 @@ impl Bench<'_> {
         match benchmark {
             Benchmark::Walk => drawing::ray_walk(self),
             Benchmark::Modes => drawing::modes(self),
+            Benchmark::Forest => drawing::forest(self),
+            Benchmark::Start => loading::start(self),
+            Benchmark::Growth => loading::growth(self),
             Benchmark::Realtime => realtime::frame_time(self),
             Benchmark::Quality => realtime::quality(self),
             Benchmark::Lights => realtime::many_lights(self),

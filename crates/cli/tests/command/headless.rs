@@ -144,12 +144,16 @@ fn bench_times_the_ray_walk() {
 }
 
 #[test]
-fn bench_reports_on_living_worlds_and_on_realtime() {
+fn bench_reports_on_loading_living_worlds_and_realtime() {
     let sandbox = Sandbox::new();
-    let only = "--only=realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
+    let only = "--only=walk,start,growth,realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
     sandbox.run(&format!("bench square.gltf {only} --size=16x16 --spp=64 --rounds=1 --json=bench.json"), 0);
     let report: Value = serde_json::from_slice(&std::fs::read(sandbox.path("bench.json")).unwrap()).unwrap();
     for (workload, figure, range) in [
+        ("ray walk", "bytes_per_triangle", 48.0..200.0),
+        ("start to first picture", "load_ms", 1e-9..1e9),
+        ("10000 triangles, loaded", "gpu_megabytes", 0.48..5.0),
+        ("100000 triangles, loaded", "memory_ratio", 1.0..1e9),
         ("realtime", "denoise_ms", 1e-9..1e9),
         ("still, frame 32", "mean_against_path", 0.95..1.05),
         ("light off, frame 8", "share_left", 0.0..0.1),
@@ -166,4 +170,36 @@ fn bench_reports_on_living_worlds_and_on_realtime() {
         let value = row.and_then(|row| row["figures"][figure].as_f64());
         assert!(value.is_some_and(|value| range.contains(&value)), "{workload}: {figure} is {value:?}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_the_samples_so_far() {
+    use std::io::{BufRead, BufReader};
+    let sandbox = Sandbox::new();
+    let arguments =
+        format!("render square.gltf {RED_ON_BLUE} --size=64x64 --spp=1000000 -o out.png --stats=stats.json --verbose");
+    let mut sunlit = sandbox.command(&arguments).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(sunlit.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(said.any(|line| line.contains("Ctrl-C")));
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", sunlit.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(said.last().unwrap().contains("interrupted: out.png has"));
+    assert_eq!(sunlit.wait().unwrap().code(), Some(1));
+    assert_eq!(image::open(sandbox.path("out.png")).unwrap().into_rgb8()[(32, 32)].0, [255, 0, 0]);
+    assert!(read_json(&sandbox.path("stats.json"))["samples"].as_u64() < Some(1_000_000));
+}
+
+#[test]
+fn with_no_driver_the_message_says_what_to_install() {
+    let sandbox = Sandbox::new();
+    let mut sunlit = sandbox.command("render square.gltf -o out.png");
+    let output = sunlit.env("VK_DRIVER_FILES", sandbox.path("absent.json")).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && message.contains("Install your GPU's Vulkan driver"), "{message}");
 }

@@ -232,6 +232,7 @@ impl Mirror {
         SceneStats {
             instances: self.entities.instances.shown().into(),
             triangles: batches.drawn().map(|(instances, drawn)| u64::from(instances) * drawn.triangles as u64).sum(),
+            tree_bytes: self.accel.rigid_bytes() as u64,
             is_streaming: batches.is_streaming(),
             propagation_time,
             sync_time,
