@@ -80,7 +80,8 @@ impl Outside {
     fn depend_on_packages(&self) -> Result<()> {
         let packages = self.target.join("package");
         let _ = fs::remove_dir_all(&packages);
-        let unpublished = ["xtask", "sunlit-game", "sunlit-tests"].map(|name| format!("--exclude={name}"));
+        let unpublished =
+            ["xtask", "sunlit-game", "sunlit-tests", "sunlit-test-layer"].map(|name| format!("--exclude={name}"));
         succeed(
             self.cargo(&self.source)?.args(["package", "--workspace", "--locked", "--no-verify"]).args(unpublished),
         )?;

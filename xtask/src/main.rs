@@ -18,6 +18,7 @@ Usage: cargo xtask COMMAND
   run-demo [NAME] [OPTIONS]  Build and show a demo. The options are those of `sunlit demo`
   run-demo game              Build and start the example game
   test [ARGUMENTS]           Run the tests. The arguments go to `cargo test`
+  test --weaken=WORDS [...]  The same, on a device with no-pipelines, no-queries or least-limits
   shaders                    Compile the shaders into shaders/builtin.pack
   bench [ARGUMENTS]          Make a release build, and run `sunlit bench`
   check-outside              Install the last commit and depend on it from new projects, as a user would

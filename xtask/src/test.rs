@@ -1,12 +1,30 @@
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::cargo;
 use crate::setup::{self, Environment, Need};
 
+const WEAKENINGS: [&str; 3] = ["no-pipelines", "no-queries", "least-limits"];
+
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
-    let environment = setup::provide(&Environment::default(), &Need::for_tests())?;
-    cargo::finish(cargo::command(&environment)?.args(["test", "--workspace", "--all-features"]).args(arguments))
+    let mut environment = setup::provide(&Environment::default(), &Need::for_tests())?;
+    let words = arguments.first().and_then(|first| first.to_str()?.strip_prefix("--weaken="));
+    if let Some(words) = words {
+        ensure!(
+            words.split(',').all(|word| WEAKENINGS.contains(&word)),
+            "--weaken takes some of {}",
+            WEAKENINGS.join(",")
+        );
+        ensure!(cfg!(target_os = "linux"), "the layer that weakens the device has a manifest only for Linux");
+        // The loader searches the second only where the first is not set.
+        let search = if environment.get("VK_LAYER_PATH")?.is_some() { "VK_LAYER_PATH" } else { "VK_ADD_LAYER_PATH" };
+        environment.prepend(search, Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/layer/linux"));
+        environment.set("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation:VK_LAYER_SUNLIT_test".into());
+        environment.set("SUNLIT_TEST_DEVICE", words.into());
+    }
+    let rest = &arguments[usize::from(words.is_some())..];
+    cargo::finish(cargo::command(&environment)?.args(["test", "--workspace", "--all-features"]).args(rest))
 }

@@ -131,7 +131,7 @@ fn upload(recorder: &mut Recorder, texture: &Texture, is_srgb: bool) -> Result<I
         recorder,
         ImageDesc { name: texture.name(), size: texture.size(), format, role: ImageRole::Texture },
     )?;
-    recorder.write_image(&image, [0, 0], texture.size(), texture.rgba8())?;
+    recorder.write_image(&image, texture.rgba8())?;
     Ok(image)
 }
 

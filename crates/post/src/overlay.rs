@@ -1,8 +1,9 @@
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use ash::vk;
 use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive};
-use egui::{ImageData, TextureFilter, TextureId};
+use egui::{ColorImage, ImageData, TextureFilter, TextureId, TextureOptions};
 use glam::Vec2;
 use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
 use sunlit_shaders::Features;
@@ -12,39 +13,51 @@ use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Load, Recorder, Result, Sa
 /// Paints egui's output, with the same uploads and deferred frees as the scene, so it never stalls the queue.
 #[derive(Default)]
 pub struct Overlay {
+    /// egui sends each texture once, so it is kept here for another device, or for after a failure.
+    sources: HashMap<TextureId, (ColorImage, TextureOptions)>,
     /// Each with its sampler.
-    textures: HashMap<TextureId, (Image, u32)>,
-    updates: Vec<(TextureId, ImageDelta)>,
+    uploaded: HashMap<TextureId, (Image, u32)>,
     frees: Vec<TextureId>,
     primitives: Vec<ClippedPrimitive>,
     pixels_per_point: f32,
 }
 
 impl Overlay {
-    /// Sets what is painted from now on. Texture changes pile up until a frame is drawn.
+    /// Sets what is painted from now on.
     pub fn set(&mut self, context: &egui::Context, output: egui::FullOutput) {
         let egui::FullOutput { textures_delta: mut textures, shapes, pixels_per_point, .. } = output;
+        for id in self.frees.drain(..) {
+            self.sources.remove(&id);
+            self.uploaded.remove(&id);
+        }
         for (id, deltas) in textures.set.drain() {
-            self.updates.extend(deltas.into_iter().map(|delta| (id, delta)));
+            deltas.iter().for_each(|delta| self.change_source(id, delta));
         }
         self.frees.extend(textures.free.drain());
         (self.primitives, self.pixels_per_point) = (context.tessellate(shapes, pixels_per_point), pixels_per_point);
     }
 
+    /// Uploads the textures again when they are next needed.
+    pub fn forget_uploads(&mut self) {
+        self.uploaded.clear();
+    }
+
     /// Paints over `target`.
     pub fn paint(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, target: &Image) -> Result<()> {
-        if self.primitives.is_empty() && self.updates.is_empty() {
+        if self.primitives.is_empty() {
             return Ok(());
         }
         recorder.pass("overlay");
-        for (id, delta) in std::mem::take(&mut self.updates) {
-            self.update_texture(recorder.barrier(), id, &delta)?;
+        for (&id, (pixels, options)) in &self.sources {
+            if let Entry::Vacant(missing) = self.uploaded.entry(id) {
+                missing.insert(upload(recorder, pixels, *options)?);
+            }
         }
         let size = Vec2::from(target.size().map(|side| side as f32));
         let mut draws = Vec::new();
         for ClippedPrimitive { clip_rect, primitive } in &self.primitives {
             let Primitive::Mesh(mesh) = primitive else { continue };
-            let Some((image, sampler_index)) = self.textures.get(&mesh.texture_id).filter(|_| mesh.is_valid()) else {
+            let Some((image, sampler_index)) = self.uploaded.get(&mesh.texture_id).filter(|_| mesh.is_valid()) else {
                 continue;
             };
             let in_pixels = |corner: egui::Pos2| {
@@ -70,25 +83,35 @@ impl Overlay {
         for (job, _vertices, indices, clip) in &draws {
             canvas.draw_indexed(&pipeline, job, indices, *clip);
         }
-        self.frees.drain(..).for_each(|id| _ = self.textures.remove(&id));
         Ok(())
     }
 
-    fn update_texture(&mut self, recorder: &mut Recorder, id: TextureId, delta: &ImageDelta) -> Result<()> {
-        let ImageData::Color(pixels) = &delta.image;
-        let size = pixels.size.map(|side| side as u32);
-        if delta.pos.is_none() {
-            let filter = |filter: TextureFilter| {
-                if filter == TextureFilter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST }
-            };
-            let (magnify, minify) = (filter(delta.options.magnification), filter(delta.options.minification));
-            let wrap = [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2];
-            let sampler = recorder.device().sampler(SamplerDesc { magnify, minify, mipmaps: None, wrap })?;
-            let desc = ImageDesc { name: "overlay texture", size, format: DISPLAY_FORMAT, role: ImageRole::Texture };
-            self.textures.insert(id, (Image::new(recorder, desc)?, sampler));
+    fn change_source(&mut self, id: TextureId, delta: &ImageDelta) {
+        let ImageData::Color(patch) = &delta.image;
+        self.uploaded.remove(&id);
+        match (delta.pos, self.sources.get_mut(&id)) {
+            (None, _) => _ = self.sources.insert(id, (ColorImage::clone(patch), delta.options)),
+            (Some([left, top]), Some((whole, _))) => {
+                let rows = whole.pixels.chunks_mut(whole.size[0].max(1)).skip(top);
+                for (row, patch) in rows.zip(patch.pixels.chunks(patch.size[0].max(1))) {
+                    row.iter_mut().skip(left).zip(patch).for_each(|(pixel, patch)| *pixel = *patch);
+                }
+            }
+            (Some(_), None) => {}
         }
-        let Some((image, _)) = self.textures.get(&id) else { return Ok(()) };
-        let corner = delta.pos.unwrap_or_default().map(|offset| offset as u32);
-        recorder.write_image(image, corner, size, bytemuck::cast_slice(&pixels.pixels))
     }
+}
+
+fn upload(recorder: &mut Recorder, pixels: &ColorImage, options: TextureOptions) -> Result<(Image, u32)> {
+    let filter =
+        |filter: TextureFilter| if filter == TextureFilter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+    let (magnify, minify) = (filter(options.magnification), filter(options.minification));
+    let (wrap, size) = ([vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], pixels.size.map(|side| side as u32));
+    let sampler = recorder.device().sampler(SamplerDesc { magnify, minify, mipmaps: None, wrap })?;
+    let image = Image::new(
+        recorder,
+        ImageDesc { name: "overlay texture", size, format: DISPLAY_FORMAT, role: ImageRole::Texture },
+    )?;
+    recorder.write_image(&image, bytemuck::cast_slice(&pixels.pixels))?;
+    Ok((image, sampler))
 }

@@ -1,6 +1,5 @@
-//! Reads what changed in a world. This and `camera.rs` are all the renderer knows of Bevy.
+//! Reads what changed in a world. This, `hierarchy.rs` and `camera.rs` are all that a frame knows of Bevy.
 
-use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemState;
@@ -12,12 +11,13 @@ use crossbeam::channel::Receiver;
 use glam::{Affine3A, Vec3, Vec4};
 use sunlit_scene::removals::RemovalListeners;
 
+use crate::hierarchy::{cut_loops, with_descendants};
 use crate::{
     Billboard, Emission, Environment, GlobalTransform, Handle, Layers, Light, Material, Materials, Mesh, MeshInstance,
     MorphWeights, SeenBy, Skin, Sphere, Tint, Transform, Visibility,
 };
 
-/// Ends the walk up a hierarchy that loops.
+/// Ends the walk up a hierarchy that loops, where the game propagates transforms itself.
 const MOST_ANCESTORS: usize = 4096;
 
 /// What an entity shows.
@@ -80,6 +80,7 @@ type Queries = (
 pub(crate) struct Tracker {
     world: WorldId,
     queries: SystemState<Queries>,
+    parents: SystemState<Watch<ChildOf>>,
     removals: Receiver<Entity>,
     unlinked: Vec<Entity>,
     propagation: Schedule,
@@ -96,7 +97,8 @@ impl Tracker {
         let removals = world.resource_mut::<RemovalListeners>().listen();
         let mut propagation = Schedule::default();
         propagation.add_systems((mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain());
-        Self { world: world.id(), queries: SystemState::new(world), removals, unlinked: Vec::new(), propagation }
+        let (queries, parents) = (SystemState::new(world), SystemState::new(world));
+        Self { world: world.id(), queries, parents, removals, unlinked: Vec::new(), propagation }
     }
 
     /// Clearing a world runs no hooks, but it takes the listeners with it.
@@ -106,6 +108,11 @@ impl Tracker {
 
     /// Derives `GlobalTransform` from `Transform`.
     pub fn propagate(&mut self, world: &mut World) {
+        let mut reparented = Vec::new();
+        for_each_changed(&self.parents.get(world).expect("queries are always valid"), |entity, _| {
+            reparented.push(entity)
+        });
+        cut_loops(world, &reparented);
         self.unlinked.extend(self.removals.try_iter());
         // Bevy hears of orphans through messages, which expire if frames go undrawn.
         for &entity in &self.unlinked {
@@ -198,16 +205,6 @@ fn report_placed(event: On<Add<GlobalTransform>>, listeners: Option<ResMut<Remov
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
     }
-}
-
-fn with_descendants(world: &World, mut waiting: Vec<Entity>) -> EntityHashSet {
-    let mut found = EntityHashSet::default();
-    while let Some(entity) = waiting.pop() {
-        if found.insert(entity) {
-            waiting.extend(world.get::<Children>(entity).into_iter().flatten());
-        }
-    }
-    found
 }
 
 fn presence(world: &World, entity: Entity) -> Option<Presence> {

@@ -50,6 +50,7 @@ impl Frame<'_> {
             Err(error) => return recorder.submit().map_err(Error::from).and(Err(error)),
         };
 
+        view.pacer.move_to(self.device);
         let mut targets = self.targets(&mut recorder, view, &subject)?;
         let old = view.subject.replace(subject.clone());
         if old.as_ref() != Some(&subject) {
@@ -140,6 +141,8 @@ impl Frame<'_> {
             return Ok(targets);
         }
         view.subject = None;
+        #[cfg(feature = "egui")]
+        view.overlay.forget_uploads();
         view.pacer.restart(true);
         let realtime = is_realtime.then(|| Realtime::new(recorder, subject.size)).transpose()?;
         Ok(Targets { realtime, ..Targets::new(recorder, subject.size)? })

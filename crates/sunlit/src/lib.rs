@@ -37,6 +37,7 @@ mod export;
 mod fog;
 mod frame;
 mod gpu;
+mod hierarchy;
 mod loading;
 mod mirror;
 mod pacing;

@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use sunlit_vulkan_core::{PassTime, Result, Submission};
+use sunlit_vulkan_core::{Device, PassTime, Result, Submission};
 
 const MOST_IN_FLIGHT: usize = 2;
 /// Windows resets a GPU that spends two seconds on one submission, so each aims far below that.
@@ -54,6 +54,11 @@ impl Pacer {
     /// The pixel samples that one submission may hold.
     pub fn budget(&self) -> u64 {
         self.budget
+    }
+
+    /// Forgets what is in flight on another device, which may have been lost.
+    pub fn move_to(&mut self, device: &Device) {
+        self.in_flight.retain(|(submission, _)| submission.device() == device);
     }
 
     /// Starts timing a new run of accumulation. If its samples may cost far more, the budget starts low again.

@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2};
 use sunlit_pipelines::DISPLAY_FORMAT;
 use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Recorder};
 
-use crate::{Error, Renderer, View};
+use crate::{Error, GpuError, Renderer, View};
 
 /// What a window shows.
 #[derive(Default)]
@@ -16,15 +16,14 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    /// Draws each view at the size of its area. Returns the screen's image, and the recording that completes it.
-    pub fn compose<'a>(
+    /// Draws each view at the size of its area. `submit` gets the screen's image, and the recording that completes it.
+    pub fn compose<'a, T>(
         &mut self,
-        renderer: &mut Renderer,
-        world: &mut World,
+        (renderer, world): (&mut Renderer, &mut World),
         views: impl IntoIterator<Item = &'a mut View>,
-        size: [u32; 2],
-        streams: bool,
-    ) -> Result<(Recorder, &Image), Error> {
+        (size, streams): ([u32; 2], bool),
+        submit: impl FnOnce(Recorder, &Image) -> Result<T, GpuError>,
+    ) -> Result<T, Error> {
         let mut placed: Vec<(&Image, [u32; 2])> = Vec::new();
         for view in views {
             let Some((corner, size)) = in_pixels(view.settings.area, size) else { continue };
@@ -34,13 +33,20 @@ impl Screen {
         }
         let mut recorder = Recorder::new(&renderer.gpu().device)?;
         let desc = ImageDesc { name: "the screen", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas };
-        let image = self.image.take().filter(|image| image.size() == size);
-        let image = self.image.insert(image.map_or_else(|| Image::new(&mut recorder, desc), Ok)?);
-        recorder.pass("compose").clear_image(image);
-        placed.into_iter().for_each(|(picture, corner)| recorder.barrier().copy_image(picture, image, corner));
+        // It is put back only with a frame that was submitted, so after a failure everything is made anew.
+        let kept = self.image.take().filter(|image| image.size() == size && image.device() == recorder.device());
         #[cfg(feature = "egui")]
-        self.overlay.paint(&mut recorder, &mut renderer.pipelines, image)?;
-        Ok((recorder, image))
+        if kept.is_none() {
+            self.overlay.forget_uploads();
+        }
+        let image = kept.map_or_else(|| Image::new(&mut recorder, desc), Ok)?;
+        recorder.pass("compose").clear_image(&image);
+        placed.into_iter().for_each(|(picture, corner)| recorder.barrier().copy_image(picture, &image, corner));
+        #[cfg(feature = "egui")]
+        self.overlay.paint(&mut recorder, &mut renderer.pipelines, &image)?;
+        let submitted = submit(recorder, &image)?;
+        self.image = Some(image);
+        Ok(submitted)
     }
 }
 

@@ -88,7 +88,8 @@ impl Renderer {
         if surface.size.contains(&0) {
             return Ok(false);
         }
-        let (recorder, image) = surface.screen.compose(self, world, views, surface.size, true)?;
-        Ok(surface.swapchain.present(recorder, image)?)
+        surface.screen.compose((self, world), views, (surface.size, true), |recorder, image| {
+            surface.swapchain.present(recorder, image)
+        })
     }
 }

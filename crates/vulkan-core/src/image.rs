@@ -127,12 +127,11 @@ impl Drop for Image {
 }
 
 impl Recorder {
-    /// Copies tightly packed texels into a rectangle of level 0.
-    pub fn write_image(&mut self, image: &Image, corner: [u32; 2], size: [u32; 2], texels: &[u8]) -> Result<()> {
-        assert!((0..2).all(|axis| corner[axis] + size[axis] <= image.size[axis]));
+    /// Copies tightly packed texels into level 0.
+    pub fn write_image(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
         let (source, offset) = self.stage(texels)?;
-        let region = [copy_region(corner, size).buffer_offset(offset)];
-        // SAFETY: the rectangle is inside the image, and the staged bytes cover it.
+        let region = [copy_region([0, 0], image.size).buffer_offset(offset)];
+        // SAFETY: the staged bytes cover the level.
         unsafe {
             self.raw().cmd_copy_buffer_to_image(self.commands(), source, image.raw, vk::ImageLayout::GENERAL, &region)
         };

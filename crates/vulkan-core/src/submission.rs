@@ -90,6 +90,11 @@ pub struct Submission {
 }
 
 impl Submission {
+    /// The device that has it.
+    pub fn device(&self) -> &Device {
+        &self.lease.device
+    }
+
     /// Whether the GPU has finished it.
     pub fn is_finished(&self) -> Result<bool> {
         Ok(self.lease.device.0.collect()? >= self.timeline_value)

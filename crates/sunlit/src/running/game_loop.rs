@@ -138,9 +138,11 @@ impl GameLoop {
         with_views(&mut self.world, |renderer, world, mut views| {
             let paces: Vec<Option<Duration>> =
                 views.iter_mut().map(|view| view.settings.target_frame_time.take()).collect();
-            let composed = self.screen.compose(renderer, world, views.iter_mut().map(|view| &mut **view), size, false);
+            let lent = views.iter_mut().map(|view| &mut **view);
+            let composed =
+                self.screen.compose((renderer, world), lent, (size, false), |recorder, _| recorder.submit().map(drop));
             views.into_iter().zip(paces).for_each(|(view, pace)| view.settings.target_frame_time = pace);
-            Ok(composed?.0.submit().map(drop)?)
+            composed
         })
     }
 

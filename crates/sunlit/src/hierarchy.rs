@@ -1,0 +1,27 @@
+//! Walks Bevy's hierarchy, whatever the game has done to it.
+
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy_ecs::prelude::*;
+
+pub(crate) fn with_descendants(world: &World, mut waiting: Vec<Entity>) -> EntityHashSet {
+    let mut found = EntityHashSet::default();
+    while let Some(entity) = waiting.pop() {
+        if found.insert(entity) {
+            waiting.extend(world.get::<Children>(entity).into_iter().flatten());
+        }
+    }
+    found
+}
+
+/// Unlinks one entity in each loop above those that were `reparented`. Bevy's propagation would never return from one.
+pub(crate) fn cut_loops(world: &mut World, reparented: &[Entity]) {
+    let mut first_visits = EntityHashMap::default();
+    for (walk, &start) in reparented.iter().enumerate() {
+        let mut lineage = std::iter::successors(Some(start), |&child| world.get::<ChildOf>(child).map(ChildOf::parent));
+        let seen_before = lineage.find(|&entity| first_visits.try_insert(entity, walk).is_err());
+        if let Some(entity) = seen_before.filter(|entity| first_visits[entity] == walk) {
+            tracing::warn!("entity {entity} was its own ancestor, and has been taken from its parent");
+            world.entity_mut(entity).remove::<ChildOf>();
+        }
+    }
+}

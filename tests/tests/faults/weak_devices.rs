@@ -1,0 +1,37 @@
+//! Devices with less than this one has. `cargo xtask test --weaken` runs the whole suite on them.
+
+use sunlit::prelude::*;
+use sunlit_tests::*;
+
+use crate::{Turn, scene};
+
+#[test]
+fn every_mode_draws_alike_with_either_kind_of_ray_tracing_or_neither_within_the_least_limits() {
+    let mut references = Vec::new();
+    for (words, hidden) in [
+        ("no-pipelines,no-queries", &[Tracer::Pipeline, Tracer::Query][..]),
+        ("no-pipelines", &[Tracer::Pipeline]),
+        ("no-queries", &[Tracer::Query]),
+    ] {
+        let _turn = Turn::on(&format!("least-limits,{words}"));
+        let (gpu, log) = validated_gpu();
+        let (mut renderer, mut world) = (Renderer::new(&gpu).unwrap(), scene::furnished());
+        assert!(hidden.iter().all(|&tracer| renderer.set_tracer(Some(tracer)).is_err()), "{words}");
+        renderer.set_tracer(Some(gpu.info().tracers[0])).unwrap();
+        for (index, mode) in [Mode::Path, Mode::Realtime, Mode::Reflect, Mode::Raster].into_iter().enumerate() {
+            let picture = renderer.render(&mut world, &mut scene::view(mode, [16, 12]), 4).unwrap();
+            references.extend((references.len() == index).then(|| picture.clone()));
+            assert!(difference(&picture, &references[index]) < 0.01, "{words}, {mode}");
+        }
+        let too_wide = renderer.draw(&mut world, &mut View::new([4097, 1]));
+        assert!(too_wide.unwrap_err().to_string().contains("4096"));
+        assert_eq!(log.messages(), [""; 0], "{words}");
+    }
+}
+
+#[test]
+fn an_old_driver_is_refused_with_advice() {
+    let _turn = Turn::on("old-driver");
+    let message = Gpu::new(&GpuOptions::default()).err().unwrap().to_string();
+    assert!(message.contains("has Vulkan 1.2") && message.contains("update its driver"), "{message}");
+}
