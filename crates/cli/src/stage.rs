@@ -60,9 +60,9 @@ impl Stage {
         if options.env.is_none() && options.clay.is_none() && lights_itself(&model) {
             world.insert_resource(Environment::BLACK);
         } else if options.env.is_none() {
-            // The gradient is the default, and a light over the camera's shoulder gives it shape.
+            // The gradient is the default, and a light over the camera's shoulder lifts the model out of it.
             let aim = shot.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
-            world.spawn((Light::directional(2.5).with_size(0.05), aim));
+            world.spawn((Light::directional(8.0).with_size(0.05), aim));
         }
         Ok(Self { file: Some(file), ..Self::new(path.display().to_string(), world, shot, None, options, started)? })
     }

@@ -10,8 +10,8 @@
 const float LIGHT_TOLERANCE = 3.0;
 const float NORMAL_SHARPNESS = 14.0;
 const float LOBE_SHARPNESS = 0.4;
-// A stride of this share of the picture's height fades out. Even smooth light curves too much over more.
-const float WIDEST_STRIDE = 0.07;
+// Past this share of the picture's height, even smooth light curves too much, and a stride fades out.
+const float WIDEST_STRIDE = 0.045, STRIDE_FADE = 0.025;
 
 float likeness(Guide guide, Guide other, vec3 span) {
     // A narrow lobe sees something else as soon as the normal turns.
@@ -19,7 +19,8 @@ float likeness(Guide guide, Guide other, vec3 span) {
     float gap = max(separation(guide, other, span), separation(other, guide, span));
     // So it does when the view turns by more than its width.
     float width = float(job.stride) / float(frame.size.y), turn = width / max(square(guide.roughness), 1e-3);
-    float distance = gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn + square(width / WIDEST_STRIDE)
+    float distance = gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn
+        + square(max(width - WIDEST_STRIDE, 0.0) / STRIDE_FADE)
         + sharpness * (1.0 - dot(guide.normal, other.normal)) + 6.0 * abs(guide.roughness - other.roughness)
         + (1.0 - dot(guide.geometric_normal, other.geometric_normal));
     return exp(-max(distance, 0.0));

@@ -19,6 +19,7 @@ const uint THREADS = 128u;
 const uint GRID = 32u;
 const uint TAPS = 6u;
 const float MIDDLE_GREY = 0.22;
+const float CENTRE_WEIGHTING = 10.0;
 
 shared vec2 totals[THREADS];
 
@@ -34,12 +35,19 @@ vec2 measure_cell(uvec2 cell) {
     return sum / float(TAPS * TAPS);
 }
 
+// The subject is mostly in the middle, and a dim backdrop must not wash it out.
+float say_of_cell(uvec2 cell) {
+    vec2 from_middle = (vec2(cell) + 0.5) / float(GRID) - 0.5;
+    return exp(-CENTRE_WEIGHTING * dot(from_middle, from_middle));
+}
+
 void main() {
     vec2 total = vec2(0.0);
     for (uint cell = gl_LocalInvocationIndex; cell < GRID * GRID; cell += THREADS) {
-        vec2 measured = measure_cell(uvec2(cell % GRID, cell / GRID));
+        uvec2 place = uvec2(cell % GRID, cell / GRID);
+        vec2 measured = measure_cell(place);
         // An empty background has no say. Averaging roots keeps both deep shadows and lamps from ruling.
-        if (measured.y > 0.0) total += vec2(sqrt(sqrt(measured.x)), 1.0) * measured.y;
+        if (measured.y > 0.0) total += vec2(sqrt(sqrt(measured.x)), 1.0) * measured.y * say_of_cell(place);
     }
     totals[gl_LocalInvocationIndex] = total;
     barrier();

@@ -32,6 +32,19 @@ fn bloom_falls_off_around_a_lamp_and_leaves_an_even_picture_and_the_radiance_alo
 }
 
 #[test]
+fn automatic_exposure_follows_the_middle_of_the_picture_more_than_its_corner() {
+    let mut rig = Rig::new(Tracer::Compute, Mode::Reflect, [32, 32]);
+    let [in_middle, in_corner] = [0.0, 1.2].map(|offset| {
+        let mut world = stage(Camera::orthographic(4.0), [0.0, 0.0, 4.0], Vec3::ZERO);
+        world.insert_resource(Environment::Constant(Vec3::splat(0.03)));
+        let place = Transform::from_xyz(offset, offset, 0.0);
+        spawn(&mut world, Geometry::quad(1.5, 1.5), Material::emissive([1.0; 3]), place);
+        shown(&rig.render(&mut world, 1), 0, 31)
+    });
+    assert!(in_middle + 20 < in_corner, "the backdrop is {in_middle} and {in_corner}");
+}
+
+#[test]
 fn automatic_exposure_eases_back_after_the_light_changes() {
     let (mut rig, mut world) =
         (Rig::new(Tracer::Compute, Mode::Realtime, [8, 8]), stage(Camera::default(), Vec3::Z, Vec3::ZERO));
