@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 use vk_mem::Alloc;
 
-use crate::{Device, Result, VkContext};
+use crate::{Device, GpuError, Result, VkContext};
 
 /// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
 const ALIGNMENT: u64 = 256;
@@ -54,6 +54,10 @@ impl Buffer {
     /// An uninitialised buffer. A size of 0 still gives a valid one.
     pub fn new(device: &Device, name: &str, size: usize, memory: Memory) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
+        let limit = device.0.adapter.most_buffer_bytes;
+        if size as u64 > limit {
+            return Err(GpuError::Limit(format!("{name} needs {size} bytes, but a buffer holds at most {limit}")));
+        }
         let mut usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
             | Usage::STORAGE_BUFFER
@@ -69,7 +73,7 @@ impl Buffer {
             usage |= Usage::SHADER_BINDING_TABLE_KHR;
         }
         let info = vk::BufferCreateInfo::default().size((size as u64).max(ALIGNMENT)).usage(usage);
-        // SAFETY: the size is not 0, and each usage belongs to an enabled feature.
+        // SAFETY: the size is within the limits, and each usage belongs to an enabled feature.
         let (raw, allocation) =
             unsafe { device.0.allocator.create_buffer_with_alignment(&info, &memory.allocation_info(), ALIGNMENT) }
                 .or_fail_to("allocate a buffer")?;

@@ -58,7 +58,7 @@ impl Instance {
         let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
         // SAFETY: the entry is valid and no layer is named.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.or_fail_to("list extensions")?;
-        let mut extensions: Vec<&CStr> =
+        let extensions: Vec<&CStr> =
             OPTIONAL_EXTENSIONS.into_iter().filter(|name| has_extension(&offered, name)).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"Sunlit").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -69,8 +69,8 @@ impl Instance {
         let layers = [VALIDATION_LAYER.as_ptr()];
         let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(switch_on);
         let mut settings_info = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        // The layer reads its settings without `VK_EXT_layer_settings` being enabled, which older loaders refuse.
         if validation.is_some() {
-            extensions.push(ext::layer_settings::NAME);
             info = info.enabled_layer_names(&layers).push_next(&mut settings_info);
         }
         let names: Vec<*const c_char> = extensions.iter().map(|name| name.as_ptr()).collect();

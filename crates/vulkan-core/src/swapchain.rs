@@ -115,7 +115,8 @@ impl Swapchain {
         recorder.pass("present").change_layout(image, color, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         recorder.blit((picture.raw, 0, picture.size()), (image, 0, self.extent));
         recorder.change_layout(image, color, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
-        recorder.submit_between(Some(acquired), Some(drawn))?;
+        // An image that is never presented stays acquired, and only a new chain makes up for it.
+        recorder.submit_between(Some(acquired), Some(drawn)).inspect_err(|_| self.made_for = None)?;
 
         let (waits, chains, indices) = ([drawn], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&indices);

@@ -63,6 +63,9 @@ unsafe extern "system" fn chained_properties(
                 (*link.cast::<vk::PhysicalDeviceVulkan12Properties<'_>>())
                     .max_descriptor_set_update_after_bind_sampled_images = 4;
             }
+            vk::StructureType::PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES if is_asked("small-buffers") => {
+                (*link.cast::<vk::PhysicalDeviceVulkan13Properties<'_>>()).max_buffer_size = 2 << 20;
+            }
             vk::StructureType::PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR if is_asked("least-limits") => {
                 let limits = &mut *link.cast::<vk::PhysicalDeviceAccelerationStructurePropertiesKHR<'_>>();
                 limits.min_acceleration_structure_scratch_offset_alignment = 256;

@@ -3,7 +3,7 @@
 use sunlit::prelude::*;
 use sunlit_tests::*;
 
-use crate::{Turn, scene};
+use crate::{Turn, scene, warnings};
 
 #[test]
 fn every_mode_draws_alike_with_either_kind_of_ray_tracing_or_neither_within_the_least_limits() {
@@ -27,6 +27,23 @@ fn every_mode_draws_alike_with_either_kind_of_ray_tracing_or_neither_within_the_
         assert!(too_wide.unwrap_err().to_string().contains("4096"));
         assert_eq!(log.messages(), [""; 0], "{words}");
     }
+}
+
+#[test]
+fn what_is_too_large_for_one_buffer_is_named_with_the_limit() {
+    let _turn = Turn::on("small-buffers");
+    let (gpu, log) = validated_gpu();
+    let (mut renderer, mut world) = (Renderer::new(&gpu).unwrap(), scene::furnished());
+    let mut view = scene::view(Mode::Path, [8, 6]);
+    let before = renderer.render(&mut world, &mut view, 1).unwrap();
+    world.spawn(MeshInstance::new(Geometry::uv_sphere(1.0, 300).unwrap()));
+    let said =
+        warnings(|| assert_eq!(renderer.render(&mut world, &mut view, 1).unwrap().radiance(), before.radiance()));
+    assert!(said.len() == 1 && said[0].contains("mesh is left out") && said[0].contains("at most 2097152"), "{said:?}");
+    view.settings.size = [400, 400];
+    let message = renderer.render(&mut world, &mut view, 1).err().unwrap().to_string();
+    assert!(message.contains("read-back") && message.contains("at most 2097152"), "{message}");
+    assert_eq!(log.messages(), [""; 0]);
 }
 
 #[test]
