@@ -87,23 +87,28 @@ fn measure(
     let samples = bench.arguments.options.spp.unwrap_or(bench.by_device(8, 1));
     let mut views: Vec<View> = renderers.iter().map(|_| stage.view()).collect();
     views.iter_mut().for_each(configure);
-    let mut round = || -> Result<Vec<(f64, Picture)>> {
+    let first = |(renderer, view): (&mut Renderer, &mut View)| renderer.render(&mut stage.world, view, samples);
+    let pictures: Vec<Picture> = renderers.iter_mut().zip(&mut views).map(first).collect::<Result<_, _>>()?;
+    // A round reads nothing back, since a GPU that is left idle meanwhile lowers its clocks.
+    let mut round = || -> Result<Vec<f64>> {
         let draw = |(renderer, view): (&mut Renderer, &mut View)| {
-            let picture = renderer.render(&mut stage.world, view, samples)?;
+            (view.settings.samples_per_frame, view.settings.most_samples) = (samples, samples);
+            view.reset();
+            renderer.draw(&mut stage.world, view)?;
+            view.wait()?;
             ensure!(view.sampling_milliseconds() > 0.0, "this device has no timestamps");
-            Ok((view.sampling_milliseconds() / f64::from(samples), picture))
+            Ok(view.sampling_milliseconds() / f64::from(samples))
         };
         renderers.iter_mut().zip(&mut views).map(draw).collect()
     };
     let progress = ProgressBar::new(bench.rounds.into());
-    let pictures: Vec<Picture> = round()?.into_iter().map(|(_, picture)| picture).collect();
     let warm = Instant::now() + WARM_UP;
     while Instant::now() < warm {
         round()?;
     }
     let mut times = vec![Vec::new(); pictures.len()];
     for _ in progress.wrap_iter(0..bench.rounds) {
-        times.iter_mut().zip(round()?).for_each(|(times, (milliseconds, _))| times.push(milliseconds));
+        times.iter_mut().zip(round()?).for_each(|(times, milliseconds)| times.push(milliseconds));
     }
     progress.finish_and_clear();
 
