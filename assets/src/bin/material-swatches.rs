@@ -18,6 +18,7 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let Some((folder, samples)) = parse(&arguments) else {
         eprintln!("usage: material-swatches FOLDER [SAMPLES]\nSAMPLES is 1 or more, and {DEFAULT_SAMPLES} by default.");
+        eprintln!("A picture that FOLDER already has is kept: delete it to have it drawn again.");
         return ExitCode::from(2);
     };
     match write_strips(folder, samples) {
@@ -43,6 +44,10 @@ fn write_strips(folder: &Path, samples: u32) -> Result<(), Box<dyn Error>> {
     let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
     for strip in strips()? {
         let path = folder.join(strip.name).with_extension("jpg");
+        if path.exists() {
+            println!("{} is kept", path.display());
+            continue;
+        }
         let jpeg = encode(&render(&mut renderer, &strip, samples)?)?;
         std::fs::write(&path, jpeg).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         println!("{}", path.display());
