@@ -79,10 +79,14 @@ impl Pipelines {
     }
 
     /// Switches to `shaders`, with any pipelines that were `prepared` from them. Those they leave alone are kept.
-    pub fn replace(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>) {
+    ///
+    /// Returns whether a pipeline that may have drawn is now out of date.
+    pub fn replace(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>) -> bool {
+        let outdates = self.built.iter().any(|(&variant, built)| !built.is_current(&shaders, variant));
         self.built.extend(prepared);
         self.built.retain(|&variant, built| built.is_current(&shaders, variant));
         self.shaders = shaders;
+        outdates
     }
 }
 

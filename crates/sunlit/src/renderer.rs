@@ -216,8 +216,9 @@ impl Renderer {
         result
     }
 
-    fn replace_shaders(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>, restarts: bool) {
-        self.pipelines.replace(shaders, prepared);
+    fn replace_shaders(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>, is_new_edit: bool) {
+        // The rest of an edit matters too if the game has changed its mode or tracer while that was compiling.
+        let restarts = self.pipelines.replace(shaders, prepared) || is_new_edit;
         if let Some(mirror) = self.mirror.as_mut().filter(|_| restarts) {
             mirror.forget_shader_results();
         }
