@@ -190,6 +190,7 @@ impl Accel {
 }
 
 /// The rows of a transform, as Vulkan and the shaders store it.
+#[inline]
 pub fn rows(transform: Affine3A) -> [[f32; 4]; 3] {
     let columns = glam::Mat4::from(transform).transpose();
     [columns.x_axis, columns.y_axis, columns.z_axis].map(Into::into)

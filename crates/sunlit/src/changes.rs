@@ -147,8 +147,7 @@ impl Tracker {
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
         stale.into_iter().for_each(|entity| follower.replace(entity, presence(world, entity).unwrap_or_default()));
         if have_many_changed(&shapes) {
-            let moved = |entity: Entity| shapes.get(entity).ok().filter(|(_, transform)| transform.is_changed());
-            follower.move_shapes(|entity| moved(entity).map(|(_, transform)| transform.affine()));
+            follower.move_shapes(moved_by_entity(world, &shapes));
         } else {
             for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
         }
@@ -175,14 +174,32 @@ fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
     }
 }
 
+/// Tells where an entity is, if it has moved. It indexes the tables itself, since `Query::get` takes far longer.
+fn moved_by_entity<'a, Filter: ArchetypeFilter>(
+    world: &'a World,
+    query: &'a Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
+) -> impl Fn(Entity) -> Option<Affine3A> + Sync {
+    let mut tables = Vec::new();
+    tables.resize_with(world.storages().tables.len(), || None);
+    for (entities, values) in query.contiguous_iter().expect("transforms are stored in tables") {
+        if let Some(&entity) = entities.first() {
+            tables[world.entity(entity).location().table_id.as_usize()] = Some(values);
+        }
+    }
+    move |entity| {
+        let location = world.entities().get_spawned(entity).ok()?;
+        let (values, row) = (tables[location.table_id.as_usize()].as_ref()?, location.table_row.index());
+        let has_moved = values.changed_ticks_slice()[row].is_newer_than(values.last_run_tick(), values.this_run_tick());
+        has_moved.then(|| values[row].affine())
+    }
+}
+
 /// Whether it pays to visit every entity on several threads. It judges by a sample.
 fn have_many_changed<Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
 ) -> bool {
     const STRIDE: usize = 61;
     const FEWEST: usize = 16_384;
-    // Looking an entity up costs about twice as much as meeting it in order.
-    const FEWEST_THREADS: usize = 6;
     let (mut sampled, mut changed) = (0, 0);
     for (_, values) in query.contiguous_iter().expect("transforms are stored in tables") {
         for tick in values.changed_ticks_slice().iter().step_by(STRIDE) {
@@ -190,7 +207,7 @@ fn have_many_changed<Filter: ArchetypeFilter>(
             changed += STRIDE * usize::from(tick.is_newer_than(values.last_run_tick(), values.this_run_tick()));
         }
     }
-    changed >= FEWEST.max(sampled / 4) && rayon::current_num_threads() >= FEWEST_THREADS
+    changed >= FEWEST.max(sampled / 4)
 }
 
 /// Bevy's own components have no hooks of ours.

@@ -181,7 +181,11 @@ impl Recorder {
 
     /// Copies as much of `from` as fits into `to`.
     pub fn copy(&mut self, from: &Buffer, to: &Buffer) -> &mut Self {
-        let size = from.size().min(to.size()) as u64;
+        self.copy_start(from, to, usize::MAX)
+    }
+
+    pub(crate) fn copy_start(&mut self, from: &Buffer, to: &Buffer, most_bytes: usize) -> &mut Self {
+        let size = from.size().min(to.size()).min(most_bytes) as u64;
         if size > 0 {
             // SAFETY: the region is inside both buffers.
             unsafe {

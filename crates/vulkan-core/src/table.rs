@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use crate::staging_ring::StagingRing;
 use crate::{Address, Buffer, Memory, Recorder, Result};
 
 /// A copy has a fixed cost, so changed rows with fewer than this many bytes between them travel together.
@@ -19,14 +20,15 @@ pub struct Table<T> {
     changed: Vec<u32>,
     has_changed_all: bool,
     buffer: Option<Buffer>,
+    staging: StagingRing,
     flushed_rows: usize,
 }
 
 impl<T: Pod> Table<T> {
     /// An empty table.
     pub fn new(name: &'static str) -> Self {
-        let (rows, free, changed, has_changed_all, buffer, flushed_rows) = Default::default();
-        Self { name, rows, free, changed, has_changed_all, buffer, flushed_rows }
+        let (rows, free, changed, has_changed_all, buffer, staging, flushed_rows) = Default::default();
+        Self { name, rows, free, changed, has_changed_all, buffer, staging, flushed_rows }
     }
 
     /// Stores `rows` side by side, and returns where.
@@ -95,8 +97,9 @@ impl<T: Pod> Table<T> {
         };
         // One copy of everything beats sorting when much has changed.
         if std::mem::take(&mut self.has_changed_all) || is_new || self.changed.len() > self.rows.len() / 4 {
-            recorder.write(&buffer, 0, &self.rows)?;
+            self.staging.write(recorder, &buffer, bytemuck::cast_slice(&self.rows))?;
         } else {
+            self.staging.rest();
             self.changed.retain(|&index| (index as usize) < self.rows.len());
             self.changed.sort_unstable();
             let runs = self.changed.chunk_by(|index, next| (next - index) as usize * size_of::<T>() < LEAST_GAP_BYTES);

@@ -7,13 +7,6 @@ uvec3 spread_byte(uvec3 bits) {
     return (bits | bits << 3) & 0x11111111u;
 }
 
-uvec3 gather_byte(uvec3 bits) {
-    bits &= 0x11111111u;
-    bits = (bits | bits >> 3) & 0x03030303u;
-    bits = (bits | bits >> 6) & 0x000f000fu;
-    return (bits | bits >> 12) & 0xffu;
-}
-
 // `place` and `size` are shares of the whole.
 uvec2 morton_code(vec3 place, float size) {
     uvec3 cell = uvec3(clamp(place * 65536.0, 0.0, 65535.0));
@@ -22,10 +15,6 @@ uvec2 morton_code(vec3 place, float size) {
     uvec3 high = spread_byte(cell >> 8) << uvec3(2, 1, 0), low = spread_byte(cell & 0xffu) << uvec3(2, 1, 0);
     return uvec2(high.x | high.y | high.z, low.x | low.y | low.z)
         | spread_byte(uvec3(is_large >> 8, is_large & 0xffu, 0u)).xy << 3;
-}
-
-uvec3 morton_cell(uvec2 code) {
-    return gather_byte(uvec3(code.x) >> uvec3(2, 1, 0)) << 8 | gather_byte(uvec3(code.y) >> uvec3(2, 1, 0));
 }
 
 // The highest bit in which two codes differ, or -1.

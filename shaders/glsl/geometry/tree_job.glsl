@@ -25,9 +25,10 @@ READ_ONLY_ARRAY(TreeGeometries, TreeGeometry, 8);
 
 struct TreeJob {
     WritableUvec4s words;
-    Counters counts;  // of the leaves, and then of each level's nodes
-    Counters items;   // what each leaf stands for
-    Boxes boxes;      // of the nodes, and after `most_nodes` of the leaves
+    Counters counts;      // of the cells, and then of each level's nodes
+    Counters node_cells;  // level by level
+    Counters items;       // what each cell stands for, or NONE for a node
+    Boxes boxes;          // of the cells
     TreeGeometries geometries;
     // Only during a build:
     Counters extent;        // the greatest of -low and of high, as ordered bits
@@ -37,8 +38,8 @@ struct TreeJob {
     uint leaf_count;
     uint most_nodes;
     uint levels;
-    uint leaves_per_box;
     uint sorted_start;
+    uint padding;
 };
 READ_ONLY_ARRAY(TreeJobs, TreeJob, 8);
 
@@ -46,18 +47,14 @@ TreeJob current_job() {
     return TreeJobs(list.jobs).at[gl_WorkGroupID.y];
 }
 
-uint leaf_words(TreeJob job) {
-    return job.geometry_count == 0u ? INSTANCE_WORDS : TRIANGLE_WORDS;
-}
-
-// Nodes lie level by level.
+// Where a level starts in `node_cells`.
 uint level_start(TreeJob job, uint level) {
     uint start = 0u;
     for (uint above = 0u; above < level; above++) start += job.counts.at[1u + above];
     return start;
 }
 
-// A triangle's three words.
+// The first three words of a leaf that holds one triangle.
 uvec4[3] triangle_leaf(TreeJob job, uint item) {
     uint index = 0u;
     for (uint stride = 1u << findMSB(job.geometry_count); stride > 0u; stride >>= 1) {
@@ -69,7 +66,7 @@ uvec4[3] triangle_leaf(TreeJob job, uint item) {
     uvec3 vertices = geometry.triangles.at[primitive];
     return uvec4[3](uvec4(floatBitsToUint(geometry.positions.at[vertices.x]), primitive),
         uvec4(floatBitsToUint(geometry.positions.at[vertices.y]), index),
-        uvec4(floatBitsToUint(geometry.positions.at[vertices.z]), geometry.is_opaque));
+        uvec4(floatBitsToUint(geometry.positions.at[vertices.z]), geometry.is_opaque * PAIR_OPAQUE));
 }
 
 Box triangle_box(uvec4[3] leaf) {

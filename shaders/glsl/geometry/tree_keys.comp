@@ -8,7 +8,9 @@
 void main() {
     TreeJob job = current_job();
     if (gl_GlobalInvocationID.x == 0u) {
-        for (uint index = 0u; index <= MOST_TREE_LEVELS; index++) job.counts.at[index] = uint(index == 1u);
+        for (uint index = 0u; index <= MOST_TREE_LEVELS; index++) job.counts.at[index] = uint(index <= 1u);
+        job.node_cells.at[0] = 0u;
+        job.items.at[0] = NONE;
         job.ranges.at[0] = uvec2(0u, job.leaf_count);
     }
     vec3 low = -from_ordered(uvec3(job.extent.at[0], job.extent.at[1], job.extent.at[2]));

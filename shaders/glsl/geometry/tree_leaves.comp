@@ -13,12 +13,13 @@ mat3 inverse_rows(mat3 linear) {
 
 void main() {
     TreeJob job = current_job();
-    FOR_EACH(leaf, job.leaf_count) {
-        uint item = job.items.at[leaf], word = job.most_nodes * NODE_WORDS + leaf * leaf_words(job);
+    FOR_EACH(cell, job.counts.at[0]) {
+        uint item = job.items.at[cell], word = cell * CELL_WORDS;
+        if (item == NONE) continue;
         if (job.geometry_count > 0u) {
             uvec4 corners[3] = triangle_leaf(job, item);
-            [[unroll]] for (uint corner = 0u; corner < 3u; corner++) job.words.at[word + corner] = corners[corner];
-            job.boxes.at[job.most_nodes + leaf] = triangle_box(corners);
+            [[unroll]] for (uint at = 0u; at < 4u; at++) job.words.at[word + at] = corners[min(at, 2u)];
+            job.boxes.at[cell] = triangle_box(corners);
             continue;
         }
         Instance instance = list.instances.at[item];
@@ -28,6 +29,6 @@ void main() {
             job.words.at[word + row] = floatBitsToUint(vec4(rows[row], instance.world_from_object[row].w));
         }
         job.words.at[word + 3u] = uvec4(shape.structure, item, shape.flags);
-        job.boxes.at[job.most_nodes + leaf] = instance_box(instance, shape);
+        job.boxes.at[cell] = instance_box(instance, shape);
     }
 }

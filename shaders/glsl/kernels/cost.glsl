@@ -11,6 +11,5 @@ const uint STEPS_OF_A_DRIVER_RAY = 16u;
 #include "trace/driver.glsl"
 #define ray_flags(rules, any_will_do) (traversal_steps += STEPS_OF_A_DRIVER_RAY, ray_flags(rules, any_will_do))
 #else
-#define visit_node(tree, node, ray, range, nodes, leaves) \
-    (traversal_steps++, visit_node(tree, node, ray, range, nodes, leaves))
+#define visit_node(node, ray) (traversal_steps++, visit_node(node, ray))
 #endif

@@ -17,7 +17,7 @@ void main() {
     if (pixel.x >= frame.size.x || pixel.y >= launch.end_row) return;
     Camera previous = DepthJobs(launch.job).at[0].previous_camera;
     Ray ray = camera_ray(vec2(pixel) + 0.5, vec2(0.0));
-    Hit hit = trace_visible(ray, Rules(RAY_OF_CAMERA | RAY_SKIPS_LAYERS, 0u, 0.0), true, false);
+    Hit hit = trace_visible(ray, Rules(RAY_OF_CAMERA | RAY_SKIPS_LAYERS, 0u, 0.0), true);
     vec2 film = (vec2(pixel) + 0.5) / vec2(frame.size);
     // The sky turns with the camera, but does not move with it.
     vec3 was = position_at(frame.camera, film, 1.0);

@@ -28,10 +28,16 @@ struct Path {
     vec3 throughput;
     vec3 absorption;
     float refraction_scale;
+    Shadow shadow;       // of the last bounce. It is traced together with `ray`
+    vec3 waiting_light;  // what that brings if its way is clear
 };
 
 Path start_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint first_bounce) {
-    return Path(ray, sequence, cone, from, first_bounce, vec3(1.0), vec3(0.0), 1.0);
+    return Path(ray, sequence, cone, from, first_bounce, vec3(1.0), vec3(0.0), 1.0, NO_SHADOW, vec3(0.0));
+}
+
+bool has_ended(Path path) {
+    return path.ray.t_max == 0.0;
 }
 
 // Where a path meets a surface.
@@ -69,14 +75,20 @@ vec3 sampled_emission(Path path, Hit hit) {
 
 // Traces the path's ray, and adds the light that it finds. Returns whether it has met a surface that scatters.
 // If it `composites`, a blended surface always stops the ray, and the caller weighs it.
-bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance) {
+// `sampled` is what the last bounce's light sample turns out to bring.
+bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance, out vec3 sampled) {
     Ray ray = path.ray;
     bool may_part = HAS_SHADOWS_APART && path.from.pdf > 0.0;
     uint kind = path.bounce == 0u ? RAY_OF_CAMERA : may_part ? RAY_OF_BOUNCE | RAY_OF_SHADOW : RAY_OF_BOUNCE;
     Rules rules = Rules(kind | (composites ? 0u : RAY_BLENDS_AT_RANDOM), next_bits(path.sequence), 0.0);
     vec3 sky = FINDS_SKY_EARLY ? distant_light(path.from, ray.direction) : vec3(0.0);
     bool is_last = !may_part && looks_only_for_sky(path);
-    Hit hit = trace_visible(ray, rules, path.bounce == 0u, is_last), blocker = hit;
+    Hit hit = trace_visible(path.shadow, ray, rules, path.bounce == 0u, is_last), blocker = hit;
+    sampled = path.waiting_light * transmittance(path.shadow, false);
+    path.shadow = NO_SHADOW;
+    path.waiting_light = vec3(0.0);
+    vertex.distance = FAR_AWAY;
+    if (has_ended(path)) return false;
     if (may_part && hit.instance != NONE) part_ways(ray, rules, hit, blocker);
     vertex.distance = hit.instance == NONE ? FAR_AWAY : hit.t;
     float light_reach = blocker.instance == NONE ? FAR_AWAY : blocker.t;
@@ -165,11 +177,12 @@ void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, float s
     path.ray = ray_from(vertex.point, next.direction);
 }
 
-// Traces the shadow ray. It goes last in a bounce, when nothing of the surface has to outlive it.
-vec3 unshadowed(inout Path path, Connection light) {
+// Ends a bounce. A path that has turned black still arrives once more, for its shadow ray.
+void depart(inout Path path, Connection light) {
     Rules rules = Rules(RAY_OF_SHADOW | RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
-    if (light.radiance == vec3(0.0)) return vec3(0.0);
-    return light.radiance * transmittance(light.ray, rules, false);
+    if (light.radiance != vec3(0.0)) path.shadow = shadow_along(light.ray, rules);
+    path.waiting_light = light.radiance;
+    if (path.throughput == vec3(0.0)) path.ray.t_max = 0.0;
 }
 
 // The light that comes back along `ray`, which has scattered `first_bounce` times so far.
@@ -178,7 +191,10 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
     Path path = start_path(ray, sequence, cone, from, first_bounce);
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
-        if (!arrive(path, false, vertex, radiance)) break;
+        vec3 sampled;
+        bool scatters = arrive(path, false, vertex, radiance, sampled);
+        radiance += sampled;
+        if (!scatters) break;
         Bsdf bsdf = bsdf_at(path, vertex);
         if (path.bounce >= frame.bounces) {
             if (cross_window(path, vertex, bsdf)) continue;
@@ -188,8 +204,7 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
         Connection light = connect_to_light(bsdf, vertex.point, picks.y, next_pair(path.sequence));
         light.radiance *= path.throughput;
         scatter(path, vertex, bsdf, sample_bsdf(bsdf, picks.x, next_pair(path.sequence)), safe_throughput(path));
-        radiance += unshadowed(path, light);
-        if (path.throughput == vec3(0.0)) break;
+        depart(path, light);
     }
     return radiance;
 }

@@ -69,7 +69,7 @@ vec3 shade_layers(Ray camera, bool is_raster, Hit rasterized) {
         if (!is_raster || has_layers || HAS_SPHERES) {
             uint kind = is_raster ? RAY_OF_RASTER : branch.bounce == 0u ? RAY_OF_CAMERA : RAY_OF_BOUNCE;
             Rules rules = Rules(kind, 0u, branch.layers_after);
-            hit = trace_visible(branch.ray, rules, branch.bounce == 0u && !is_in_volume, false);
+            hit = trace_visible(branch.ray, rules, branch.bounce == 0u && !is_in_volume);
         }
         if (is_raster && hit.instance == NONE) hit = rasterized;
         float reach = hit.instance == NONE ? FAR_AWAY : hit.t;

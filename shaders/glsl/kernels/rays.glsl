@@ -34,7 +34,7 @@ void main() {
     }
     bool is_pick = job.kind == ASKS_FOR_PICK;
     if (is_pick) ray = camera_ray(question.origin.xy, vec2(0.0));
-    Hit hit = trace_visible(ray, Rules(is_pick ? RAY_OF_CAMERA : RAY_OF_GAME, 0u, 0.0), is_pick, false);
+    Hit hit = trace_visible(ray, Rules(is_pick ? RAY_OF_CAMERA : RAY_OF_GAME, 0u, 0.0), is_pick);
     RayAnswer answer = RayAnswer(uvec2(0u), NONE, 0u, vec3(0.0), 0.0, vec3(0.0), 0u);
     if (hit.instance != NONE) {
         Point point = point_at(site_of(hit), ray.direction);

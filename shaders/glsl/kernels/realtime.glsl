@@ -53,14 +53,17 @@ bool gather(uint signal, inout vec3 glow) {
     Sight sight = UNOBSTRUCTED;
     bool has_forked = false;
     uint seen_at = NONE;  // the bounce at which the line of sight ended
-    vec3 radiance = vec3(0.0), gloss = vec3(0.0), bounce_gloss = vec3(0.0);
+    vec3 radiance = vec3(0.0), gloss = vec3(0.0), bounce_gloss = vec3(0.0), light_gloss = vec3(0.0);
     float reach_of_gloss = 0.0;
 
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
-        vec3 found = vec3(0.0);
+        vec3 found = vec3(0.0), sampled;
         bool composites = HAS_BLENDING && path.bounce == 0u && !has_forked;
-        bool scatters = arrive(path, composites, vertex, found), is_in_sight = seen_at == NONE;
+        bool scatters = arrive(path, composites, vertex, found, sampled), is_in_sight = seen_at == NONE;
+        radiance += sampled;
+        gloss += sampled * light_gloss;
+        if (!is_in_sight && has_ended(path)) break;
         float covered = composites && vertex.distance < FAR_AWAY ? coverage(vertex.site, path.ray.direction) : 1.0;
         if (covered < 1.0) {
             has_forked = true;
@@ -132,16 +135,13 @@ bool gather(uint signal, inout vec3 glow) {
         light.radiance *= path.throughput;
         BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(path.sequence));
         if (forks && next.pdf == 0.0 && !next.is_transmitted) next.weight = vec3(0.0);
-        vec3 light_gloss = bounce_gloss;
+        light_gloss = bounce_gloss;
         if (HAS_SPECULAR && is_in_sight && !has_forked) {
             light_gloss = gloss_share(bsdf, light.ray.direction, light.scattering);
             bounce_gloss = next.pdf > 0.0 ? gloss_share(bsdf, next.direction, next.weight * next.pdf) : vec3(1.0);
         }
         scatter(path, vertex, bsdf, next, is_in_sight ? 0.0 : max(LEAST_THROUGHPUT, safe_throughput(path)));
-        found = unshadowed(path, light);
-        radiance += found;
-        gloss += found * light_gloss;
-        if (path.throughput == vec3(0.0)) break;
+        depart(path, light);
     }
 
     imageStore(float_images[signal_of(signal).light], pixel, vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0));

@@ -10,16 +10,21 @@ vec3 aov_value(Point point, Surface surface) {
 }
 
 // Skipping back faces sends every candidate through the slow test, so a ray does it only once it has met one.
-Hit trace_visible(Ray ray, Rules rules, bool skips_back_faces, bool any_will_do) {
+Hit trace_visible(inout Shadow shadow, Ray ray, Rules rules, bool skips_back_faces, bool any_will_do) {
     Hit hit;
     [[dont_unroll]] for (int attempt = 0; attempt < 2; attempt++) {
-        hit = trace(ray, rules, any_will_do);
+        hit = trace(shadow, ray, rules, any_will_do);
         if (!skips_back_faces || hit.instance == NONE) break;
         Site site = site_of(hit);
         if (has_flag(site, MATERIAL_DOUBLE_SIDED) || point_at(site, ray.direction).is_front) break;
         rules.flags |= RAY_SKIPS_BACK_FACES;
     }
     return hit;
+}
+
+Hit trace_visible(Ray ray, Rules rules, bool skips_back_faces) {
+    Shadow none = NO_SHADOW;
+    return trace_visible(none, ray, rules, skips_back_faces, false);
 }
 
 // What the medium absorbs for each metre, after a ray has crossed this surface.

@@ -10,12 +10,13 @@ float just_after(float t) {
     return t * 1.000002;
 }
 
-// What reaches the end of `ray`. Only windows let light through, unless `any_glass` does.
-vec3 transmittance(Ray ray, Rules rules, bool any_glass) {
-    Rules probe = Rules(rules.flags | RAY_SKIPS_LAYERS, rules.seed, 0.0);
-    if (is_occluded(ray, probe)) return vec3(0.0);
+// What reaches the end of a ray that has been answered. Only windows let light through, unless `any_glass` does.
+vec3 transmittance(Shadow shadow, bool any_glass) {
+    if (shadow.is_blocked) return vec3(0.0);
+    Ray ray = shadow.ray;
+    Rules rules = Rules(shadow.rules.flags & ~RAY_SKIPS_LAYERS, shadow.rules.seed, 0.0);
     bool composites = HAS_BLENDING && (rules.flags & RAY_BLENDS_AT_RANDOM) == 0u;
-    if (!(HAS_GLASS || composites) || (probe.flags & RAY_CROSSED_A_LAYER) == 0u) return vec3(1.0);
+    if (!(HAS_GLASS || composites) || (rules.flags & RAY_CROSSED_A_LAYER) == 0u) return vec3(1.0);
 
     // Layers are taken in order here, where a custom material can be called and none is counted twice.
     vec3 passed = vec3(1.0);
@@ -39,4 +40,10 @@ vec3 transmittance(Ray ray, Rules rules, bool any_glass) {
         rules.layers_after = just_after(hit.t);
     }
     return vec3(0.0);
+}
+
+vec3 transmittance(Ray ray, Rules rules, bool any_glass) {
+    Shadow shadow = shadow_along(ray, rules);
+    trace_shadow(shadow);
+    return transmittance(shadow, any_glass);
 }

@@ -1,98 +1,113 @@
 // The `compute` tracer: a tree of instances over trees of triangles, walked with one stack.
+//
+// A ray takes the three nearest children of a node in order, and then the rest. An entry of the stack is a link and
+// a key, which has a bit for every child that the entry stands for.
+#include "trace/pair.glsl"
 #include "trace/sphere_candidate.glsl"
-#include "trace/triangle.glsl"
 #include "trace/wide_node.glsl"
 
-// A ray with many triangles to test spreads them over steps, so that its neighbours go on visiting nodes.
-const int TRIANGLES_PER_STEP = 2;
-const uvec2 ROOT = uvec2(0u, 0x80000000u);
+// Each level leaves up to two entries behind. The top level has at most 12.
+const int STACK_ENTRIES = 2 * (MOST_TREE_LEVELS + 12);
 
-Hit find_hit(Ray ray, inout Rules rules, bool any_will_do) {
-    // A level leaves one group of nodes behind, and entering an instance one group of leaves.
-    uvec2 stack[2 * MOST_TREE_LEVELS + 1];
-    int top = 0;
-    int instance_floor = -1;  // the stack's height on entering the instance, or -1 outside one
-    uvec2 instance = uvec2(0u);
-    Uvec4s tree = Uvec4s(frame.tlas);
-    BoxRay boxes = box_ray(ray.origin, ray.direction);
-    vec3 direction = ray.direction;
-    Shear shear = Shear(vec3(0.0), vec3(0.0));
+const uint TO_NODE = 0u;
+const uint TO_LEAF = 1u;
+const uint TO_STACK = 2u;
+
+// Where a ray is in the trees.
+struct Walk {
+    Cells tree;
+    BoxRay boxes;
+    uint cell;
+    uint next;
+    int instance_floor;  // the stack's height on entering the instance, or -1 outside one
+};
+
+Walk at_the_top(Ray ray) {
+    return Walk(Cells(frame.tlas), box_ray(ray.origin, ray.direction), 0u, TO_NODE, -1);
+}
+
+void go_to_child(inout Walk walk, uint link, uint child) {
+    walk.cell = first_cell(link) + child;
+    walk.next = child < node_count(link) ? TO_NODE : child < child_count(link) ? TO_LEAF : TO_STACK;
+}
+
+// Goes into a mesh's tree. A sphere is tested at once.
+void enter_instance(Cell leaf, Ray ray, int top, bool trusts_opaque,
+    inout Walk walk, inout Visit visit, inout Rules rules, inout Hit closest) {
+    uvec4 about = leaf.words[3];
+    if ((about.w & instance_mask(rules)) == 0u) return;
+    vec4 x = uintBitsToFloat(leaf.words[0]), y = uintBitsToFloat(leaf.words[1]), z = uintBitsToFloat(leaf.words[2]);
+    mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
+    // Translating first keeps precision far from the origin.
+    Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
+    if (HAS_SPHERES && (about.w & SHAPE_SPHERE) != 0u) {
+        bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && trusts_opaque;
+        hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
+    } else {
+        walk = Walk(Cells(about.xy), box_ray(local.origin, local.direction), 0u, TO_NODE, top);
+        visit = Visit(about.z, about.w, local.direction, shear_along(local.direction, walk.boxes.inverse_direction));
+    }
+}
+
+Hit nothing_yet(Ray ray) {
     Hit closest = MISS;
     closest.t = ray.t_max;
+    return closest;
+}
+
+// One loop serves both rays, so a thread whose shadow ray is short or absent does not wait for its neighbours'.
+Hit find_hit(inout Shadow shadow, Ray main_ray, inout Rules main_rules, bool any_will_do) {
+    Ray ray = shadow.is_waiting ? shadow.ray : main_ray;
+    Rules rules = shadow.is_waiting ? shadow.rules : main_rules;
     bool trusts_opaque = !tests_every_candidate(rules);
+    Hit closest = nothing_yet(ray);
+    Walk walk = at_the_top(ray);
+    Visit visit = Visit(0u, 0u, vec3(0.0), Shear(vec3(0.0), vec3(0.0)));
+    uvec2 stack[STACK_ENTRIES];
+    int top = 0;
 
-    uvec2 nodes = ROOT, leaves = uvec2(0u);
     while (true) {
-        if (leaves.y != 0u) {
-            // Triangles are left over from the last step.
-        } else if (nodes.y > LEAF_BITS) {
-            uint node = take_node(nodes, boxes);
-            if (nodes.y > LEAF_BITS) stack[top++] = nodes;
-            visit_node(tree, node, boxes, vec2(ray.t_min, closest.t), nodes, leaves);
-        } else {
-            leaves = nodes;
-            nodes.y = 0u;
+        if (walk.next == TO_NODE) {
+            Cell node = walk.tree.at[walk.cell];
+            uvec4 keys[2] = visit_node(node, walk.boxes);
+            uint link = node.words[0].w, reach = last_key_within(closest.t);
+            uint first = least_key(keys, 0u), second = least_key(keys, first + 1u);
+            if (second <= reach) {
+                uint third = least_key(keys, second + 1u);
+                if (third <= reach) stack[top++] = uvec2(link, third | entered_bits(keys) & ~(first | second));
+                stack[top++] = uvec2(link, second);
+            }
+            go_to_child(walk, link, child_of(first));
+            if (first > reach) walk.next = TO_STACK;
         }
-
-        if (instance_floor >= 0) {
-            [[dont_unroll]] for (int tested = 0; tested < TRIANGLES_PER_STEP && leaves.y != 0u; tested++) {
-                uint word = leaves.x + TRIANGLE_WORDS * findLSB(leaves.y);
-                leaves.y &= leaves.y - 1u;
-                uvec4 a = tree.at[word], b = tree.at[word + 1u], c = tree.at[word + 2u];
-                Hit hit = Hit(0.0, instance.x, b.w, a.w, vec2(0.0));
-                bool is_front;
-                if (!hit_triangle(shear, direction, uintBitsToFloat(a.xyz) - boxes.origin,
-                        uintBitsToFloat(b.xyz) - boxes.origin, uintBitsToFloat(c.xyz) - boxes.origin, hit.t,
-                        hit.coordinates, is_front) || !(hit.t > ray.t_min && hit.t < closest.t)) continue;
-
-                bool is_opaque = !HAS_CANDIDATES || (instance.y & SHAPE_ALL_OPAQUE) != 0u
-                    || (c.w != 0u && (instance.y & SHAPE_NONE_OPAQUE) == 0u);
-                if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, rules)) {
-                    closest = hit;
-                    if (any_will_do) leaves.y = 0u;
-                }
-            }
-        } else if (leaves.y != 0u) {
-            uint word = leaves.x + INSTANCE_WORDS * findLSB(leaves.y);
-            leaves.y &= leaves.y - 1u;
-            if (nodes.y > LEAF_BITS) stack[top++] = nodes;
-            nodes = leaves;
-
-            uvec4 about = tree.at[word + 3u];
-            if ((about.w & instance_mask(rules)) != 0u) {
-                vec4 x = uintBitsToFloat(tree.at[word]), y = uintBitsToFloat(tree.at[word + 1u]),
-                    z = uintBitsToFloat(tree.at[word + 2u]);
-                mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
-                // Translating first keeps precision far from the origin.
-                Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
-                if (HAS_SPHERES && (about.w & SHAPE_SPHERE) != 0u) {
-                    bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && trusts_opaque;
-                    hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
-                } else {
-                    if (leaves.y != 0u) stack[top++] = leaves;
-                    instance_floor = top;
-                    instance = about.zw;
-                    tree = Uvec4s(about.xy);
-                    direction = local.direction;
-                    boxes = box_ray(local.origin, direction);
-                    shear = shear_along(direction, boxes.inverse_direction);
-                    nodes = ROOT;
-                }
-            }
-            leaves.y = 0u;
-            if (nodes.y != 0u && !(any_will_do && closest.instance != NONE)) continue;
+        if (walk.next == TO_LEAF) {
+            Cell leaf = walk.tree.at[walk.cell];
+            walk.next = TO_STACK;
+            if (walk.instance_floor < 0) enter_instance(leaf, ray, top, trusts_opaque, walk, visit, rules, closest);
+            else hit_pair(leaf, walk.boxes.origin, visit, ray, trusts_opaque, rules, closest);
+            if ((any_will_do || shadow.is_waiting) && closest.instance != NONE) top = 0;
         }
-        if (any_will_do && closest.instance != NONE) break;
-
-        if (nodes.y <= LEAF_BITS && leaves.y == 0u) {
-            if (top == 0) break;
-            if (top == instance_floor) {
-                instance_floor = -1;
-                tree = Uvec4s(frame.tlas);
-                boxes = box_ray(ray.origin, ray.direction);
+        if (walk.next == TO_STACK) {
+            uint reach = last_key_within(closest.t);
+            uvec2 entry = uvec2(0u, MISSED);
+            while (top > 0 && entry.y > reach) entry = stack[--top];
+            if (entry.y <= reach) {
+                if (top < walk.instance_floor) walk = at_the_top(ray);
+                uint child = child_of(entry.y), rest = (entry.y ^ 1u << child) & KEY_BITS;
+                if (rest != 0u) stack[top++] = uvec2(entry.x, entry.y & KEY_DISTANCE | findMSB(rest) << 8 | rest);
+                go_to_child(walk, entry.x, child);
+            } else {
+                if (!shadow.is_waiting) break;
+                answer(shadow, closest, rules);
+                ray = main_ray;
+                rules = main_rules;
+                trusts_opaque = !tests_every_candidate(rules);
+                closest = nothing_yet(ray);
+                walk = at_the_top(ray);
+                if (ray.t_max == 0.0) break;
             }
-            nodes = stack[--top];
         }
     }
+    main_rules.flags = rules.flags;
     return closest;
 }

@@ -49,3 +49,23 @@ bool is_traceable(Ray ray) {
     return is_finite(ray.origin) && is_finite(ray.direction) && largest(abs(ray.direction)) > 0.0
         && ray.t_min >= 0.0 && ray.t_max > ray.t_min;
 }
+
+// A ray that asks only whether anything but layers is in its way.
+struct Shadow {
+    Ray ray;
+    Rules rules;  // with RAY_CROSSED_A_LAYER, once it has
+    bool is_waiting;
+    bool is_blocked;
+};
+
+const Shadow NO_SHADOW = Shadow(Ray(vec3(0.0), 0.0, vec3(0.0), 0.0), Rules(0u, 0u, 0.0), false, true);
+
+Shadow shadow_along(Ray ray, Rules rules) {
+    return Shadow(ray, Rules(rules.flags | RAY_SKIPS_LAYERS, rules.seed, 0.0), is_traceable(ray), false);
+}
+
+void answer(inout Shadow shadow, Hit blocker, Rules rules) {
+    shadow.rules.flags = rules.flags;
+    shadow.is_waiting = false;
+    shadow.is_blocked = blocker.instance != NONE;
+}

@@ -1,5 +1,6 @@
 // The interface that kernels trace through. Each tracer defines
-//     Hit find_hit(Ray ray, inout Rules rules, bool any_will_do)
+//     Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do)
+// It answers `shadow` if that is waiting, and then traces `ray` unless its `t_max` is 0.
 #include "trace/candidate.glsl"
 
 #if defined(TRACER_PIPELINE)
@@ -10,15 +11,33 @@
 #include "trace/compute.glsl"
 #endif
 
-// If `any_will_do`, the hit tells only whether there was one.
-Hit trace(Ray ray, Rules rules, bool any_will_do) {
-    return is_traceable(ray) ? find_hit(ray, rules, any_will_do) : MISS;
+#if defined(TRACER_PIPELINE) || defined(TRACER_QUERY)
+Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
+    if (shadow.is_waiting) {
+        Rules shadow_rules = shadow.rules;
+        Hit blocker = ask_driver(shadow.ray, shadow_rules, true);
+        answer(shadow, blocker, shadow_rules);
+    }
+    return ray.t_max > 0.0 ? ask_driver(ray, rules, any_will_do) : MISS;
+}
+#endif
+
+// Traces a shadow ray and another at once. If `any_will_do`, the hit tells only whether there was one.
+Hit trace(inout Shadow shadow, Ray ray, Rules rules, bool any_will_do) {
+    if (!is_traceable(ray)) ray.t_max = 0.0;
+    return shadow.is_waiting || ray.t_max > 0.0 ? find_hit(shadow, ray, rules, any_will_do) : MISS;
 }
 
 Hit trace_closest(Ray ray, Rules rules) {
-    return trace(ray, rules, false);
+    Shadow none = NO_SHADOW;
+    return trace(none, ray, rules, false);
 }
 
-bool is_occluded(Ray ray, inout Rules rules) {
-    return is_traceable(ray) && find_hit(ray, rules, true).instance != NONE;
+// Answers a shadow ray that goes alone.
+void trace_shadow(inout Shadow shadow) {
+    if (!shadow.is_waiting) return;
+    Shadow none = NO_SHADOW;
+    Rules rules = shadow.rules;
+    Hit blocker = find_hit(none, shadow.ray, rules, true);
+    answer(shadow, blocker, rules);
 }

@@ -1,12 +1,40 @@
-// A tree of the `compute` tracer is one buffer, in words of 16 bytes: its nodes, and then its leaves.
+// A tree of the `compute` tracer is an array of cells, each of four words of 16 bytes. Cell 0 is the root.
+// A cell of zeros is a whole, empty tree.
 //
-// A node is compressed and 8-wide (Ylitie, Karras and Laine 2017):
-//   0  the corner of its grid; the exponent of each axis's step, and which children are nodes
-//   1  its first child node; the word at which its leaves start; a byte for each child that says where its hits go
-//   2+ for each axis, the children's low planes and then their high planes, a byte each
-const uint NODE_WORDS = 5u;
-// Three vertices, whose fourth values are the primitive, the geometry and whether it is opaque.
-const uint TRIANGLE_WORDS = 3u;
-// Three rows of the inverse linear part, each with a coordinate of the translation; then its tree's address, its slot,
-// and its shape's flags.
-const uint INSTANCE_WORDS = 4u;
+// A node is compressed and 8-wide (after Ylitie, Karras and Laine 2017):
+//   0  the corner of its grid, where the lowest 9 bits of each float are also the exponent of that axis's step; its link
+//   1+ for each axis, the children's low planes and then their high planes, a byte each. An absent child is inside out
+//
+// A leaf of a mesh is two triangles, (a, b, c) and (d, c, b). For a single one, d is c.
+//   0  a; the first's primitive
+//   1  b; the geometry
+//   2  c; two bits each for which vertex of its primitive a and d are, and then PAIR_OPAQUE
+//   3  d; the second's primitive
+//
+// A leaf of the top level is an instance:
+//   0+ three rows of the inverse linear part, each with a coordinate of the translation
+//   3  its tree's address, its slot, and its shape's flags
+struct Cell {
+    uvec4 words[4];
+};
+READ_ONLY_ARRAY(Cells, Cell, 16);
+
+const uint CELL_WORDS = 4u;
+const uint PAIR_OPAQUE = 0x10u;
+
+// A link names a node's children. They lie side by side, nodes before leaves.
+uint make_link(uint first_cell, uint children, uint nodes) {
+    return first_cell << 7 | (children - 1u) << 4 | nodes;
+}
+
+uint first_cell(uint link) {
+    return link >> 7;
+}
+
+uint child_count(uint link) {
+    return (link >> 4 & 7u) + 1u;
+}
+
+uint node_count(uint link) {
+    return link & 15u;
+}

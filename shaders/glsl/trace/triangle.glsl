@@ -34,20 +34,7 @@ float edge_side(vec2 from, vec2 to) {
     return side;
 }
 
-// The vertices are relative to the ray's origin.
-bool hit_triangle(Shear shear, vec3 direction, vec3 a, vec3 b, vec3 c,
-    out float t, out vec2 weights, out bool is_front) {
-    vec2 flat_a = project(shear, a), flat_b = project(shear, b), flat_c = project(shear, c);
-    vec3 sides = vec3(edge_side(flat_b, flat_c), edge_side(flat_c, flat_a), edge_side(flat_a, flat_b));
-    float total = sides.x + sides.y + sides.z;
-    if ((smallest(sides) < 0.0 && largest(sides) > 0.0) || total == 0.0) return false;
-
-    // The plane gives the precise distance even on a huge triangle, where interpolating depths would not.
-    vec3 normal = cross(b - a, c - a);
-    float approach = dot(direction, normal);
-    if (approach == 0.0) return false;
-    t = dot(a, normal) / approach;
-    weights = sides.yz / total;
-    is_front = approach < 0.0;
-    return true;
+// Whether the ray passes within three edges. It does not if it is on all of them, as with a triangle of no area.
+bool is_inside(vec3 sides) {
+    return (smallest(sides) < 0.0) != (largest(sides) > 0.0);
 }

@@ -41,6 +41,7 @@ shared_structs! {
     TreeJob {
         words: Address,
         counts: Address,
+        node_cells: Address,
         items: Address,
         boxes: Address,
         geometries: Address,
@@ -51,7 +52,7 @@ shared_structs! {
         leaf_count: u32,
         most_nodes: u32,
         levels: u32,
-        leaves_per_box: u32,
         sorted_start: u32,
+        padding: u32,
     }
 }

@@ -1,8 +1,5 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use ash::vk;
-use sunlit_vulkan_core::{Device, Recorder, Result, VkContext};
+use sunlit_vulkan_core::{Device, Milestone, Recorder, Result, VkContext};
 
 use super::structure::Structure;
 use crate::BlasId;
@@ -14,7 +11,7 @@ pub(super) struct Measurement {
     device: Device,
     pool: vk::QueryPool,
     ids: Vec<BlasId>,
-    has_arrived: Arc<AtomicBool>,
+    arrival: Milestone,
 }
 
 impl Measurement {
@@ -36,14 +33,11 @@ impl Measurement {
             );
             pool
         };
-        let has_arrived = Arc::new(AtomicBool::new(false));
-        let signal = has_arrived.clone();
-        device.retire(move |_, _| signal.store(true, Ordering::Release));
-        Ok(Self { device, pool, ids, has_arrived })
+        Ok(Self { arrival: Milestone::new(&device), device, pool, ids })
     }
 
     pub fn has_arrived(&self) -> bool {
-        self.has_arrived.load(Ordering::Acquire)
+        self.arrival.is_reached()
     }
 
     /// Call it once they have arrived.

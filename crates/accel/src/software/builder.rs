@@ -8,34 +8,40 @@ use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
+use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use sunlit_scene::Bounds;
 use sunlit_shaders::MOST_TREE_LEVELS;
 
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 
 /// obvhs recurses over the binary tree, and sizes its own stacks for about this depth.
 const MOST_BINARY_LEVELS: usize = 90;
 /// PLOC merges one pair a round where boxes tie, so it takes quadratic time over many equal ones.
 const MOST_COINCIDENT: usize = 64;
-const LEAVES_PER_BOX: u32 = 2;
 /// The share of the nodes that are tried in other places.
 const REINSERTION: f32 = 0.15;
 
-/// A tree over `boxes` of at most [`MOST_TREE_LEVELS`]. Its boxes are set by [`Tree::fit`].
+/// A tree over `boxes` of at most [`MOST_TREE_LEVELS`].
 pub(super) fn build(boxes: &[Bounds]) -> Tree {
     if boxes.is_empty() {
-        return Tree::default();
+        return Tree { nodes: Vec::new(), leaves: Vec::new() };
     }
     let aabbs = normalized(boxes);
-    let collapse = |binary: Bvh2| {
-        let wide = bvh2_to_cwbvh(&binary, LEAVES_PER_BOX, true, false);
-        Tree { nodes: bytemuck::pod_collect_to_vec(&wide.nodes), leaves: wide.primitive_indices }
-    };
     // Reinsertion can deepen a tree, so clustering gets a second chance without it.
     let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![REINSERTION, 0.0] };
     let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
     trees.find(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
+}
+
+fn collapse(binary: Bvh2) -> Tree {
+    let wide = bvh2_to_cwbvh(&binary, 1, false, false);
+    let node = |node: &CwBvhNode| {
+        let (first_node, first_leaf) = (node.child_base_idx as usize, node.primitive_base_idx as usize);
+        let (nodes, children) = (node.imask.count_ones() as usize, node.child_meta.iter().filter(|&&meta| meta != 0));
+        Node { nodes: first_node..first_node + nodes, leaves: first_leaf..first_leaf + children.count() - nodes }
+    };
+    Tree { nodes: wide.nodes.iter().map(node).collect(), leaves: wide.primitive_indices }
 }
 
 /// Scaled to about a unit cube, so that no cost overflows or vanishes.

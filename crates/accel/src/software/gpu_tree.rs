@@ -5,18 +5,17 @@ use sunlit_shaders::layout::{JobList, Part, TreeGeometry, TreeJob};
 use sunlit_shaders::{GeometryShader, MOST_TREE_LEVELS};
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
 
-use crate::InstanceTable;
+use super::tree::{Cell, check_size};
 use crate::jobs::Jobs;
 use crate::policy::Update;
+use crate::{InstanceTable, MOST_INSTANCES};
 
-const NODE_BYTES: u64 = 80;
-const TRIANGLE_BYTES: u64 = 48;
-const INSTANCE_BYTES: u64 = 64;
 const BOX_BYTES: u64 = 24;
 const KEY_BYTES: u64 = 16;
 const EXTENT_BYTES: u64 = 32;
 /// Levels beyond those of a balanced tree, for following the items' distribution. Each costs a dispatch.
 const SPARE_LEVELS: u32 = 4;
+const _: () = assert!(MOST_INSTANCES.ilog(8) + SPARE_LEVELS <= 12, "the stack in trace/compute.glsl is too small");
 /// Few, so that their atomics do not queue.
 const EXTENT_THREADS: u32 = 8192;
 
@@ -28,10 +27,8 @@ pub(super) struct GpuTree {
 }
 
 impl GpuTree {
-    /// Each instance gets a box of its own, since entering one is dear.
     pub fn over_instances(device: &Device, instances: InstanceTable) -> Result<Self> {
-        let job = TreeJob { leaf_count: instances.shown, leaves_per_box: 1, ..Default::default() };
-        Self::new(device, job, INSTANCE_BYTES, None)
+        Self::new(device, TreeJob { leaf_count: instances.shown, ..Default::default() }, None)
     }
 
     pub fn over_triangles(recorder: &mut Recorder, parts: &[Part], opaque: &[bool]) -> Result<Self> {
@@ -46,24 +43,25 @@ impl GpuTree {
             geometries: buffer.address(),
             geometry_count: geometries.len() as u32,
             leaf_count: count,
-            leaves_per_box: 2,
             ..Default::default()
         };
-        Self::new(recorder.device(), job, TRIANGLE_BYTES, Some(buffer))
+        Self::new(recorder.device(), job, Some(buffer))
     }
 
-    fn new(device: &Device, mut job: TreeJob, leaf_bytes: u64, geometries: Option<Buffer>) -> Result<Self> {
-        // A node with a node below it has eight children, and any other has more leaves than fit in one box.
-        job.most_nodes = 8 * job.leaf_count / (7 * (job.leaves_per_box + 1)) + 1;
+    fn new(device: &Device, mut job: TreeJob, geometries: Option<Buffer>) -> Result<Self> {
+        // A node with a node below it has eight children, and any other has at least two leaves.
+        job.most_nodes = 4 * job.leaf_count.div_ceil(7) + 1;
         job.levels = if job.leaf_count <= 8 { 1 } else { passes(job.leaf_count, 8) + SPARE_LEVELS };
         let (nodes, leaves) = (u64::from(job.most_nodes), u64::from(job.leaf_count));
+        check_size((nodes + leaves) as usize)?;
         let mut layout = Layout::default();
-        job.words = layout.add(nodes * NODE_BYTES + leaves * leaf_bytes);
+        job.words = layout.add((nodes + leaves) * size_of::<Cell>() as u64);
         job.counts = layout.add(4 * (MOST_TREE_LEVELS as u64 + 1));
-        job.items = layout.add(4 * leaves);
+        job.node_cells = layout.add(4 * nodes);
+        job.items = layout.add(4 * (nodes + leaves));
         job.boxes = layout.add((nodes + leaves) * BOX_BYTES);
         let buffer = Buffer::new(device, "changing tree", layout.bytes as usize, Memory::Gpu)?;
-        for offset in [&mut job.words, &mut job.counts, &mut job.items, &mut job.boxes] {
+        for offset in [&mut job.words, &mut job.counts, &mut job.node_cells, &mut job.items, &mut job.boxes] {
             *offset += buffer.address();
         }
         Ok(Self { job, _buffer: buffer, _geometries: geometries })

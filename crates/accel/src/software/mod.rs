@@ -4,6 +4,7 @@
 
 mod builder;
 mod gpu_tree;
+mod pairs;
 mod tree;
 mod triangles;
 mod workers;
@@ -58,13 +59,13 @@ impl Backend for Software {
         uploads: &mut Uploads,
         limits: Option<BuildLimits>,
     ) -> Result<Vec<(BlasId, Address)>> {
-        while let Some((id, words)) =
+        while let Some((id, cells)) =
             self.workers.as_ref().and_then(|workers| workers.finished(limits.is_none() && !self.building.is_empty()))
         {
             if self.building.remove(&id) {
-                let words = words?;
-                let bytes = size_of_val(words.as_slice());
-                let upload = move |recorder: &mut Recorder| recorder.upload("triangle tree", &words);
+                let cells = cells?;
+                let bytes = size_of_val(cells.as_slice());
+                let upload = move |recorder: &mut Recorder| recorder.upload("triangle tree", &cells);
                 self.uploading.insert(id, uploads.start(recorder, bytes, upload));
             }
         }

@@ -4,11 +4,11 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use sunlit_scene::Mesh;
 use sunlit_vulkan_core::{GpuError, Result};
 
-use super::tree::Word;
+use super::tree::Cell;
 use super::triangles::triangle_tree;
 use crate::BlasId;
 
-type Finished = (BlasId, Result<Vec<Word>>);
+type Finished = (BlasId, Result<Vec<Cell>>);
 
 /// Threads that build triangle trees. They end when this is dropped, without finishing the queue.
 pub(super) struct Workers {
@@ -25,9 +25,9 @@ impl Workers {
             std::thread::spawn(move || {
                 queue.iter().try_for_each(|(id, mesh, opaque)| {
                     // The frame may be waiting for an answer, so a panic must become one.
-                    let words = std::panic::catch_unwind(|| triangle_tree(&mesh, &opaque));
+                    let cells = std::panic::catch_unwind(|| triangle_tree(&mesh, &opaque));
                     let failed = |_| GpuError::Unsupported(format!("the tree builder failed on mesh {:?}", mesh.name));
-                    report.send((id, words.map_err(failed))).ok()
+                    report.send((id, cells.map_err(failed).flatten())).ok()
                 })
             });
         }

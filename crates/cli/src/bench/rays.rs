@@ -1,11 +1,12 @@
 //! The GPU time of gameplay rays.
 
 use std::f32::consts::PI;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sunlit::prelude::*;
 
-use super::{Bench, Row};
+use super::{Bench, Row, WARM_UP};
 
 /// Rays go from the camera in all directions, and neighbours in the batch go far apart.
 pub fn closest_hits(bench: &Bench<'_>) -> Result<Vec<Row>> {
@@ -15,15 +16,18 @@ pub fn closest_hits(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let on_tracer = |&tracer: &Tracer| {
         let mut renderer = bench.renderer(tracer)?;
         let hits = renderer.cast_rays(&mut stage.world, &rays)?.wait()?.iter().flatten().count();
-        let round = |_| -> Result<(f64, f64)> {
+        let mut round = |_| -> Result<(f64, f64)> {
             let passes = renderer.cast_rays(&mut stage.world, &rays)?.pass_times()?;
             let tracing = passes.iter().filter(|pass| pass.name == "rays").map(|pass| pass.milliseconds).sum();
             Ok((tracing, passes.iter().map(|pass| pass.milliseconds).sum()))
         };
-        let (tracing, all): (Vec<f64>, Vec<f64>) = (0..2 * bench.rounds).map(round).collect::<Result<_>>()?;
-        let warm = bench.rounds as usize;
-        Ok(Row::new(&format!("{count} gameplay rays"), tracer, all[warm..].to_vec())
-            .with("without_transfers_ms", super::report::median(tracing[warm..].to_vec()))
+        let warm = Instant::now() + WARM_UP;
+        while Instant::now() < warm {
+            round(0)?;
+        }
+        let (tracing, all): (Vec<f64>, Vec<f64>) = (0..bench.rounds).map(round).collect::<Result<_>>()?;
+        Ok(Row::new(&format!("{count} gameplay rays"), tracer, all)
+            .with("without_transfers_ms", super::report::median(tracing))
             .with("share_that_hit", hits as f64 / count as f64))
     };
     bench.tracers.iter().map(on_tracer).collect()

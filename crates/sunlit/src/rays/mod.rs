@@ -118,8 +118,8 @@ impl Renderer {
 
             let threads = questions.len() as u32 * samples;
             let answers = Buffer::new(device, "answers", threads as usize * inquiry.answer_bytes, Memory::Readback)?;
-            let asked = recorder.pass("questions").upload("questions", questions)?;
-            let (questions, entities) = (asked.address(), mirror.entity_table(&mut recorder)?);
+            let asked = Buffer::mapped(device, "questions", questions, Memory::Shared)?;
+            let (questions, entities) = (asked.address(), mirror.entity_table(recorder.pass("questions"))?);
             let job =
                 QuestionJob { questions, answers: answers.address(), entities, threads, samples, kind, padding: 0 };
             let job = recorder.set_frame_constants(&constants).upload("question job", &[job])?;

@@ -1,0 +1,44 @@
+// A ray against a leaf of two triangles.
+#include "trace/candidate.glsl"
+#include "trace/tree_layout.glsl"
+#include "trace/triangle.glsl"
+
+// A ray inside an instance.
+struct Visit {
+    uint slot;
+    uint shape_flags;
+    vec3 direction;  // in object space
+    Shear shear;
+};
+
+// `origin` is in object space.
+void hit_pair(Cell pair, vec3 origin, Visit visit, Ray ray, bool trusts_opaque, inout Rules rules, inout Hit closest) {
+    vec3 a = uintBitsToFloat(pair.words[0].xyz) - origin, b = uintBitsToFloat(pair.words[1].xyz) - origin;
+    vec3 c = uintBitsToFloat(pair.words[2].xyz) - origin, d = uintBitsToFloat(pair.words[3].xyz) - origin;
+    vec2 flat_a = project(visit.shear, a), flat_b = project(visit.shear, b);
+    vec2 flat_c = project(visit.shear, c), flat_d = project(visit.shear, d);
+    vec3 first_sides = vec3(edge_side(flat_b, flat_c), edge_side(flat_c, flat_a), edge_side(flat_a, flat_b));
+    vec3 second_sides = vec3(-first_sides.x, edge_side(flat_b, flat_d), edge_side(flat_d, flat_c));
+    uint flags = pair.words[2].w;
+
+    // A folded pair can be hit twice.
+    bool has_first = is_inside(first_sides), has_second = is_inside(second_sides);
+    [[dont_unroll]] while (has_first || has_second) {
+        vec3 apex = has_first ? a : d, sides = has_first ? first_sides : second_sides;
+        uint apex_vertex = (has_first ? flags : flags >> 2) & 3u;
+        vec2 weights = apex_vertex == 0u ? sides.yz : apex_vertex == 1u ? sides.xy : sides.zx;
+        // The plane gives the precise distance even on a huge triangle, where interpolating depths would not.
+        vec3 normal = cross(b - apex, c - apex);
+        float approach = dot(visit.direction, normal);
+        Hit hit = Hit(dot(apex, normal) / approach, visit.slot, pair.words[1].w,
+            has_first ? pair.words[0].w : pair.words[3].w, weights / (sides.x + sides.y + sides.z));
+        bool is_front = (approach < 0.0) == has_first;
+        has_second = has_second && has_first;
+        has_first = false;
+        if (approach != 0.0 && hit.t > ray.t_min && hit.t < closest.t) {
+            bool is_opaque = !HAS_CANDIDATES || (visit.shape_flags & SHAPE_ALL_OPAQUE) != 0u
+                || ((flags & PAIR_OPAQUE) != 0u && (visit.shape_flags & SHAPE_NONE_OPAQUE) == 0u);
+            if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, rules)) closest = hit;
+        }
+    }
+}
