@@ -15,7 +15,7 @@ pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub const DISPLAY_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 const TILE: [u32; 2] = [8, 8];
-/// A workgroup this large makes NVIDIA's compiler spend fewer registers on a thread, which pays in the longest kernels.
+/// A workgroup this large makes NVIDIA's compiler spend fewer registers on a thread, which pays in the longest kernel.
 const LARGE_TILE: [u32; 2] = [32, 16];
 const NVIDIA: u32 = 0x10de;
 
@@ -124,7 +124,7 @@ fn create(device: &Device, shaders: &ShaderSet, (program, features): Variant) ->
             };
             Pipeline::ray_tracing(device, &desc)
         }
-        Program::Trace(Kernel::Path | Kernel::Realtime, Tracer::Compute) if device.vendor() == NVIDIA => {
+        Program::Trace(Kernel::Realtime, Tracer::Compute) if device.vendor() == NVIDIA => {
             Pipeline::compute(device, name, code[0], variant, LARGE_TILE)
         }
         Program::Trace(..) => Pipeline::compute(device, name, code[0], variant, TILE),

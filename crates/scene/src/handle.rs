@@ -1,5 +1,5 @@
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crossbeam::channel::Sender;
 
@@ -21,7 +21,7 @@ pub struct Handle<T>(Arc<Shared<T>>);
 
 struct Shared<T> {
     value: Mutex<Arc<T>>,
-    watchers: Mutex<Vec<Sender<AssetEvent>>>,
+    watchers: Mutex<Vec<Weak<Sender<AssetEvent>>>>,
 }
 
 impl<T> Handle<T> {
@@ -58,7 +58,7 @@ impl<T> Shared<T> {
     }
 
     fn notify(&self, event: AssetEvent) {
-        lock(&self.watchers).retain(|watcher| watcher.send(event).is_ok());
+        lock(&self.watchers).retain(|watcher| watcher.upgrade().is_some_and(|watcher| watcher.send(event).is_ok()));
     }
 }
 
@@ -128,24 +128,24 @@ pub mod watch {
 
     /// Collects the events of the assets that it watches.
     pub struct Watcher {
-        sender: Sender<AssetEvent>,
+        sender: Arc<Sender<AssetEvent>>,
         receiver: Receiver<AssetEvent>,
     }
 
     impl Default for Watcher {
         fn default() -> Self {
             let (sender, receiver) = unbounded();
-            Self { sender, receiver }
+            Self { sender: Arc::new(sender), receiver }
         }
     }
 
     impl Watcher {
         /// Starts watching. Read the value after this call, so that no change falls in between.
         pub fn watch<T>(&self, handle: &Handle<T>) -> Watched<T> {
-            let mut watchers = lock(&handle.0.watchers);
-            if !watchers.iter().any(|watcher| watcher.same_channel(&self.sender)) {
-                watchers.push(self.sender.clone());
-            }
+            let (mut watchers, own) = (lock(&handle.0.watchers), Arc::downgrade(&self.sender));
+            // An asset that never changes would otherwise keep every watcher that it has outlived.
+            watchers.retain(|watcher| watcher.strong_count() > 0 && !watcher.ptr_eq(&own));
+            watchers.push(own);
             Watched(Arc::downgrade(&handle.0))
         }
 
@@ -188,5 +188,12 @@ mod tests {
         drop(other);
         assert_eq!(watcher.events(), [AssetEvent::Dropped(id)]);
         assert_eq!(watched.get(), None);
+    }
+
+    #[test]
+    fn an_asset_forgets_the_watchers_that_it_outlives() {
+        let handle = Handle::new(1);
+        (0..10).for_each(|_| _ = Watcher::default().watch(&handle));
+        assert_eq!(lock(&handle.0.watchers).len(), 1);
     }
 }
