@@ -211,7 +211,7 @@ impl Renderer {
         let result = work(&self.gpu.device, &mut self.pipelines, &mut mirror, world);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
         if !matches!(result, Err(Error::Gpu(_))) {
-            self.mirror = Some(mirror);
+            self.mirror.insert(mirror).stream_on(&self.gpu.device);
         }
         result
     }

@@ -77,6 +77,8 @@ impl Uploads {
     }
 
     /// Hands the thread this frame's share, unless it is still busy. A share is at least one job.
+    ///
+    /// The frame must have been submitted, so that its commands run before those of the jobs.
     pub fn end_frame(&mut self, device: &Device) {
         if self.working.is_some() || self.waiting.is_empty() {
             return;

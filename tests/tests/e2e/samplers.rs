@@ -26,7 +26,6 @@ const PROBE: &str = r#"#version 460
 #include "bsdf/scatter.glsl"
 #include "lib/random.glsl"
 #include "light/sampling.glsl"
-#include "trace/triangle.glsl"
 WRITABLE_ARRAY(Results, vec4, 16);
 Vec4s params() { return Vec4s(frame.tlas); }
 BODY
@@ -211,8 +210,9 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
             float pdf = 0.0;
             for (Hit hit = Hit(0.0, 0u, 0u, 0u, vec2(0.0)); hit.primitive < frame.parts.at[0].triangle_count; hit.primitive++) {
                 mat3 v = corner_positions(site_of(hit)) - mat3(origin, origin, origin);
-                bool is_front;
-                if (hit_triangle(shear_along(local, 1.0 / local), local, v[0], v[1], v[2], hit.t, hit.coordinates, is_front) && hit.t > 0.0) pdf += at(hit, d);
+                vec3 shares = inverse(v) * local;
+                hit.coordinates = shares.yz / (shares.x + shares.y + shares.z);
+                if (smallest(shares) > 0.0) pdf += at(hit, d);
             }
             return pdf;
         }";

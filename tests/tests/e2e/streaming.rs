@@ -86,3 +86,18 @@ fn waiting_overtakes_streaming_and_a_despawn_cancels_it() {
         assert!(!rig.renderer.scene_stats().is_streaming, "{tracer}");
     }
 }
+
+/// Some of these are small enough for the frame to upload, and leave their structure to the other thread.
+#[test]
+fn a_mesh_is_built_after_its_upload_whichever_thread_does_each() {
+    for tracer in tracers() {
+        let (mut world, mut rig) = (stage(Camera::perspective(0.2), 6.0 * Vec3::Z, Vec3::ZERO), streaming_rig(tracer));
+        rig.renderer.set_frame_budget(FrameBudget::default());
+        let red = Handle::new(Material::diffuse(Vec3::X));
+        for segments in (76..104).step_by(4) {
+            let ball = spawn(&mut world, Geometry::uv_sphere(3.0, segments), red.clone(), Transform::IDENTITY);
+            assert_eq!(stream_in(&mut rig, &mut world).pop(), Some(Vec3::X), "{tracer}, {segments} segments");
+            world.despawn(ball);
+        }
+    }
+}

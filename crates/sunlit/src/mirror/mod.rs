@@ -181,7 +181,6 @@ impl Mirror {
         self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
         let shaders = &pipelines.shaders().materials;
         let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
-        self.uploads.end_frame(recorder.device());
 
         // The first frame has to wait for some kernel, so it may as well be the right one.
         let must_wait = budget.is_none() || self.lights.is_none();
@@ -193,6 +192,11 @@ impl Mirror {
                     && pipelines.prepare(Program::Trace(kernel, tracer), variant)?))
         })?);
         Ok(updated)
+    }
+
+    /// Call it once all that [`sync`](Self::sync) recorded has been submitted, since a build may read what that uploads.
+    pub fn stream_on(&mut self, device: &Device) {
+        self.uploads.end_frame(device);
     }
 
     /// Drops what shaders had worked out, after they have changed.
