@@ -115,7 +115,9 @@ impl<'a> Layout<'a> {
         let mut vertices = self.attributes.values().map(|accessor| accessor.count as u64).max().unwrap_or(0);
         let mut floats = self.attributes.values().map(|accessor| accessor.width as u64).sum::<u64>();
         floats += 2 * (0..self.uv_set_count() as u32).filter(|&set| !self.has_uv_set(set)).count() as u64;
-        floats += self.morph_targets.iter().map(TargetLayout::floats_per_vertex).sum::<u64>();
+        // A renderer stores all targets alike, even those that are empty.
+        let has_directions = self.morph_targets.iter().any(|target| target.floats_per_vertex() > 3);
+        floats += self.morph_targets.len() as u64 * if has_directions { 9 } else { 3 };
         if self.generated_tangent_set().is_some() {
             // Every corner may become a vertex, with a new normal and tangent, and a normal for each morph target.
             (vertices, floats) = (vertices + 3 * triangles, floats + 7 + 3 * self.morph_targets.len() as u64);

@@ -48,6 +48,17 @@ impl Overlay {
             return Ok(());
         }
         recorder.pass("overlay");
+        let sides = 1..=recorder.device().limits().max_image_dimension2_d as usize;
+        self.sources.retain(|id, (ColorImage { size, pixels, .. }, _)| {
+            let is_sound = size.iter().all(|side| sides.contains(side)) && pixels.len() == size[0] * size[1];
+            if !is_sound {
+                tracing::warn!(
+                    "the overlay's texture {id:?} is left out: it is {size:?}, with {} pixels",
+                    pixels.len()
+                );
+            }
+            is_sound
+        });
         for (&id, (pixels, options)) in &self.sources {
             if let Entry::Vacant(missing) = self.uploaded.entry(id) {
                 missing.insert(upload(recorder, pixels, *options)?);

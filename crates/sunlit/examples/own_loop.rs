@@ -28,6 +28,7 @@ fn main() -> windowing::Outcome {
             if !renderer.present(&mut world, [&mut view, &mut minimap], &mut surface)? {
                 std::thread::sleep(Duration::from_millis(30));
             }
+            world.clear_trackers();
             Ok(())
         })
     })

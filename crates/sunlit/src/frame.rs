@@ -54,8 +54,7 @@ impl Frame<'_> {
         let mut targets = self.targets(&mut recorder, view, &subject)?;
         let old = view.subject.replace(subject.clone());
         if old.as_ref() != Some(&subject) {
-            let cost = |subject: &Subject| (subject.program, subject.bounces);
-            view.pacer.restart(old.as_ref().is_some_and(|old| cost(old) != cost(&subject)));
+            view.pacer.restart(Some((subject.program, subject.bounces)));
             view.samples = 0;
             recorder.clear(&targets.rejected_samples);
         }
@@ -143,7 +142,7 @@ impl Frame<'_> {
         view.subject = None;
         #[cfg(feature = "egui")]
         view.overlay.forget_uploads();
-        view.pacer.restart(true);
+        view.pacer.restart(None);
         let realtime = is_realtime.then(|| Realtime::new(recorder, subject.size)).transpose()?;
         Ok(Targets { realtime, ..Targets::new(recorder, subject.size)? })
     }
@@ -225,7 +224,7 @@ fn program(view: &View, tracer: Tracer, scene: Features) -> (Kernel, Tracer, Fea
 }
 
 /// What it takes to find a surface and not to light it. Many scenes share that pipeline.
-fn of_surfaces(scene: Features) -> Features {
+pub(crate) fn of_surfaces(scene: Features) -> Features {
     let shapes = Features::CUTOUTS | Features::BLENDING | Features::GLASS | Features::SPHERES;
     scene.only(shapes | Features::CUSTOM_MATERIALS) | Features::TEXTURES
 }

@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 
+use sunlit_shaders::{Features, Kernel, Tracer};
 use sunlit_vulkan_core::{Device, PassTime, Result, Submission};
 
 const MOST_IN_FLIGHT: usize = 2;
@@ -8,6 +9,9 @@ const TARGET_MILLISECONDS: f64 = 100.0;
 /// Until a submission has been timed: what a slow GPU traces in well under that limit.
 const FIRST_BUDGET: u64 = 1 << 19;
 const BUDGET_RANGE: (u64, u64) = (1 << 12, 1 << 26);
+
+/// What the time of a sample depends on, beside the scene: the program and the bounces.
+type Cost = ((Kernel, Tracer, Features), u32);
 
 /// What a submission holds.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +30,7 @@ pub(crate) struct Load {
 pub(crate) struct Pacer {
     in_flight: VecDeque<(Submission, Load)>,
     budget: u64,
+    cost: Option<Cost>,
     gathering: Vec<PassTime>,
     gathered_samples: u64,
     pub last_frame: Vec<PassTime>,
@@ -40,6 +45,7 @@ impl Default for Pacer {
         Self {
             in_flight: VecDeque::new(),
             budget: FIRST_BUDGET,
+            cost: None,
             gathering: Vec::new(),
             gathered_samples: 0,
             last_frame: Vec::new(),
@@ -61,10 +67,10 @@ impl Pacer {
         self.in_flight.retain(|(submission, _)| submission.device() == device);
     }
 
-    /// Starts timing a new run of accumulation. If its samples may cost far more, the budget starts low again.
-    pub fn restart(&mut self, has_new_cost: bool) {
+    /// Starts timing a new run of accumulation. Samples of another `cost` may take far longer, so the budget starts low.
+    pub fn restart(&mut self, cost: Option<Cost>) {
         (self.accumulation, self.accumulation_milliseconds) = (self.accumulation + 1, 0.0);
-        if has_new_cost {
+        if std::mem::replace(&mut self.cost, cost) != cost {
             self.budget = FIRST_BUDGET;
         }
     }

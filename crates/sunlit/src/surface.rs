@@ -15,6 +15,7 @@ use crate::{Error, Gpu, GpuError, GpuOptions, Renderer, View};
 /// let (mut renderer, mut view) = (Renderer::new(&gpu)?, View::realtime());
 /// // Each frame:
 /// renderer.present(&mut world, [&mut view], &mut surface)?;
+/// world.clear_trackers();
 /// # Ok(())
 /// # }
 /// ```

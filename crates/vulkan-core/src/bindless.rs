@@ -1,4 +1,4 @@
-//! The one descriptor set and the one pipeline layout that every shader uses. `shaders/lib/bindless.glsl` mirrors it.
+//! The one descriptor set and the one pipeline layout that every shader uses. `shaders/glsl/lib/bindless.glsl` mirrors it.
 
 use std::collections::HashMap;
 use std::sync::Mutex;

@@ -1,7 +1,7 @@
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use ash::{ext, khr, vk};
@@ -14,6 +14,7 @@ use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
 use crate::submission::CommandSlot;
 use crate::swapchain::{Surface, Swapchain};
+use crate::uploads::Parked;
 use crate::{DeviceNeeds, Result, VkContext};
 
 /// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
@@ -56,6 +57,7 @@ pub(crate) struct Shared {
     pub timeline: vk::Semaphore,
     pub retirement: Mutex<Retirement<Destructor>>,
     pub idle_slots: Mutex<Vec<CommandSlot>>,
+    pub parked: Mutex<Vec<Weak<Parked>>>,
     pub instance: Arc<Instance>,
 }
 
@@ -143,6 +145,7 @@ impl Device {
             timeline: vk::Semaphore::null(),
             retirement: Mutex::new(Retirement::new()),
             idle_slots: Mutex::default(),
+            parked: Mutex::default(),
             raw,
             adapter,
             instance,

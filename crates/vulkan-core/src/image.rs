@@ -127,11 +127,11 @@ impl Drop for Image {
 }
 
 impl Recorder {
-    /// Copies tightly packed texels into level 0.
+    /// Copies tightly packed texels into level 0, which they must cover.
     pub fn write_image(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
         let (source, offset) = self.stage(texels)?;
         let region = [copy_region([0, 0], image.size).buffer_offset(offset)];
-        // SAFETY: the staged bytes cover the level.
+        // SAFETY: each caller has checked that its texels cover the level.
         unsafe {
             self.raw().cmd_copy_buffer_to_image(self.commands(), source, image.raw, vk::ImageLayout::GENERAL, &region)
         };

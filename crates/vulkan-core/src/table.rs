@@ -56,6 +56,11 @@ impl<T: Pod> Table<T> {
         }
         self.rows[index as usize] = row;
         self.changed.push(index);
+        // A table that is seldom flushed must not remember every change.
+        if self.changed.len() > self.rows.len() {
+            self.changed.clear();
+            self.has_changed_all = true;
+        }
     }
 
     /// Drops the rows from `length` on, in a table that is filled by [`set`](Self::set) alone.
@@ -111,5 +116,17 @@ impl<T: Pod> Table<T> {
         self.changed.shrink_to(2 * self.rows.len());
         self.flushed_rows = self.rows.len();
         Ok(self.buffer.insert(buffer).address())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_that_is_never_flushed_stays_small() {
+        let mut table = Table::new("test");
+        (0..1000).for_each(|turn| table.set(turn % 4, turn));
+        assert!(table.has_changed_all && table.changed.len() <= 4);
     }
 }

@@ -1,5 +1,5 @@
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 
 use crate::device::lock;
@@ -8,16 +8,34 @@ use crate::{Device, Recorder, Result};
 /// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
 const MOST_BYTES_AT_ONCE: usize = 256 << 10;
 
-type Job = Box<dyn FnOnce(&mut Recorder) + Send + Sync>;
+struct Job {
+    bytes: usize,
+    /// Its result's place, which lives as long as someone wants it.
+    wanted: Weak<dyn Send + Sync>,
+    run: Box<dyn FnOnce(&mut Recorder) + Send + Sync>,
+}
+
+/// The thread's recording, on a device where only a frame's thread may submit. Nothing is freed while it is open, so the
+/// next frame of any renderer submits it.
+pub(crate) struct Parked(Mutex<Result<Option<Recorder>>>);
+
+impl Parked {
+    fn submit(&self) {
+        let mut state = lock(&self.0);
+        if let Some(recorder) = state.as_mut().ok().and_then(Option::take) {
+            *state = recorder.submit().map(|_| None);
+        }
+    }
+}
 
 /// Prepares and uploads assets on another thread, so many bytes each frame. Without a budget, the frame does it all.
 #[derive(Default)]
 pub struct Uploads {
     budget: Option<usize>,
     bytes_at_once: usize,
-    waiting: VecDeque<(usize, Job)>,
-    /// The thread, and how many jobs it took. It returns its recording where only the frame's thread may submit.
-    working: Option<(JoinHandle<Result<Option<Recorder>>>, u64)>,
+    waiting: VecDeque<Job>,
+    /// The thread, and how many jobs it took.
+    working: Option<(JoinHandle<Result<Arc<Parked>>>, u64)>,
     queued: u64,
     finished: u64,
 }
@@ -41,12 +59,15 @@ impl Uploads {
         self.budget = budget;
         self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MOST_BYTES_AT_ONCE));
         if let Some((thread, jobs)) = self.working.take_if(|(thread, _)| budget.is_none() || thread.is_finished()) {
-            let unsubmitted = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            unsubmitted.map(Recorder::submit).transpose()?;
+            let own = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            own.submit();
+            std::mem::replace(&mut *lock(&own.0), Ok(None))?;
             self.finished += jobs;
         }
+        let others = std::mem::take(&mut *lock(&recorder.device().0.parked));
+        others.iter().filter_map(Weak::upgrade).for_each(|parked| parked.submit());
         if budget.is_none() {
-            self.waiting.drain(..).for_each(|(_, job)| job(recorder));
+            self.waiting.drain(..).for_each(|job| (job.run)(recorder));
             self.finished = self.queued;
         }
         Ok(())
@@ -64,14 +85,14 @@ impl Uploads {
             return Upload { ticket: 0, result: Arc::new(Mutex::new(Some(job(recorder)))) };
         }
         let result = Arc::new(Mutex::new(None));
-        let wanted = Arc::downgrade(&result);
-        let job = move |recorder: &mut Recorder| {
-            if let Some(result) = wanted.upgrade() {
+        let (place, wanted) = (Arc::downgrade(&result), Arc::downgrade(&result));
+        let run = move |recorder: &mut Recorder| {
+            if let Some(result) = place.upgrade() {
                 let value = job(recorder);
                 *lock(&result) = Some(value);
             }
         };
-        self.waiting.push_back((bytes, Box::new(job)));
+        self.waiting.push_back(Job { bytes, wanted, run: Box::new(run) });
         self.queued += 1;
         Upload { ticket: self.queued, result }
     }
@@ -84,14 +105,21 @@ impl Uploads {
             return;
         }
         let mut left = self.budget.unwrap_or(usize::MAX);
-        let affordable = self.waiting.iter().map_while(|(bytes, _)| left.checked_sub(*bytes).map(|rest| left = rest));
+        let costs = self.waiting.iter().map(|job| if job.wanted.strong_count() > 0 { job.bytes } else { 0 });
+        let affordable = costs.map_while(|bytes| left.checked_sub(bytes).map(|rest| left = rest));
         let count = affordable.count().max(1);
-        let (jobs, device): (Vec<(usize, Job)>, Device) = (self.waiting.drain(..count).collect(), device.clone());
+        let (jobs, device): (Vec<Job>, Device) = (self.waiting.drain(..count).collect(), device.clone());
         let thread = std::thread::spawn(move || {
             let mut recorder = Recorder::new(&device)?;
             recorder.barrier();
-            jobs.into_iter().for_each(|(_, job)| job(&mut recorder));
-            if device.0.instance.is_borrowed { Ok(Some(recorder)) } else { recorder.submit().map(|_| None) }
+            jobs.into_iter().for_each(|job| (job.run)(&mut recorder));
+            let parked = Arc::new(Parked(Mutex::new(Ok(Some(recorder)))));
+            if device.0.instance.is_borrowed {
+                lock(&device.0.parked).push(Arc::downgrade(&parked));
+            } else {
+                parked.submit();
+            }
+            Ok(parked)
         });
         self.working = Some((thread, count as u64));
     }

@@ -141,6 +141,10 @@ void add_base(inout Bsdf bsdf, Surface surface, float arriving, bool is_front) {
     }
 }
 
+void set_chances(inout Bsdf bsdf, vec4 weights) {
+    bsdf.chances = weights / max(dot(weights, vec4(1.0)), 1e-20);
+}
+
 // `normal` is geometric and on the side of `view`.
 Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_volume) {
     const vec3 BLACK = vec3(0.0);
@@ -156,7 +160,7 @@ Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_
 
     vec4 albedos =
         vec4(average(bsdf.diffuse + bsdf.sheen_albedo), average(bsdf.specular_albedo), bsdf.glass, bsdf.coat_albedo);
-    bsdf.chances = albedos / max(dot(albedos, vec4(1.0)), 1e-20);
+    set_chances(bsdf, albedos);
     return bsdf;
 }
 

@@ -30,10 +30,6 @@ BsdfSample mirror_transmission(Bsdf bsdf) {
     return result;
 }
 
-void set_chances(inout Bsdf bsdf, vec4 weights) {
-    bsdf.chances = weights / max(dot(weights, vec4(1.0)), 1e-20);
-}
-
 // Glass can still reflect after this, so the caller must drop such samples.
 void remove_mirror_reflection(inout Bsdf bsdf) {
     if (has_smooth_coat(bsdf)) bsdf.chances.w = bsdf.coat_albedo = 0.0;

@@ -34,7 +34,7 @@ float through_glass(vec3 wo, vec2 alpha, float eta, vec2 u) {
 
 vec2 estimate(uint entry, vec2 u) {
     uint side = entry < GLASS_TABLE ? FINE_SIDE : COARSE_SIDE;
-    float cosine = max(square(float(entry % side) / float(side - 1u)), 1e-4);
+    float cosine = clamp(square(float(entry % side) / float(side - 1u)), 1e-4, 1.0);
     float roughness = float(entry / side % side) / float(side - 1u);
     vec3 wo = vec3(sqrt(1.0 - square(cosine)), 0.0, cosine);
 

@@ -59,9 +59,6 @@ const float LEAST_ALBEDO = 1e-3;
 // A rougher reflection moves with its surface.
 const float ROUGHEST_IMAGE = 0.4;
 
-uint pack_direction(vec3 direction) { return packSnorm2x16(to_octahedral(direction)); }
-vec3 unpack_direction(uint bits) { return from_octahedral(unpackSnorm2x16(bits)); }
-
 void store_guide(uint image, ivec2 pixel, Guide guide) {
     uvec2 normals = uvec2(pack_direction(guide.normal), pack_direction(guide.geometric_normal));
     uint kind = (guide.route << 8) | uint(255.0 * saturate(guide.roughness) + 0.5);

@@ -44,18 +44,14 @@ mat3x4 blend_joints(DeformJob job, uint vertex) {
     return total > 0.0 ? sum / total : mat3x4(job.joints.at[0], job.joints.at[1], job.joints.at[2]);
 }
 
-uint pack_direction(vec3 direction, vec3 fallback) {
-    return packSnorm2x16(to_octahedral(normalize_or(direction, fallback)));
-}
-
 void main() {
     DeformJob job = DeformJobs(list.jobs).at[gl_WorkGroupID.y];
     bool has_directions = (job.part_flags & PART_NORMALS) != 0u;
     FOR_EACH(vertex, job.vertex_count) {
         uvec2 bits = uvec2(0u);
         if (has_directions) bits = job.rest_directions.at[vertex];
-        vec3 rest_normal = from_octahedral(unpackSnorm2x16(bits.x));
-        vec3 rest_tangent = from_octahedral(unpackSnorm2x16(bits.y));
+        vec3 rest_normal = unpack_direction(bits.x);
+        vec3 rest_tangent = unpack_direction(bits.y);
         vec3 position = job.rest_positions.at[vertex], normal = rest_normal, tangent = rest_tangent;
         uint handedness = bits.y & 1u;
 
@@ -82,6 +78,7 @@ void main() {
         job.positions.at[vertex] = position;
         if (!has_directions) continue;
         job.directions.at[vertex] =
-            uvec2(pack_direction(normal, rest_normal), (pack_direction(tangent, rest_tangent) & ~1u) | handedness);
+            uvec2(pack_direction(normalize_or(normal, rest_normal)),
+                (pack_direction(normalize_or(tangent, rest_tangent)) & ~1u) | handedness);
     }
 }

@@ -42,7 +42,7 @@ bool has_ended(Path path) {
 
 // Where a path meets a surface.
 struct Vertex {
-    float distance;  // FAR_AWAY if it met none, and then the rest is undefined
+    float distance;  // FAR_AWAY if it met none or did not ask which, and then the rest is undefined
     Site site;
     Point point;
     Surface surface;
@@ -75,14 +75,14 @@ vec3 sampled_emission(Path path, Hit hit) {
 
 // Traces the path's ray, and adds the light that it finds. Returns whether it has met a surface that scatters.
 // If it `composites`, a blended surface always stops the ray, and the caller weighs it.
-// `sampled` is what the last bounce's light sample turns out to bring.
-bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radiance, out vec3 sampled) {
+// If it `measures`, even a last ray finds its distance. `sampled` is what the last bounce's light sample brings.
+bool arrive(inout Path path, bool composites, bool measures, out Vertex vertex, inout vec3 radiance, out vec3 sampled) {
     Ray ray = path.ray;
     bool may_part = HAS_SHADOWS_APART && path.from.pdf > 0.0;
     uint kind = path.bounce == 0u ? RAY_OF_CAMERA : may_part ? RAY_OF_BOUNCE | RAY_OF_SHADOW : RAY_OF_BOUNCE;
     Rules rules = Rules(kind | (composites ? 0u : RAY_BLENDS_AT_RANDOM), next_bits(path.sequence), 0.0);
     vec3 sky = FINDS_SKY_EARLY ? distant_light(path.from, ray.direction) : vec3(0.0);
-    bool is_last = !may_part && looks_only_for_sky(path);
+    bool is_last = !may_part && !measures && looks_only_for_sky(path);
     Hit hit = trace_visible(path.shadow, ray, rules, path.bounce == 0u, is_last), blocker = hit;
     sampled = path.waiting_light * transmittance(path.shadow, false);
     path.shadow = NO_SHADOW;
@@ -90,7 +90,7 @@ bool arrive(inout Path path, bool composites, out Vertex vertex, inout vec3 radi
     vertex.distance = FAR_AWAY;
     if (has_ended(path)) return false;
     if (may_part && hit.instance != NONE) part_ways(ray, rules, hit, blocker);
-    vertex.distance = hit.instance == NONE ? FAR_AWAY : hit.t;
+    if (hit.instance != NONE && !is_last) vertex.distance = hit.t;
     float light_reach = blocker.instance == NONE ? FAR_AWAY : blocker.t;
     if (HAS_FOG && path.cone.spread <= camera_cone().spread) {
         cross_fog(ray, 0.0, vertex.distance, path.throughput, radiance);
@@ -192,7 +192,7 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
         vec3 sampled;
-        bool scatters = arrive(path, false, vertex, radiance, sampled);
+        bool scatters = arrive(path, false, false, vertex, radiance, sampled);
         radiance += sampled;
         if (!scatters) break;
         Bsdf bsdf = bsdf_at(path, vertex);

@@ -13,10 +13,6 @@
 // After its first bounce, a path plays Russian roulette once it carries less than this.
 const float LEAST_THROUGHPUT = 0.08;
 
-Signal signal_of(uint index) {
-    return RealtimeJobs(launch.job).at[0].signals[index];
-}
-
 // The share of `scattering`, the BSDF's value for `direction`, that is not diffuse.
 vec3 gloss_share(Bsdf bsdf, vec3 direction, vec3 scattering) {
     Scattering diffuse = Scattering(vec3(0.0), 0.0);
@@ -60,7 +56,9 @@ bool gather(uint signal, inout vec3 glow) {
         Vertex vertex;
         vec3 found = vec3(0.0), sampled;
         bool composites = HAS_BLENDING && path.bounce == 0u && !has_forked;
-        bool scatters = arrive(path, composites, vertex, found, sampled), is_in_sight = seen_at == NONE;
+        bool is_in_sight = seen_at == NONE;
+        bool is_reflected = !is_in_sight && path.bounce == seen_at + 1u && average(bounce_gloss) > 0.5;
+        bool scatters = arrive(path, composites, is_reflected, vertex, found, sampled);
         radiance += sampled;
         gloss += sampled * light_gloss;
         if (!is_in_sight && has_ended(path)) break;
@@ -87,12 +85,11 @@ bool gather(uint signal, inout vec3 glow) {
         } else {
             radiance += found;
             gloss += found * bounce_gloss;
-            bool is_reflected = path.bounce == seen_at + 1u && average(bounce_gloss) > 0.5;
             if (is_reflected) reach_of_gloss = reflection_reach(sight, vertex.distance);
         }
         if (!scatters) {
-            if (is_in_sight) store_surface(signal_of(signal), sight, vertex, vec3(0.0), 1.0);
-            if (is_in_sight && !has_forked) store_surface(signal_of(GLOSS), sight, vertex, vec3(0.0), 1.0);
+            if (is_in_sight) store_surface(signal, sight, vertex, vec3(0.0), 1.0);
+            if (is_in_sight && !has_forked) store_surface(GLOSS, sight, vertex, vec3(0.0), 1.0);
             break;
         }
         Bsdf bsdf = bsdf_at(path, vertex);
@@ -118,10 +115,10 @@ bool gather(uint signal, inout vec3 glow) {
             float roughness = vertex.surface.roughness;
             if (HAS_CLEARCOAT && bsdf.chances.w > 0.0) roughness = min(roughness, vertex.surface.clearcoat_roughness);
             if (has_forked) {
-                store_surface(signal_of(signal), sight, vertex, diffuse + glossy, 1.0);
+                store_surface(signal, sight, vertex, diffuse + glossy, 1.0);
             } else {
-                store_surface(signal_of(BASE), sight, vertex, diffuse, 1.0);
-                store_surface(signal_of(GLOSS), sight, vertex, glossy, roughness);
+                store_surface(BASE, sight, vertex, diffuse, 1.0);
+                store_surface(GLOSS, sight, vertex, glossy, roughness);
                 if (HAS_SPECULAR && roughness < ROUGHEST_IMAGE) {
                     sight.curvature = max(sight.curvature, curvature_at(vertex.site, vertex.point));
                     // A faint, sharp reflection needs more samples than its share of the light would get it.
@@ -144,7 +141,8 @@ bool gather(uint signal, inout vec3 glow) {
         depart(path, light);
     }
 
-    imageStore(float_images[signal_of(signal).light], pixel, vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0));
+    vec4 light = vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0);
+    ON_IMAGES_OF(signal, own) imageStore(float_images[signal_of(own).light], pixel, light);
     if (has_forked) return true;
     imageStore(float_images[signal_of(GLOSS).light], pixel, vec4(finite_or_black(gloss), reach_of_gloss));
     return false;

@@ -18,6 +18,13 @@ const uint THROUGH_A_BLEND = 2u;
 
 const Sight UNOBSTRUCTED = Sight(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
 
+Signal signal_of(uint index) {
+    return RealtimeJobs(launch.job).at[0].signals[index];
+}
+
+// The index of a storage image must be uniform, and a driver may regroup threads whenever they trace.
+#define ON_IMAGES_OF(signal, own) [[unroll]] for (uint own = BASE; own <= GLOSS; own++) if (own == signal)
+
 // How fast the normal turns, in radians for each metre.
 float curvature_at(Site site, Point point) {
     mat3 linear = linear_part(frame.instances.at[site.instance]);
@@ -73,7 +80,7 @@ float reflection_reach(Sight sight, float distance) {
 }
 
 // Describes `vertex` as the surface of `signal`. With a black albedo, the signal is absent.
-void store_surface(Signal signal, Sight sight, Vertex vertex, vec3 albedo, float roughness) {
+void store_surface(uint signal, Sight sight, Vertex vertex, vec3 albedo, float roughness) {
     ivec2 pixel = ivec2(current_pixel());
     float scale = magnification(sight, sight.beyond);
     float slant = dot(camera_ray(vec2(pixel) + launch.jitter, vec2(0.0)).direction, frame.camera.forward);
@@ -95,7 +102,10 @@ void store_surface(Signal signal, Sight sight, Vertex vertex, vec3 albedo, float
         }
     }
     if (!(largest(albedo) > 0.0 && is_finite(albedo))) guide.route = NO_SIGNAL;
-    store_guide(signal.guide, pixel, guide);
-    imageStore(half_images[signal.motion], pixel, vec4(clamp(motion / max(depth, 1e-30), -1e4, 1e4), 0.0));
-    imageStore(half_images[signal.albedo], pixel, vec4(clamp(albedo, LEAST_ALBEDO, 1e4), 0.0));
+    ON_IMAGES_OF(signal, own) {
+        Signal images = signal_of(own);
+        store_guide(images.guide, pixel, guide);
+        imageStore(half_images[images.motion], pixel, vec4(clamp(motion / max(depth, 1e-30), -1e4, 1e4), 0.0));
+        imageStore(half_images[images.albedo], pixel, vec4(clamp(albedo, LEAST_ALBEDO, 1e4), 0.0));
+    }
 }

@@ -62,7 +62,7 @@ vec3 smooth_normal(Site site, Point point) {
     Uvec2s directions = frame.parts.at[site.part].directions;
     vec3 normal = vec3(0.0);
     [[unroll]] for (int corner = 0; corner < 3; corner++) {
-        normal += site.weights[corner] * from_octahedral(unpackSnorm2x16(directions.at[site.vertices[corner]].x));
+        normal += site.weights[corner] * unpack_direction(directions.at[site.vertices[corner]].x);
     }
     return normalize_or(normal_matrix(frame.instances.at[site.instance]) * normal, front_normal(point));
 }
@@ -78,7 +78,7 @@ mat3 tangent_frame(Site site, vec3 normal, uint uv_set) {
         Uvec2s directions = frame.parts.at[site.part].directions;
         [[unroll]] for (int corner = 0; corner < 3; corner++) {
             uint bits = directions.at[site.vertices[corner]].y;
-            tangent += site.weights[corner] * from_octahedral(unpackSnorm2x16(bits));
+            tangent += site.weights[corner] * unpack_direction(bits);
             is_left_handed = (bits & 1u) != 0u;
         }
     } else {

@@ -42,6 +42,18 @@ fn a_child_follows_its_parent_and_an_orphan_does_not() {
 }
 
 #[test]
+fn a_game_can_set_global_transforms_itself() {
+    let (mut world, mut rig) =
+        (lit_stage(), Rig::new(Tracer::Compute, Mode::Path, [2, 2]).with(|settings| settings.aov = Aov::Position));
+    let wall = spawn(&mut world, Geometry::quad(50.0, 50.0), Material::default(), Transform::from_xyz(0.0, 0.0, -2.0));
+    assert_eq!(mean(&rig.frame(&mut world)).z, -2.0);
+    rig.renderer.set_propagates_transforms(false);
+    let own = sunlit::GlobalTransform::from_xyz(0.0, 0.0, -4.0);
+    world.entity_mut(wall).insert((Transform::from_xyz(0.0, 0.0, -3.0), own));
+    assert_eq!(mean(&rig.frame(&mut world)).z, -4.0);
+}
+
+#[test]
 fn any_change_restarts_accumulation_and_nothing_else_does() {
     let (mut world, mut rig) = (lit_stage(), Rig::new(Tracer::Compute, Mode::Path, [4, 4]));
     let texture = Handle::new(Texture::from_fn(1, 1, |_, _| [255; 4]).unwrap());

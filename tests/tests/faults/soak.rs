@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sunlit::prelude::*;
 use sunlit::{HotReload, Loader, ModelInstance, PostEffect};
@@ -51,7 +51,7 @@ fn memory_and_objects_stay_flat_under_churn() {
     // The robot's features are then in the scene throughout, which keeps the number of kernels down.
     world.spawn((Sphere::new(0.1), Materials::new(Material::metal([0.5; 3], 0.5))));
 
-    let mut levels: Vec<[i64; 3]> = Vec::with_capacity(frames as usize);
+    let (mut levels, started) = (Vec::<[i64; 3]>::with_capacity(frames as usize), Instant::now());
     for round in 0..frames.div_ceil(ROUND) {
         save_effect(round);
         let mut visitors = std::collections::VecDeque::new();
@@ -79,13 +79,17 @@ fn memory_and_objects_stay_flat_under_churn() {
             world.insert_resource(Environment::Constant(Vec3::splat(0.5 + 0.01 * (waited % 2) as f32)));
             let picture = renderer.render(&mut world, &mut view, 1).unwrap();
             assert!(picture.rejected_samples() == 0 && waited < 10_000, "{:?}", renderer.shader_error());
-            if waited >= 8 && picture.srgb()[0][0] == [0, 255][round as usize % 2] {
+            if picture.srgb()[0][0] != [0, 255][round as usize % 2] {
+                std::thread::sleep(Duration::from_millis(10));
+            } else if waited >= 8 {
                 break;
             }
-            std::thread::sleep(Duration::from_millis(10));
         }
         levels.push([HOST.0.load(Relaxed), gpu.allocated_bytes() as i64, turn.objects()]);
         assert_eq!(log.messages(), [""; 0]);
+        if round % 20 == 0 {
+            println!("frame {}, {:.0?}: {:?}", (round + 1) * ROUND, started.elapsed(), levels[round as usize]);
+        }
     }
     // The first rounds compile kernels and grow tables. The least level is the one with no worker in mid-job.
     let (early, late) = levels[1..].split_at(levels.len() / 2);

@@ -35,11 +35,16 @@ fn what_is_too_large_for_one_buffer_is_named_with_the_limit() {
     let (gpu, log) = validated_gpu();
     let (mut renderer, mut world) = (Renderer::new(&gpu).unwrap(), scene::furnished());
     let mut view = scene::view(Mode::Path, [8, 6]);
+    renderer.set_tracer(Some(Tracer::Compute)).unwrap();
     let before = renderer.render(&mut world, &mut view, 1).unwrap();
-    world.spawn(MeshInstance::new(Geometry::uv_sphere(1.0, 300).unwrap()));
-    let said =
-        warnings(|| assert_eq!(renderer.render(&mut world, &mut view, 1).unwrap().radiance(), before.radiance()));
-    assert!(said.len() == 1 && said[0].contains("mesh is left out") && said[0].contains("at most 2097152"), "{said:?}");
+    // The vertices of the second fit, and its tree does not.
+    for segments in [300, 244] {
+        world.spawn(MeshInstance::new(Geometry::uv_sphere(1.0, segments).unwrap()));
+        let said =
+            warnings(|| assert_eq!(renderer.render(&mut world, &mut view, 1).unwrap().radiance(), before.radiance()));
+        assert!(said.len() == 1 && said[0].contains("is left out") && said[0].contains("at most 2097152"), "{said:?}");
+        assert_eq!(said[0].contains("tree"), segments == 244, "{said:?}");
+    }
     view.settings.size = [400, 400];
     let message = renderer.render(&mut world, &mut view, 1).err().unwrap().to_string();
     assert!(message.contains("read-back") && message.contains("at most 2097152"), "{message}");

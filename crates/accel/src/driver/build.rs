@@ -24,9 +24,6 @@ pub(super) struct Input {
     sizes: vk::AccelerationStructureBuildSizesInfoKHR<'static>,
 }
 
-// SAFETY: the pointers that keep ash's structures from being `Send` are all null here.
-unsafe impl Send for Input {}
-
 impl Input {
     pub fn triangles(device: &Device, parts: &[Part], opaque: &[bool], flags: Flags) -> Self {
         let geometries = parts.iter().zip(opaque).map(|(part, &is_opaque)| {

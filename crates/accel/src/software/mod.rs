@@ -9,12 +9,14 @@ mod tree;
 mod triangles;
 mod workers;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use gpu_tree::GpuTree;
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::{JobList, Part};
-use sunlit_vulkan_core::{Address, Buffer, Recorder, Result, Upload, Uploads};
+use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Upload, Uploads};
+use tree::Cell;
 
 use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
 use crate::policy::Update;
@@ -22,7 +24,7 @@ use crate::policy::Update;
 #[derive(Default)]
 pub(crate) struct Software {
     workers: Option<workers::Workers>,
-    building: HashSet<BlasId>,
+    building: HashMap<BlasId, Arc<()>>,
     uploading: HashMap<BlasId, Upload<Buffer>>,
     /// A sphere needs no tree, and is ready at once.
     new_spheres: Vec<BlasId>,
@@ -34,8 +36,8 @@ pub(crate) struct Software {
 impl Backend for Software {
     fn add(&mut self, id: BlasId, content: Content) {
         let Content::Mesh { mesh, opaque } = content else { return self.new_spheres.push(id) };
-        self.building.insert(id);
-        self.workers.get_or_insert_with(workers::Workers::new).start(id, mesh.source().clone(), opaque);
+        let workers = self.workers.get_or_insert_with(workers::Workers::new);
+        self.building.insert(id, workers.start(id, mesh.source().clone(), opaque));
     }
 
     fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
@@ -62,11 +64,9 @@ impl Backend for Software {
         while let Some((id, cells)) =
             self.workers.as_ref().and_then(|workers| workers.finished(limits.is_none() && !self.building.is_empty()))
         {
-            if self.building.remove(&id) {
-                let cells = cells?;
-                let bytes = size_of_val(cells.as_slice());
-                let upload = move |recorder: &mut Recorder| recorder.upload("triangle tree", &cells);
-                self.uploading.insert(id, uploads.start(recorder, bytes, upload));
+            if self.building.remove(&id).is_some() {
+                let bytes = cells.as_deref().map_or(0, size_of_val);
+                self.uploading.insert(id, uploads.start(recorder, bytes, |recorder| upload_tree(recorder, cells)));
             }
         }
         let mut finished: Vec<(BlasId, Address)> = self.new_spheres.drain(..).map(|id| (id, 0)).collect();
@@ -103,5 +103,15 @@ impl Backend for Software {
         };
         gpu_tree::update(recorder, pipelines, &[(&tree, update)], instances.job_list(shapes))?;
         Ok(self.top.insert(tree).address())
+    }
+}
+
+fn upload_tree(recorder: &mut Recorder, cells: Result<Vec<Cell>>) -> Result<Buffer> {
+    match cells.and_then(|cells| recorder.upload("triangle tree", &cells)) {
+        Err(GpuError::Limit(limit)) => {
+            tracing::warn!("a mesh is left out: {limit}");
+            recorder.upload("empty tree", &[Cell::default()])
+        }
+        other => other,
     }
 }

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use sunlit_scene::Mesh;
@@ -8,22 +8,24 @@ use super::tree::Cell;
 use super::triangles::triangle_tree;
 use crate::BlasId;
 
+/// The last part lives as long as the tree is wanted.
+type Job = (BlasId, Arc<Mesh>, Vec<bool>, Weak<()>);
 type Finished = (BlasId, Result<Vec<Cell>>);
 
 /// Threads that build triangle trees. They end when this is dropped, without finishing the queue.
 pub(super) struct Workers {
-    jobs: Sender<(BlasId, Arc<Mesh>, Vec<bool>)>,
+    jobs: Sender<Job>,
     results: Receiver<Finished>,
 }
 
 impl Workers {
     pub fn new() -> Self {
-        let (jobs, queue) = unbounded::<(BlasId, Arc<Mesh>, Vec<bool>)>();
+        let (jobs, queue) = unbounded::<Job>();
         let (report, results) = unbounded();
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
             let (queue, report) = (queue.clone(), report.clone());
             std::thread::spawn(move || {
-                queue.iter().try_for_each(|(id, mesh, opaque)| {
+                queue.iter().filter(|(.., wanted)| wanted.strong_count() > 0).try_for_each(|(id, mesh, opaque, _)| {
                     // The frame may be waiting for an answer, so a panic must become one.
                     let cells = std::panic::catch_unwind(|| triangle_tree(&mesh, &opaque));
                     let failed = |_| GpuError::Unsupported(format!("the tree builder failed on mesh {:?}", mesh.name));
@@ -34,8 +36,11 @@ impl Workers {
         Self { jobs, results }
     }
 
-    pub fn start(&self, id: BlasId, mesh: Arc<Mesh>, opaque: Vec<bool>) {
-        self.jobs.send((id, mesh, opaque)).expect("the workers outlive their queue");
+    /// Dropping what this returns cancels a build that has not begun.
+    pub fn start(&self, id: BlasId, mesh: Arc<Mesh>, opaque: Vec<bool>) -> Arc<()> {
+        let wanted = Arc::new(());
+        self.jobs.send((id, mesh, opaque, Arc::downgrade(&wanted))).expect("the workers outlive their queue");
+        wanted
     }
 
     pub fn finished(&self, wait: bool) -> Option<Finished> {

@@ -16,18 +16,15 @@ pub fn closest_hits(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let on_tracer = |&tracer: &Tracer| {
         let mut renderer = bench.renderer(tracer)?;
         let hits = renderer.cast_rays(&mut stage.world, &rays)?.wait()?.iter().flatten().count();
-        let mut round = |_| -> Result<(f64, f64)> {
-            let passes = renderer.cast_rays(&mut stage.world, &rays)?.pass_times()?;
-            let tracing = passes.iter().filter(|pass| pass.name == "rays").map(|pass| pass.milliseconds).sum();
-            Ok((tracing, passes.iter().map(|pass| pass.milliseconds).sum()))
+        let mut round = || -> Result<f64> {
+            Ok(renderer.cast_rays(&mut stage.world, &rays)?.pass_times()?.iter().map(|pass| pass.milliseconds).sum())
         };
         let warm = Instant::now() + WARM_UP;
         while Instant::now() < warm {
-            round(0)?;
+            round()?;
         }
-        let (tracing, all): (Vec<f64>, Vec<f64>) = (0..bench.rounds).map(round).collect::<Result<_>>()?;
-        Ok(Row::new(&format!("{count} gameplay rays"), tracer, all)
-            .with("without_transfers_ms", super::report::median(tracing))
+        let times = (0..bench.rounds).map(|_| round()).collect::<Result<_>>()?;
+        Ok(Row::new(&format!("{count} gameplay rays"), tracer, times)
             .with("share_that_hit", hits as f64 / count as f64))
     };
     bench.tracers.iter().map(on_tracer).collect()

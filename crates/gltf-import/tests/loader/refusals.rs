@@ -80,6 +80,9 @@ fn huge_claims_are_refused_before_they_are_allocated() {
     let many = vec![json!({"attributes": {"POSITION": 0}}); 1000];
     let fixture = Fixture::quad().set("/accessors/0", unbacked(1 << 24)).set("/meshes/0/primitives", many);
     fixture.assert_refused("the vertices and triangles would be too large");
+    let empty_targets = json!([{"attributes": {"POSITION": 0}, "targets": vec![json!({}); 1000]}]);
+    let fixture = Fixture::quad().set("/accessors/0", unbacked(1 << 24)).set("/meshes/0/primitives", empty_targets);
+    fixture.assert_refused("the vertices and triangles would be too large");
     assert_refused(
         load_bytes(format!("[{}0]", "{},".repeat(5_000_000)).as_bytes()),
         "the parsed JSON would be too large",

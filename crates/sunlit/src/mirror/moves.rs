@@ -30,7 +30,8 @@ pub(super) struct Moves {
 
 impl Moves {
     /// Moves `row`, and returns whether that changed it.
-    #[inline]
+    // As a function, it gets `motion` in a vector register, and spends most of its time taking that apart bit by bit.
+    #[inline(always)]
     pub fn note(&mut self, slot: u32, motion: Motion, row: &mut Instance, transform: &Affine3A) -> bool {
         let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };
         let world_from_object = rows(transform);

@@ -11,6 +11,7 @@ use sunlit_shaders::layout::{self, Launch, NONE, QUESTION_COLUMNS, Question, Que
 use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result as GpuResult};
 
+use crate::frame::of_surfaces;
 use crate::mirror::SyncOptions;
 use crate::{Error, Layers, Mode, Pending, Renderer, View, camera};
 
@@ -133,9 +134,8 @@ impl Renderer {
 
 /// Rays need lobes only to see through glass, so most scenes share their pipeline.
 fn features(kernel: Kernel, scene: Features) -> Features {
-    let of_surfaces = Features::CUTOUTS | Features::BLENDING | Features::SPHERES | Features::CUSTOM_MATERIALS;
     let needs_lobes = kernel == Kernel::LightMeter || scene.has(Features::GLASS);
-    Features::QUESTIONS | if needs_lobes { scene } else { scene.only(of_surfaces) | Features::TEXTURES }
+    Features::QUESTIONS | if needs_lobes { scene } else { of_surfaces(scene) }
 }
 
 fn encode<T>(
