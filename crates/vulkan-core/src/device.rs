@@ -20,6 +20,8 @@ use crate::{DeviceNeeds, Result, VkContext};
 /// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
 const WAIT_LIMIT: Duration = Duration::from_secs(60);
 const CPU_WAIT_LIMIT: Duration = Duration::from_secs(600);
+/// A burst of recordings leaves at most this many command buffers behind.
+const SLOTS_KEPT: usize = 4;
 
 /// How to open a device.
 #[derive(Clone, Debug, Default)]
@@ -235,6 +237,12 @@ impl Shared {
             unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.or_fail_to("read the timeline")?;
         let safe = lock(&self.retirement).collect(finished);
         safe.into_iter().for_each(|destroy| destroy(self));
+        if lock(&self.retirement).is_idle() {
+            let mut slots = lock(&self.idle_slots);
+            let kept = slots.len().min(SLOTS_KEPT);
+            // SAFETY: the GPU has finished with an idle slot.
+            slots.drain(kept..).for_each(|slot| unsafe { slot.destroy(&self.raw) });
+        }
         Ok(finished)
     }
 }

@@ -28,6 +28,10 @@ impl<T> Retirement<T> {
         self.recordings.remove(&serial);
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.recordings.is_empty()
+    }
+
     pub fn retire(&mut self, object: T) {
         self.waiting.push_back((self.last_serial, object));
     }

@@ -28,7 +28,7 @@ struct Path {
     vec3 throughput;
     vec3 absorption;
     float refraction_scale;
-    Shadow shadow;       // of the last bounce. It is traced together with `ray`
+    Shadow shadow;       // of the last bounce, where the tracer takes it along with `ray`
     vec3 waiting_light;  // what that brings if its way is clear
 };
 
@@ -84,7 +84,7 @@ bool arrive(inout Path path, bool composites, bool measures, out Vertex vertex, 
     vec3 sky = FINDS_SKY_EARLY ? distant_light(path.from, ray.direction) : vec3(0.0);
     bool is_last = !may_part && !measures && looks_only_for_sky(path);
     Hit hit = trace_visible(path.shadow, ray, rules, path.bounce == 0u, is_last), blocker = hit;
-    sampled = path.waiting_light * transmittance(path.shadow, false);
+    sampled = TAKES_SHADOWS_ALONG ? path.waiting_light * transmittance(path.shadow, false) : vec3(0.0);
     path.shadow = NO_SHADOW;
     path.waiting_light = vec3(0.0);
     vertex.distance = FAR_AWAY;
@@ -177,12 +177,16 @@ void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next, float s
     path.ray = ray_from(vertex.point, next.direction);
 }
 
-// Ends a bounce. A path that has turned black still arrives once more, for its shadow ray.
-void depart(inout Path path, Connection light) {
+// Ends a bounce with its shadow ray, when nothing of the surface has to outlive that. Returns the light that it brings,
+// unless the next `arrive` will. For that, even a path that has ended must arrive once more.
+vec3 depart(inout Path path, Connection light) {
     Rules rules = Rules(RAY_OF_SHADOW | RAY_BLENDS_AT_RANDOM, next_bits(path.sequence), 0.0);
-    if (light.radiance != vec3(0.0)) path.shadow = shadow_along(light.ray, rules);
-    path.waiting_light = light.radiance;
     if (path.throughput == vec3(0.0)) path.ray.t_max = 0.0;
+    if (light.radiance == vec3(0.0)) return vec3(0.0);
+    if (!TAKES_SHADOWS_ALONG) return light.radiance * transmittance(light.ray, rules, false);
+    path.shadow = shadow_along(light.ray, rules);
+    path.waiting_light = light.radiance;
+    return vec3(0.0);
 }
 
 // The light that comes back along `ray`, which has scattered `first_bounce` times so far.
@@ -204,7 +208,8 @@ vec3 follow_path(Ray ray, Sequence sequence, Cone cone, Scatterer from, uint fir
         Connection light = connect_to_light(bsdf, vertex.point, picks.y, next_pair(path.sequence));
         light.radiance *= path.throughput;
         scatter(path, vertex, bsdf, sample_bsdf(bsdf, picks.x, next_pair(path.sequence)), safe_throughput(path));
-        depart(path, light);
+        radiance += depart(path, light);
+        if (has_ended(path) && !TAKES_SHADOWS_ALONG) break;
     }
     return radiance;
 }

@@ -59,9 +59,11 @@ bool gather(uint signal, inout vec3 glow) {
         bool is_in_sight = seen_at == NONE;
         bool is_reflected = !is_in_sight && path.bounce == seen_at + 1u && average(bounce_gloss) > 0.5;
         bool scatters = arrive(path, composites, is_reflected, vertex, found, sampled);
-        radiance += sampled;
-        gloss += sampled * light_gloss;
-        if (!is_in_sight && has_ended(path)) break;
+        if (TAKES_SHADOWS_ALONG) {
+            radiance += sampled;
+            gloss += sampled * light_gloss;
+            if (!is_in_sight && has_ended(path)) break;
+        }
         float covered = composites && vertex.distance < FAR_AWAY ? coverage(vertex.site, path.ray.direction) : 1.0;
         if (covered < 1.0) {
             has_forked = true;
@@ -138,7 +140,10 @@ bool gather(uint signal, inout vec3 glow) {
             bounce_gloss = next.pdf > 0.0 ? gloss_share(bsdf, next.direction, next.weight * next.pdf) : vec3(1.0);
         }
         scatter(path, vertex, bsdf, next, is_in_sight ? 0.0 : max(LEAST_THROUGHPUT, safe_throughput(path)));
-        depart(path, light);
+        sampled = depart(path, light);
+        radiance += sampled;
+        gloss += sampled * light_gloss;
+        if (has_ended(path) && !TAKES_SHADOWS_ALONG) break;
     }
 
     vec4 light = vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0);

@@ -6,6 +6,8 @@
 #include "trace/sphere_candidate.glsl"
 #include "trace/wide_node.glsl"
 
+const bool TAKES_SHADOWS_ALONG = true;
+
 // Each level leaves up to two entries behind. The top level has at most 12.
 const int STACK_ENTRIES = 2 * (MOST_TREE_LEVELS + 12);
 

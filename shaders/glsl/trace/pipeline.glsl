@@ -2,7 +2,7 @@
 #include "trace/driver.glsl"
 #include "trace/payload.glsl"
 
-Hit ask_driver(Ray ray, inout Rules rules, bool any_will_do) {
+Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
     payload.rules = rules;
     if (any_will_do) payload.hit.instance = 0u;
     traceRayEXT(accelerationStructureEXT(frame.tlas), ray_flags(rules, any_will_do), instance_mask(rules), 0, 0, 0,

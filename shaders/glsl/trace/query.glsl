@@ -2,7 +2,7 @@
 #include "trace/driver.glsl"
 #include "trace/sphere_candidate.glsl"
 
-Hit ask_driver(Ray ray, inout Rules rules, bool any_will_do) {
+Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
     rayQueryEXT query;
     rayQueryInitializeEXT(query, accelerationStructureEXT(frame.tlas), ray_flags(rules, any_will_do),
         instance_mask(rules), ray.origin, ray.t_min, ray.direction, ray.t_max);

@@ -1,6 +1,7 @@
 // The interface that kernels trace through. Each tracer defines
 //     Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do)
-// It answers `shadow` if that is waiting, and then traces `ray` unless its `t_max` is 0.
+// Only one that `TAKES_SHADOWS_ALONG` may get a `shadow` that is waiting. It answers that, and then traces `ray` unless
+// its `t_max` is 0.
 #include "trace/candidate.glsl"
 
 #if defined(TRACER_PIPELINE)
@@ -9,17 +10,6 @@
 #include "trace/query.glsl"
 #else
 #include "trace/compute.glsl"
-#endif
-
-#if defined(TRACER_PIPELINE) || defined(TRACER_QUERY)
-Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
-    if (shadow.is_waiting) {
-        Rules shadow_rules = shadow.rules;
-        Hit blocker = ask_driver(shadow.ray, shadow_rules, true);
-        answer(shadow, blocker, shadow_rules);
-    }
-    return ray.t_max > 0.0 ? ask_driver(ray, rules, any_will_do) : MISS;
-}
 #endif
 
 // Traces a shadow ray and another at once. If `any_will_do`, the hit tells only whether there was one.

@@ -21,6 +21,8 @@ const MOST_BINARY_LEVELS: usize = 90;
 const MOST_COINCIDENT: usize = 64;
 /// The share of the nodes that are tried in other places.
 const REINSERTION: f32 = 0.15;
+/// The nodes that gain most are tried first, so a larger mesh gets only as many tries as one of this many boxes.
+const MOST_REINSERTED_BOXES: f32 = 150_000.0;
 
 /// A tree over `boxes` of at most [`MOST_TREE_LEVELS`].
 pub(super) fn build(boxes: &[Bounds]) -> Tree {
@@ -29,7 +31,8 @@ pub(super) fn build(boxes: &[Bounds]) -> Tree {
     }
     let aabbs = normalized(boxes);
     // Reinsertion can deepen a tree, so clustering gets a second chance without it.
-    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![REINSERTION, 0.0] };
+    let share = REINSERTION * (MOST_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
+    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![share, 0.0] };
     let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
     trees.find(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
