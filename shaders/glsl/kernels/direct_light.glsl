@@ -19,29 +19,30 @@ LightSample emitter_as_lamp(uint node, vec3 position) {
 }
 
 // With `is_soft`, a light with a size casts several shadow rays.
+// One loop, with no copy of `frame.lights`: otherwise the emulated pipelines of NVIDIA's 580 driver end it early.
 vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
-    Lights lights = frame.lights;
     uint seed = start_sequence(current_pixel(), 0u, frame.seed).seed;
     vec3 radiance = vec3(0.0);
-    for (uint index = 0u; index < lights.lamp_count + lights.brightest_count; index++) {
-        bool is_emitter = HAS_EMITTERS && index >= lights.lamp_count;
-        uint rays = is_soft && !is_emitter && lights.lamps.at[index].size > 0.0 ? SOFT_SHADOW_RAYS : 1u;
-        [[dont_unroll]] for (uint ray = 0u; ray < rays; ray++) {
-            vec2 u = rays > 1u ? sobol_point(launch.sample_index * rays + ray, seed) : vec2(0.0);
-            LightSample light;
-            uint emitter = index - lights.lamp_count;
-            if (is_emitter) light = emitter_as_lamp(lights.brightest_emitters.at[emitter], point.position);
-            else if (index < lights.sun_count) light = sample_sun(lights.lamps.at[index], u, is_soft);
-            else light = sample_lamp(lights.lamps.at[index], point.position, u, is_soft);
-            if (dot(light.direction, point.normal) <= 0.0 || !(largest(light.weight) > 0.0)) continue;
+    for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + frame.lights.brightest_count);) {
+        uint index = step / SOFT_SHADOW_RAYS, ray = step % SOFT_SHADOW_RAYS;
+        bool is_emitter = HAS_EMITTERS && index >= frame.lights.lamp_count;
+        uint rays = is_soft && !is_emitter && frame.lights.lamps.at[index].size > 0.0 ? SOFT_SHADOW_RAYS : 1u;
+        step += SOFT_SHADOW_RAYS / rays;
 
-            // An emitter's own reflection is traced, or left to the environment.
-            vec3 scattered = is_emitter ? bsdf.diffuse * (max(dot(bsdf.normal, light.direction), 0.0) / PI)
-                : evaluate_bsdf(bsdf, light.direction).value;
-            if (!(largest(scattered) > 0.0)) continue;
-            vec3 passed = transmittance(shadow_ray(point, light), Rules(RAY_OF_SHADOW, 0u, 0.0), true);
-            radiance += light.weight * scattered * passed / float(rays);
-        }
+        vec2 u = rays > 1u ? sobol_point(launch.sample_index * rays + ray, seed) : vec2(0.0);
+        LightSample light;
+        uint emitter = index - frame.lights.lamp_count;
+        if (is_emitter) light = emitter_as_lamp(frame.lights.brightest_emitters.at[emitter], point.position);
+        else if (index < frame.lights.sun_count) light = sample_sun(frame.lights.lamps.at[index], u, is_soft);
+        else light = sample_lamp(frame.lights.lamps.at[index], point.position, u, is_soft);
+        if (dot(light.direction, point.normal) <= 0.0 || !(largest(light.weight) > 0.0)) continue;
+
+        // An emitter's own reflection is traced, or left to the environment.
+        vec3 scattered = is_emitter ? bsdf.diffuse * (max(dot(bsdf.normal, light.direction), 0.0) / PI)
+            : evaluate_bsdf(bsdf, light.direction).value;
+        if (!(largest(scattered) > 0.0)) continue;
+        vec3 passed = transmittance(shadow_ray(point, light), Rules(RAY_OF_SHADOW, 0u, 0.0), true);
+        radiance += light.weight * scattered * passed / float(rays);
     }
     return radiance;
 }

@@ -47,7 +47,8 @@ bool gather(uint signal, inout vec3 glow) {
     Sequence sequence = start_sequence(uvec2(pixel), launch.sample_index, frame.seed);
     Path path = start_path(ray, sequence, camera_cone(), Scatterer(ray.origin, 0.0), 0u);
     Sight sight = UNOBSTRUCTED;
-    bool has_forked = false;
+    // As a `bool`, the emulated pipelines of NVIDIA's 580 driver lose it across a trace.
+    uint forked_at = NONE;
     uint seen_at = NONE;  // the bounce at which the line of sight ended
     vec3 radiance = vec3(0.0), gloss = vec3(0.0), bounce_gloss = vec3(0.0), light_gloss = vec3(0.0);
     float reach_of_gloss = 0.0;
@@ -55,7 +56,7 @@ bool gather(uint signal, inout vec3 glow) {
     for (; path.bounce <= frame.bounces + MOST_LAYERS; path.bounce++) {
         Vertex vertex;
         vec3 found = vec3(0.0), sampled;
-        bool composites = HAS_BLENDING && path.bounce == 0u && !has_forked;
+        bool composites = HAS_BLENDING && path.bounce == 0u && forked_at == NONE;
         bool is_in_sight = seen_at == NONE;
         bool is_reflected = !is_in_sight && path.bounce == seen_at + 1u && average(bounce_gloss) > 0.5;
         bool scatters = arrive(path, composites, is_reflected, vertex, found, sampled);
@@ -66,7 +67,7 @@ bool gather(uint signal, inout vec3 glow) {
         }
         float covered = composites && vertex.distance < FAR_AWAY ? coverage(vertex.site, path.ray.direction) : 1.0;
         if (covered < 1.0) {
-            has_forked = true;
+            forked_at = path.bounce;
             if (signal == GLOSS) sight.route = extend_route(sight.route, THROUGH_A_BLEND);
             // Anti-aliasing follows BASE, so that takes the side which shows more.
             if ((signal == BASE) == (covered < 0.5)) {
@@ -82,7 +83,7 @@ bool gather(uint signal, inout vec3 glow) {
         }
         if (is_in_sight) {
             // Up to the fork, the second path retraces the first.
-            if (signal == BASE || has_forked) glow += found;
+            if (signal == BASE || forked_at != NONE) glow += found;
             reach(sight, vertex);
         } else {
             radiance += found;
@@ -91,7 +92,7 @@ bool gather(uint signal, inout vec3 glow) {
         }
         if (!scatters) {
             if (is_in_sight) store_surface(signal, sight, vertex, vec3(0.0), 1.0);
-            if (is_in_sight && !has_forked) store_surface(GLOSS, sight, vertex, vec3(0.0), 1.0);
+            if (is_in_sight && forked_at == NONE) store_surface(GLOSS, sight, vertex, vec3(0.0), 1.0);
             break;
         }
         Bsdf bsdf = bsdf_at(path, vertex);
@@ -103,8 +104,8 @@ bool gather(uint signal, inout vec3 glow) {
         bool forks = false;
         if (is_in_sight) {
             BsdfSample onward;
-            bool looks_past = HAS_SPECULAR && look_past(bsdf, signal, has_forked, forks, onward);
-            has_forked = has_forked || forks;
+            bool looks_past = HAS_SPECULAR && look_past(bsdf, signal, forked_at != NONE, forks, onward);
+            if (forks) forked_at = path.bounce;
             if (looks_past) {
                 pass_by(sight, vertex, bsdf, onward);
                 scatter(path, vertex, bsdf, onward, 0.0);
@@ -116,7 +117,7 @@ bool gather(uint signal, inout vec3 glow) {
             vec3 glossy = path.throughput * (bsdf.specular_albedo + bsdf.coat_albedo + bsdf.glass * bsdf.tint);
             float roughness = vertex.surface.roughness;
             if (HAS_CLEARCOAT && bsdf.chances.w > 0.0) roughness = min(roughness, vertex.surface.clearcoat_roughness);
-            if (has_forked) {
+            if (forked_at != NONE) {
                 store_surface(signal, sight, vertex, diffuse + glossy, 1.0);
             } else {
                 store_surface(BASE, sight, vertex, diffuse, 1.0);
@@ -135,7 +136,7 @@ bool gather(uint signal, inout vec3 glow) {
         BsdfSample next = sample_bsdf(bsdf, picks.x, next_pair(path.sequence));
         if (forks && next.pdf == 0.0 && !next.is_transmitted) next.weight = vec3(0.0);
         light_gloss = bounce_gloss;
-        if (HAS_SPECULAR && is_in_sight && !has_forked) {
+        if (HAS_SPECULAR && is_in_sight && forked_at == NONE) {
             light_gloss = gloss_share(bsdf, light.ray.direction, light.scattering);
             bounce_gloss = next.pdf > 0.0 ? gloss_share(bsdf, next.direction, next.weight * next.pdf) : vec3(1.0);
         }
@@ -148,7 +149,7 @@ bool gather(uint signal, inout vec3 glow) {
 
     vec4 light = vec4(max(finite_or_black(radiance - gloss), 0.0), 0.0);
     ON_IMAGES_OF(signal, own) imageStore(float_images[signal_of(own).light], pixel, light);
-    if (has_forked) return true;
+    if (forked_at != NONE) return true;
     imageStore(float_images[signal_of(GLOSS).light], pixel, vec4(finite_or_black(gloss), reach_of_gloss));
     return false;
 }
