@@ -18,12 +18,15 @@ float left_chance(uint parent, vec3 position) {
 uint pick_leaf(vec3 position, float pick, out float chance) {
     uint node = 0u;
     chance = 1.0;
-    while (!is_leaf(node)) {
+    // Where a subtree ends follows from its parent, which saves waiting for a read on each level.
+    for (uint end = frame.lights.node_count; end > node + 1u;) {
         float left = left_chance(node, position);
         bool goes_left = pick < left;
         chance *= goes_left ? left : 1.0 - left;
         pick = min(goes_left ? pick / left : (pick - left) / (1.0 - left), BELOW_ONE);
-        node = goes_left ? node + 1u : frame.lights.nodes.at[node + 1u].next;
+        uint middle = frame.lights.nodes.at[node + 1u].next;
+        end = goes_left ? middle : end;
+        node = goes_left ? node + 1u : middle;
     }
     return node;
 }

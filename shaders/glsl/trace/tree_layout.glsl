@@ -2,7 +2,7 @@
 // A cell of zeros is a whole, empty tree.
 //
 // A node is compressed and 8-wide (after Ylitie, Karras and Laine 2017):
-//   0  the corner of its grid, where the lowest 9 bits of each float are also the exponent of that axis's step; its link
+//   0  its grid's corner, where the lowest 9 bits of each float are also the exponent of that axis's step; its link
 //   1+ for each axis, the children's low and then their high planes, a byte each. An absent child is inside out
 //
 // A leaf of a mesh is two triangles, (a, b, c) and (d, c, b). For a single one, d is c.
