@@ -124,7 +124,7 @@ fn create(device: &Device, shaders: &ShaderSet, (program, features): Variant) ->
             };
             Pipeline::ray_tracing(device, &desc)
         }
-        Program::Trace(Kernel::Realtime, Tracer::Compute) if device.vendor() == NVIDIA => {
+        Program::Trace(Kernel::Realtime, Tracer::Compute) if prefers_large_tiles(device) => {
             Pipeline::compute(device, name, code[0], variant, LARGE_TILE)
         }
         Program::Trace(..) => Pipeline::compute(device, name, code[0], variant, TILE),
@@ -132,4 +132,8 @@ fn create(device: &Device, shaders: &ShaderSet, (program, features): Variant) ->
         Program::Visibility { double_sided } => graphics(VISIBILITY_FORMAT, Some(DEPTH_FORMAT), !double_sided),
         Program::Lines | Program::Overlay => graphics(DISPLAY_FORMAT, None, false),
     }
+}
+
+fn prefers_large_tiles(device: &Device) -> bool {
+    device.vendor() == NVIDIA && device.limits().max_compute_work_group_invocations >= LARGE_TILE[0] * LARGE_TILE[1]
 }

@@ -8,6 +8,9 @@ use crate::{GpuError, Result, VkContext};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// Held while an instance or a device is created or destroyed. Loaders and NVIDIA's driver race if two threads do that.
+pub(crate) static LIFE_CYCLE: Mutex<()> = Mutex::new(());
+
 /// Enabled where offered, so that any window can be attached later.
 const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
     ext::debug_utils::NAME,
@@ -54,6 +57,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(validation: Option<&ValidationLog>) -> Result<Arc<Self>> {
+        let alone = lock(&LIFE_CYCLE);
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
         // SAFETY: the entry is valid and no layer is named.
@@ -82,6 +86,7 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(GpuError::NoVulkan("no driver was found".into())),
             other => other.or_fail_to("create an instance")?,
         };
+        drop(alone);
         let (messenger, _log) = (Default::default(), validation.cloned());
         let mut instance = Self { entry, raw, extensions, is_borrowed: false, messenger, _log };
         if let Some(log) = validation {
@@ -119,6 +124,7 @@ impl Drop for Instance {
         if self.is_borrowed {
             return;
         }
+        let _alone = lock(&LIFE_CYCLE);
         // SAFETY: every device and surface holds this instance, so none is left.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {
