@@ -10,7 +10,6 @@ use bevy_transform::systems::{
 };
 use crossbeam::channel::Receiver;
 use glam::{Affine3A, Vec3, Vec4};
-use rayon::prelude::*;
 use sunlit_scene::removals::RemovalListeners;
 
 use crate::hierarchy::{cut_loops, with_descendants};
@@ -163,19 +162,12 @@ fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
     mut visit: impl FnMut(Entity, &T),
 ) {
     const RUN: usize = 64;
-    // Far more than this do not stay in one core's cache.
-    const TICKS_PER_THREAD: usize = 1 << 16;
     for (entities, values) in query.contiguous_iter().expect("these components are stored in tables") {
         let now = values.this_run_tick().get();
         let since = now.wrapping_sub(values.last_run_tick().get());
         let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < since;
-        let has_new = |ticks: &[Tick]| ticks.iter().fold(false, |any, tick| any | is_new(tick));
-        let ticks = values.changed_ticks_slice();
-        if ticks.len() > 8 * TICKS_PER_THREAD && !ticks.par_chunks(TICKS_PER_THREAD).any(has_new) {
-            continue;
-        }
-        for (run, ticks) in ticks.chunks(RUN).enumerate() {
-            if has_new(ticks) {
+        for (run, ticks) in values.changed_ticks_slice().chunks(RUN).enumerate() {
+            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
                 let changed = (run * RUN..).zip(ticks).filter(|(_, tick)| is_new(tick));
                 changed.for_each(|(row, _)| visit(entities[row], &values[row]));
             }
