@@ -39,6 +39,8 @@ fn webp_is_decoded() {
     assert_eq!(texel(&fixture.load_cleanly()), Some(ORANGE));
 }
 
+const KTX2_IDENTIFIER: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
+
 /// A 4×4 KTX2 file of one level. Format 0 is UASTC.
 fn ktx2(format: u32, level: &[u8], zstandard: bool) -> Vec<u8> {
     let raw_frame =
@@ -49,7 +51,7 @@ fn ktx2(format: u32, level: &[u8], zstandard: bool) -> Vec<u8> {
     let (model, block) = if format == 0 { (166, 0x0303) } else { (1, 0) };
     let descriptor = [44, 0, 40 << 16 | 2, 0x02_01_00 | model, block, 16, 0, 127 << 16, 0, 0, u32::MAX];
     let words = [&header[..], &level_index, &descriptor].concat();
-    [b"\xABKTX 20\xBB\r\n\x1A\n", bytemuck::cast_slice(&words), stored].concat()
+    [KTX2_IDENTIFIER, bytemuck::cast_slice(&words), stored].concat()
 }
 
 /// One block in UASTC's mode 8, a solid colour.
@@ -70,6 +72,38 @@ fn ktx2_is_found_by_its_content() {
     }
 }
 
+/// One ETC1S block of a 5-bit `color`, two steps brighter, as BasisLZ in the KTX 2.0 specification.
+#[cfg(feature = "ktx2")]
+fn etc1s(color: [u32; 3]) -> Vec<u8> {
+    let number = |value: u32, bits: u32| (0..bits).map(|bit| (value >> bit & 1) as u8).collect::<Vec<_>>();
+    // Every Huffman table has 32 symbols of 5 bits. That length is the eleventh that a table describes.
+    let table = [number(32, 14), number(11, 5), vec![0; 30], number(1, 3), vec![0; 32]].concat();
+    let symbol = |value: u32| number(value.reverse_bits() >> 27, 5);
+    let pack = |parts: &[Vec<u8>]| -> Vec<u8> {
+        parts.concat().chunks(8).map(|bits| bits.iter().rfold(0, |byte, bit| byte << 1 | bit)).collect()
+    };
+    let endpoints = pack(&[table.repeat(4), vec![0], symbol(0), color.map(|value| symbol(value ^ 16)).concat()]);
+    let selectors = pack(&[vec![0, 0, 1], number(2, 2).repeat(16)]);
+    let tables = pack(&[table.repeat(4), number(1, 13)]);
+    let slice = pack(&[symbol(3), symbol(0), symbol(0)]);
+
+    let [for_endpoints, for_selectors, for_tables, for_slice] =
+        [&endpoints, &selectors, &tables, &slice].map(|part| part.len() as u32);
+    let global = [1 << 16 | 1, for_endpoints, for_selectors, for_tables, 0, 0, 0, for_slice, 0, 0];
+    let for_global = 40 + for_endpoints + for_selectors + for_tables;
+    let header = [0, 1, 4, 4, 0, 0, 1, 1, 1, 104, 44, 0, 0, 152, 0, for_global, 0];
+    let level_index = [152 + for_global, 0, for_slice, 0, 0, 0];
+    let descriptor = [44, 0, 40 << 16 | 2, 0x02_01_00 | 163, 0x0303, 0, 0, 63 << 16, 0, 0, u32::MAX];
+    let words = [&header[..], &level_index, &descriptor, &[0], &global].concat();
+    [KTX2_IDENTIFIER, bytemuck::cast_slice(&words), &endpoints, &selectors, &tables, &slice].concat()
+}
+
+#[cfg(feature = "ktx2")]
+#[test]
+fn etc1s_is_decoded() {
+    assert_eq!(texel(&Fixture::quad().image(&etc1s([24, 12, 6])).load_cleanly()), Some([200, 101, 51, 255]));
+}
+
 #[cfg(feature = "ktx2")]
 #[test]
 fn a_ktx2_level_cannot_claim_more_than_its_pixels() {
@@ -78,27 +112,62 @@ fn a_ktx2_level_cannot_claim_more_than_its_pixels() {
     Fixture::quad().image(&bytes).load_warning("claims");
 }
 
+/// Replaces the content of a view of `count` elements of `stride` bytes.
+#[cfg(feature = "meshopt")]
+fn compress(mut fixture: Fixture, view: usize, bytes: &[u8], [count, stride]: [u32; 2], how: [&str; 2]) -> Fixture {
+    let extension = json!({
+        "buffer": 0, "byteOffset": fixture.binary.len(), "byteLength": bytes.len(),
+        "byteStride": stride, "count": count, "mode": how[0], "filter": how[1],
+    });
+    fixture.add_view(bytes);
+    fixture
+        .requiring("EXT_meshopt_compression")
+        .set("/buffers/1/byteLength", 999)
+        .set(&format!("/bufferViews/{view}/buffer"), 1)
+        .set(&format!("/bufferViews/{view}/extensions/EXT_meshopt_compression"), extension)
+}
+
 #[cfg(feature = "meshopt")]
 pub fn meshopt_quad() -> Fixture {
-    let mut fixture = Fixture::quad().requiring("EXT_meshopt_compression").set("/buffers/1/byteLength", 999);
     // Under the exponential filter, a small integer stands for itself.
     let positions = meshopt::encode_vertex_buffer(&POSITIONS.map(|position| position.map(|value| value as u32)));
-    for (view, bytes, stride, count, mode, filter) in [
-        (0, positions, 12, 4, "ATTRIBUTES", "EXPONENTIAL"),
-        (1, meshopt::encode_vertex_buffer(&UVS), 8, 4, "ATTRIBUTES", "NONE"),
-        (2, meshopt::encode_index_buffer(&[0, 1, 2, 0, 2, 3], 4), 2, 6, "TRIANGLES", "NONE"),
+    let (uvs, indices) = (meshopt::encode_vertex_buffer(&UVS), meshopt::encode_index_buffer(&[0, 1, 2, 0, 2, 3], 4));
+    let fixture = compress(Fixture::quad(), 0, &positions.unwrap(), [4, 12], ["ATTRIBUTES", "EXPONENTIAL"]);
+    let fixture = compress(fixture, 1, &uvs.unwrap(), [4, 8], ["ATTRIBUTES", "NONE"]);
+    compress(fixture, 2, &indices.unwrap(), [6, 2], ["TRIANGLES", "NONE"])
+}
+
+#[cfg(feature = "meshopt")]
+#[test]
+fn meshopt_filters_are_undone() {
+    use meshopt::ffi;
+
+    let unit = [2.0f32 / 7.0, 3.0 / 7.0, 6.0 / 7.0];
+    for (filter, encode, attribute, component, last) in [
+        ("OCTAHEDRAL", ffi::meshopt_encodeFilterOct as unsafe extern "C" fn(_, _, _, _, _), "TANGENT", I16, 1.0),
+        ("QUATERNION", ffi::meshopt_encodeFilterQuat, "TANGENT", I16, 0.0),
+        ("COLOR", ffi::meshopt_encodeFilterColor, "COLOR_0", U16, 1.0),
     ] {
-        let (offset, bytes) = (fixture.binary.len(), bytes.unwrap());
-        fixture.add_view(&bytes);
-        let extension = json!({
-            "buffer": 0, "byteOffset": offset, "byteLength": bytes.len(),
-            "byteStride": stride, "count": count, "mode": mode, "filter": filter,
-        });
-        fixture = fixture
-            .set(&format!("/bufferViews/{view}/buffer"), 1)
-            .set(&format!("/bufferViews/{view}/extensions/EXT_meshopt_compression"), extension);
+        let (values, mut filtered) = ([[unit[0], unit[1], unit[2], last]; 4], [[0u16; 4]; 4]);
+        // SAFETY: both arrays hold four elements of four components, which a stride of 8 makes 16 bits each.
+        unsafe { encode(filtered.as_mut_ptr().cast(), 4, 8, 16, values.as_ptr().cast()) };
+        let fixture = Fixture::quad().attribute(attribute, component, &filtered);
+        let fixture = fixture.attribute("NORMAL", F32, &[[0.0, -2.0 / 5f32.sqrt(), 1.0 / 5f32.sqrt()]; 4]);
+        let bytes = meshopt::encode_vertex_buffer(&filtered).unwrap();
+        let quad = geometry(&compress(fixture, 4, &bytes, [4, 8], ["ATTRIBUTES", filter]).load());
+        let got = if filter == "COLOR" { quad.colors()[3] } else { quad.tangents()[3] };
+        assert!(got.truncate().abs_diff_eq(unit.into(), 1e-3), "{filter}: {got}");
     }
-    fixture
+}
+
+#[cfg(feature = "meshopt")]
+#[test]
+fn a_meshopt_index_sequence_is_decoded() {
+    let (indices, mut bytes) = ([0u32, 1, 2, 0, 2, 3], [0; 64]);
+    // SAFETY: the lengths are those of the two arrays.
+    let length = unsafe { meshopt::ffi::meshopt_encodeIndexSequence(bytes.as_mut_ptr(), 64, indices.as_ptr(), 6) };
+    let fixture = compress(Fixture::quad(), 2, &bytes[..length], [6, 2], ["INDICES", "NONE"]);
+    assert_eq!(geometry(&fixture.load_cleanly()), geometry(&Fixture::quad().load()));
 }
 
 #[cfg(feature = "meshopt")]
