@@ -117,3 +117,18 @@ impl Pacer {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_learnt_budget_outlasts_a_restart_only_at_the_same_cost() {
+        let cost = |bounces| Some(((Kernel::Path, Tracer::Compute, Features::TEXTURES), bounces));
+        let mut pacer = Pacer { budget: BUDGET_RANGE.1, cost: cost(1), ..Pacer::default() };
+        pacer.restart(cost(1));
+        assert_eq!(pacer.budget(), BUDGET_RANGE.1);
+        pacer.restart(cost(64));
+        assert_eq!(pacer.budget(), FIRST_BUDGET);
+    }
+}
