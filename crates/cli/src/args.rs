@@ -163,6 +163,9 @@ pub struct BenchArguments {
     /// Timed rounds, after the warm-up [default: 15, or 3 on a CPU device]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub rounds: Option<u32>,
+    /// The smaller of the two worlds of `instances` [default: 100000, or 1000 on a CPU device]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub instances: Option<u32>,
     /// Also write the results to this JSON file
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

@@ -14,7 +14,7 @@ const POSING: [&str; 2] = ["deform", "refit"];
 
 /// The swarm, and one ten times its size: all moving, with one coming or going on every frame too, and still.
 pub fn instances(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let (mut rows, few) = (Vec::new(), bench.by_device(100_000, 1_000));
+    let (mut rows, few) = (Vec::new(), bench.arguments.instances.unwrap_or(bench.by_device(100_000, 1_000)) as usize);
     for count in [few, 10 * few] {
         let mut stage = small_picture(bench.workload("swarm", |world| workloads::swarm(world, count))?);
         let visitor = stage.world.spawn(MeshInstance::new(Geometry::cuboid([1.0; 3])?)).id();
