@@ -7,7 +7,7 @@ use sunlit_assets::{DEMOS, Demo};
 use crate::args::Options;
 use crate::device::DeviceChoice;
 use crate::stage::Stage;
-use crate::{render, viewer};
+use crate::{outputs, render, viewer};
 
 pub fn find(name: &str) -> Result<&'static Demo> {
     DEMOS.iter().find(|demo| demo.name == name).context("there is no such demo")
@@ -32,7 +32,8 @@ pub fn run(
             }
         },
     };
-    render::check_outputs(&output, stats.as_deref())?;
+    outputs::check_picture(&output)?;
+    outputs::check_report(stats.as_deref())?;
     let job = render::Job { output, stats, fits_the_device: true, started };
     render::run(&device.open()?, stage, &options, &job)?;
     println!("{}", std::path::absolute(&job.output)?.display());

@@ -6,6 +6,7 @@ mod clay;
 mod demo;
 mod device;
 mod info;
+mod outputs;
 mod render;
 mod stage;
 mod values;
@@ -45,7 +46,8 @@ fn run(command: Command, device: &DeviceChoice) -> Result<()> {
     let started = Instant::now();
     match command {
         Command::Render { scene, output, options, stats } => {
-            render::check_outputs(&output, stats.as_deref())?;
+            outputs::check_picture(&output)?;
+            outputs::check_report(stats.as_deref())?;
             // A driver takes about as long to start as a scene does to load.
             let (stage, gpu) = std::thread::scope(|scope| {
                 let opening = scope.spawn(|| device.open());
@@ -61,7 +63,10 @@ fn run(command: Command, device: &DeviceChoice) -> Result<()> {
             viewer::run(viewer::connect()?, device, Stage::from_file(&scene, &options)?, options)
         }
         Command::Demo { name, output, options, stats } => demo::run(device, &name, output, stats, options),
-        Command::Bench(arguments) => bench::run(&device.open()?, &arguments),
+        Command::Bench(arguments) => {
+            outputs::check_report(arguments.json.as_deref())?;
+            bench::run(&device.open()?, &arguments)
+        }
         Command::Info { scene: Some(scene) } => info::describe_scene(&scene),
         Command::Info { scene: None } => info::describe_devices(device),
     }

@@ -1,14 +1,15 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use sunlit::prelude::*;
 
 use crate::args::Options;
+use crate::outputs;
 use crate::stage::Stage;
 
 /// How often the progress bar should move.
@@ -24,19 +25,6 @@ pub struct Job {
     pub fits_the_device: bool,
     /// When the process began.
     pub started: Instant,
-}
-
-/// Refuses files that cannot be written before any time is spent on them.
-pub fn check_outputs(output: &Path, stats: Option<&Path>) -> Result<()> {
-    for path in [output].into_iter().chain(stats) {
-        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-    }
-    // Statistics may go to a device such as standard output, whose folder takes no files.
-    for path in [output].into_iter().chain(stats.filter(|stats| !stats.exists())) {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
 }
 
 pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<()> {
@@ -97,7 +85,7 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
         "rejected_samples": picture.rejected_samples(),
     });
     if let Some(path) = &job.stats {
-        std::fs::write(path, format!("{stats:#}\n")).with_context(|| format!("cannot write {}", path.display()))?;
+        outputs::write_report(path, &stats)?;
     }
     let (done, file) = (view.samples(), job.output.display());
     ensure!(

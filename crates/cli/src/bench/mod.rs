@@ -14,13 +14,14 @@ mod streaming;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 use report::Row;
 use sunlit::prelude::*;
 use sunlit_assets::Viewpoint;
 
 use crate::args::{BenchArguments, Benchmark, Options};
+use crate::outputs;
 use crate::stage::Stage;
 
 /// A GPU's clocks take a while to rise.
@@ -114,5 +115,5 @@ pub fn run(gpu: &Gpu, arguments: &BenchArguments) -> Result<()> {
     let report = serde_json::json!({
         "device": info.name, "driver": info.driver, "size": bench.size, "rounds": bench.rounds, "rows": rows,
     });
-    std::fs::write(path, format!("{report:#}\n")).with_context(|| format!("cannot write {}", path.display()))
+    outputs::write_report(path, &report)
 }

@@ -81,8 +81,10 @@ fn wrong_usage_exits_with_2() {
 #[test]
 fn an_unwritable_output_is_refused_before_any_work() {
     // The scene and the device are wrong too, so the message shows what was checked first.
-    for outputs in ["-o nowhere/out.png", "-o out.png --stats=nowhere/stats.json"] {
-        let message = Sandbox::new().run(&format!("render absent.gltf --device=abacus {outputs}"), 1).stderr;
+    for command in
+        ["render -o nowhere/out.png", "render -o out.png --stats=nowhere/s.json", "bench --json=nowhere/b.json"]
+    {
+        let message = Sandbox::new().run(&format!("{command} absent.gltf --device=abacus"), 1).stderr;
         assert!(message.contains("cannot write nowhere"), "{message}");
     }
 }
