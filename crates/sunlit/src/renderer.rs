@@ -4,11 +4,11 @@ use std::time::Duration;
 use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
-use sunlit_shaders::ShaderSet;
-use sunlit_vulkan_core::Device;
+use sunlit_shaders::{Kernel, ShaderSet};
+use sunlit_vulkan_core::{Device, Recorder};
 
 use crate::frame::Frame;
-use crate::mirror::{Mirror, SyncPolicy};
+use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
 use crate::{Error, Gpu, Mode, Picture, Tracer, View};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
@@ -190,6 +190,19 @@ impl Renderer {
         (self.has_streamed, self.last_time) = (streams, view.settings.finite_time());
         self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
             Frame { device, pipelines, mirror, tracer, policy }.draw(world, view)
+        })
+    }
+
+    /// Stands in for a frame that nothing shows. Transforms still propagate, and what was dropped is freed.
+    pub(crate) fn follow(&mut self, world: &mut World, streams: bool) -> Result<(), Error> {
+        let (tracer, policy) = (self.tracer(Mode::Path), self.policy(streams));
+        self.has_streamed = streams;
+        self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
+            let mut recorder = Recorder::new(device)?;
+            let options = SyncOptions { policy, program: &|scene| (Kernel::Path, tracer, scene), view: None };
+            mirror.sync(&mut recorder, pipelines, world, options)?;
+            // No view paces these submissions.
+            Ok(recorder.submit()?.wait().map(drop)?)
         })
     }
 

@@ -31,6 +31,9 @@ impl Screen {
             renderer.frame(world, view, streams)?;
             placed.push((&view.targets_on(renderer.gpu())?.display.image, corner));
         }
+        if placed.is_empty() {
+            renderer.follow(world, streams)?;
+        }
         let mut recorder = Recorder::new(&renderer.gpu().device)?;
         let desc = ImageDesc { name: "the screen", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas };
         // It is put back only with a frame that was submitted, so after a failure everything is made anew.

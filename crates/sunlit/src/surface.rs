@@ -76,7 +76,7 @@ impl Renderer {
     /// Draws a frame of each view into its [`area`](crate::Settings::area), later ones on top, and shows them.
     ///
     /// It streams: a new entity appears once its mesh and textures have arrived. It returns false if the window took no
-    /// picture, as when it is minimised. Nothing paces the game's loop then, so let it sleep.
+    /// picture, as when it is minimised. It still follows the world then, but nothing paces the game's loop, so let it sleep.
     pub fn present<'a, W>(
         &mut self,
         world: &mut World,
@@ -87,7 +87,7 @@ impl Renderer {
             return Err(GpuError::Unsupported("this window is attached to another device".into()).into());
         }
         if surface.size.contains(&0) {
-            return Ok(false);
+            return self.follow(world, true).map(|()| false);
         }
         surface.screen.compose((self, world), views, (surface.size, true), |recorder, image| {
             surface.swapchain.present(recorder, image)

@@ -43,6 +43,26 @@ fn views_share_the_window_with_the_smallest_and_the_interface_on_top() {
 }
 
 #[test]
+fn the_world_is_followed_while_no_view_shows_it() {
+    let mut game = GameLoop::on(gpu(), "Test").unwrap();
+    game.world.resource_mut::<Window>().size = [4, 4];
+    let camera = booth(&mut game.world, 0.0, Vec3::Y, [0.0; 4]);
+    let ball = game.world.spawn((Sphere::new(1.0), Transform::from_xyz(0.0, 0.0, 5.0))).id();
+    let instances_after_a_step = |game: &mut GameLoop| {
+        game.step(0.0).unwrap();
+        game.world.resource::<Renderer>().scene_stats().instances
+    };
+    assert_eq!(instances_after_a_step(&mut game), 2);
+    assert_eq!(game.world.get::<GlobalTransform>(ball).unwrap().translation().z, 5.0);
+    game.world.despawn(ball);
+    assert_eq!(instances_after_a_step(&mut game), 1);
+
+    game.world.get_mut::<View>(camera).unwrap().settings.area = [0.0, 0.0, 1.0, 1.0];
+    game.step(0.0).unwrap();
+    assert_eq!(screenshot(&game)[(2, 2)].0, [0, 255, 0]);
+}
+
+#[test]
 fn a_press_lasts_one_frame_and_the_clock_can_be_paused() {
     #[derive(Resource, Default)]
     struct Seen(Vec<(bool, bool, bool, f32)>);
