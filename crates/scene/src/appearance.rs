@@ -17,7 +17,7 @@ use crate::removals::report_removal;
 /// world.entity_mut(red_team).insert(Tint::new(Vec3::ONE).with_alpha(0.5));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 pub struct Tint(pub Vec4);
 
 impl Tint {
@@ -43,7 +43,7 @@ impl Tint {
 /// world.get_mut::<Emission>(bulb).unwrap().0 = Vec3::ZERO;
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 pub struct Emission(pub Vec3);
 
 /// Which kinds of ray see an entity and its descendants. Without it, all do.
@@ -57,7 +57,7 @@ pub struct Emission(pub Vec3);
 /// let lamp_housing = world.spawn((Sphere::new(0.1), SeenBy::ALL.without_shadows(), Light::point(5.0)));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[non_exhaustive]
 pub struct SeenBy {
     /// Whether the camera sees it directly.

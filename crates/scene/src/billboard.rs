@@ -16,7 +16,7 @@ use crate::removals::report_removal;
 /// # Ok::<(), sunlit::Error>(())
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct Billboard {

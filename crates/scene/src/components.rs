@@ -16,7 +16,7 @@ use crate::{Handle, Material, Mesh};
 /// # Ok::<(), sunlit::Error>(())
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[require(Transform)]
 pub struct MeshInstance(pub Handle<Mesh>);
 
@@ -35,7 +35,7 @@ impl MeshInstance {
 /// world.spawn((Sphere::new(0.5), Transform::from_xyz(0.0, 0.5, 0.0)));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct Sphere {
@@ -60,7 +60,7 @@ impl Sphere {
 /// world.spawn((Sphere::new(1.0), Materials::new(Material::glass(1.5))));
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 pub struct Materials(pub Vec<Handle<Material>>);
 
 impl Materials {
@@ -79,7 +79,7 @@ impl Materials {
 /// world.entity_mut(door).insert(Visibility::Hidden);
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[non_exhaustive]
 pub enum Visibility {
     /// Drawn, unless an ancestor is hidden.

@@ -14,7 +14,7 @@ use crate::removals::report_removal;
 /// let shot = Ray::new(Vec3::ZERO, Vec3::NEG_Z).with_layers(Layers::ALL.without(PLAYER));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 pub struct Layers(pub u32);
 
 impl Layers {

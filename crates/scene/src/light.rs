@@ -12,7 +12,7 @@ use crate::removals::report_removal;
 /// world.spawn((Light::point(20.0).with_color([1.0, 0.8, 0.6]).with_size(0.05), Transform::from_xyz(0.0, 2.5, 0.0)));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(on_remove = report_removal)]
+#[component(on_remove = report_removal, summary_tick)]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct Light {

@@ -1,6 +1,6 @@
 //! Reads what changed in a world. This, `hierarchy.rs` and `camera.rs` are all that a frame knows of Bevy.
 
-use bevy_ecs::change_detection::Tick;
+use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemState;
@@ -163,10 +163,15 @@ fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
 ) {
     const RUN: usize = 64;
     for (entities, values) in query.contiguous_iter().expect("these components are stored in tables") {
-        let now = values.this_run_tick().get();
-        let since = now.wrapping_sub(values.last_run_tick().get());
+        let (values, column) = ContiguousRef::split(values);
+        // Sunlit's components keep one tick for a whole table. Bevy's do not.
+        if column.summary_tick_is_changed() == Some(false) {
+            continue;
+        }
+        let now = column.this_run().get();
+        let since = now.wrapping_sub(column.last_run().get());
         let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < since;
-        for (run, ticks) in values.changed_ticks_slice().chunks(RUN).enumerate() {
+        for (run, ticks) in column.changed().chunks(RUN).enumerate() {
             if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
                 let changed = (run * RUN..).zip(ticks).filter(|(_, tick)| is_new(tick));
                 changed.for_each(|(row, _)| visit(entities[row], &values[row]));
@@ -199,13 +204,14 @@ fn moved_by_entity<'a, Filter: ArchetypeFilter>(
 fn have_many_changed<Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
 ) -> bool {
-    const STRIDE: usize = 61;
+    const SAMPLES_PER_TABLE: usize = 256;
     const FEWEST: usize = 16_384;
     let (mut sampled, mut changed) = (0, 0);
     for (_, values) in query.contiguous_iter().expect("transforms are stored in tables") {
-        for tick in values.changed_ticks_slice().iter().step_by(STRIDE) {
-            sampled += STRIDE;
-            changed += STRIDE * usize::from(tick.is_newer_than(values.last_run_tick(), values.this_run_tick()));
+        let stride = (values.len() / SAMPLES_PER_TABLE) | 1;
+        for tick in values.changed_ticks_slice().iter().step_by(stride) {
+            sampled += stride;
+            changed += stride * usize::from(tick.is_newer_than(values.last_run_tick(), values.this_run_tick()));
         }
     }
     changed >= FEWEST.max(sampled / 4)
