@@ -22,9 +22,9 @@ impl Features {
     pub const IRIDESCENCE: Self = Self(0x400);
     pub const EMITTERS: Self = Self(0x800);
     pub const AOV: Self = Self(0x1000);
-    pub const QUESTIONS: Self = Self(0x2000);
+    pub const RAY_QUERIES: Self = Self(0x2000);
     pub const FOG: Self = Self(0x4000);
-    pub const SHADOWS_APART: Self = Self(0x8000);
+    pub const SPLIT_VISIBILITY: Self = Self(0x8000);
 }
 
 impl Features {

@@ -30,12 +30,12 @@ impl GeometryShader {
         match self {
             Self::Deform => "geometry/deform.comp",
             Self::DriverInstances => "geometry/driver_instances.comp",
-            Self::Extent => "geometry/tree_extent.comp",
-            Self::Keys => "geometry/tree_keys.comp",
-            Self::Sort => "geometry/tree_sort.comp",
-            Self::Split => "geometry/tree_split.comp",
-            Self::Leaves => "geometry/tree_leaves.comp",
-            Self::Fit => "geometry/tree_fit.comp",
+            Self::Extent => "geometry/bvh_extent.comp",
+            Self::Keys => "geometry/bvh_keys.comp",
+            Self::Sort => "geometry/bvh_sort.comp",
+            Self::Split => "geometry/bvh_split.comp",
+            Self::Leaves => "geometry/bvh_leaves.comp",
+            Self::Fit => "geometry/bvh_fit.comp",
         }
     }
 }

@@ -21,8 +21,8 @@ pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources
 /// Where `glsl/` was when this crate was built. Hot reload watches it if it is still there.
 pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/glsl");
 
-/// The most levels that one of the `compute` tracer's trees may have. It sizes the shader's stack.
-pub const MOST_TREE_LEVELS: usize = 26;
+/// The most levels that one of the `compute` tracer's BVHs may have. It sizes the shader's stack.
+pub const MAX_BVH_LEVELS: usize = 26;
 
 /// FNV-1a, which stays the same across platforms and compilers.
 pub fn stable_hash(bytes: impl IntoIterator<Item = u8>) -> u64 {

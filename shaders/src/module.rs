@@ -19,7 +19,7 @@ pub enum Tracer {
     Pipeline,
     /// `VK_KHR_ray_query`.
     Query,
-    /// Sunlit's own trees, walked in a compute shader. Every device has it.
+    /// Sunlit's own BVHs, walked in a compute shader. Every device has it.
     Compute,
 }
 
@@ -125,14 +125,14 @@ impl Module {
         match self {
             Self::Kernel(kernel, tracer) => {
                 let file = match kernel {
-                    Kernel::Path => "kernels/path.glsl",
-                    Kernel::Realtime => "kernels/realtime.glsl",
-                    Kernel::Reflect => "kernels/reflect.glsl",
-                    Kernel::Raster => "kernels/raster.glsl",
-                    Kernel::Walk => "kernels/walk.glsl",
-                    Kernel::Rays => "kernels/rays.glsl",
-                    Kernel::LightMeter => "kernels/light_meter.glsl",
-                    Kernel::Depth => "kernels/depth.glsl",
+                    Kernel::Path => "path/path.glsl",
+                    Kernel::Realtime => "realtime/trace.glsl",
+                    Kernel::Reflect => "reflect/reflect.glsl",
+                    Kernel::Raster => "raster/shade.glsl",
+                    Kernel::Walk => "bench/walk.glsl",
+                    Kernel::Rays => "gameplay/rays.glsl",
+                    Kernel::LightMeter => "gameplay/light_meter.glsl",
+                    Kernel::Depth => "post/depth.glsl",
                 };
                 (file, if tracer == Tracer::Pipeline { Stage::RayGeneration } else { Stage::Compute })
             }

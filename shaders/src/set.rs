@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Features, MOST_TREE_LEVELS, Module, SOURCES, stable_hash};
+use crate::{Features, MAX_BVH_LEVELS, Module, SOURCES, stable_hash};
 
 const MAGIC: &[u8; 8] = b"SUNLITPK";
 

@@ -9,11 +9,11 @@ use sunlit_vulkan_core::{Address, Recorder, Result, Uploads};
 use crate::GpuMesh;
 use crate::policy::Update;
 
-/// Names a bottom-level structure. Ids are never reused.
+/// Names a BLAS. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlasId(pub(crate) u64);
 
-/// What a rigid bottom-level structure holds.
+/// What a rigid BLAS holds.
 #[derive(Clone)]
 pub enum Content {
     /// A mesh of at least one triangle.
@@ -66,7 +66,7 @@ pub(crate) trait Backend: Send + Sync {
     fn rigid_bytes(&self) -> usize;
 
     /// Records what it can, and returns the structures that are new or have moved.
-    fn build_bottom(
+    fn build_blases(
         &mut self,
         recorder: &mut Recorder,
         uploads: &mut Uploads,
@@ -80,7 +80,7 @@ pub(crate) trait Backend: Send + Sync {
         updates: &[(BlasId, Update)],
     ) -> Result<()>;
 
-    fn build_top(
+    fn build_tlas(
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,

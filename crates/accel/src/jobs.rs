@@ -8,10 +8,10 @@ use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
 const WORKGROUP: [u32; 2] = [64, 1];
 /// The most workgroups that every device takes along one dimension.
-const MOST_ROWS: usize = 65_535;
+const MAX_ROWS: usize = 65_535;
 /// Enough to fill a large GPU. More would mostly idle where jobs differ in size.
-const MOST_THREADS: u32 = 1 << 20;
-const LEAST_THREADS_PER_JOB: u32 = 1024;
+const MAX_THREADS: u32 = 1 << 20;
+const MIN_THREADS_PER_JOB: u32 = 1024;
 
 /// Jobs on the GPU.
 pub(crate) struct Jobs {
@@ -35,9 +35,9 @@ impl Jobs {
         threads: u32,
     ) -> Result<()> {
         recorder.barrier();
-        for first in (0..self.count).step_by(MOST_ROWS) {
+        for first in (0..self.count).step_by(MAX_ROWS) {
             let list = JobList { jobs: self.buffer.address() + (first * self.stride) as u64, ..list };
-            launch(recorder, pipelines, shader, list, [threads, (self.count - first).min(MOST_ROWS) as u32])?;
+            launch(recorder, pipelines, shader, list, [threads, (self.count - first).min(MAX_ROWS) as u32])?;
         }
         Ok(())
     }
@@ -51,7 +51,7 @@ pub(crate) fn launch(
     [threads, rows]: [u32; 2],
 ) -> Result<()> {
     let pipeline = pipelines.get(Program::Compute(Module::Geometry(shader), WORKGROUP), Features::NONE)?;
-    let threads = threads.clamp(1, (MOST_THREADS / rows).max(LEAST_THREADS_PER_JOB));
+    let threads = threads.clamp(1, (MAX_THREADS / rows).max(MIN_THREADS_PER_JOB));
     recorder.launch(&pipeline, &list, [threads, rows]);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Geometry on the GPU, and the acceleration structures of all three tracers behind one interface.
 //!
-//! Internal to Sunlit. `pipeline` and `query` share the driver's structures; `compute` has trees of its own.
+//! Internal to Sunlit. `pipeline` and `query` share the driver's structures; `compute` has BVHs of its own.
 
 mod backend;
 mod driver;
@@ -20,7 +20,7 @@ use backend::Backend;
 pub use backend::{BlasId, BuildLimits, Content, InstanceTable};
 use glam::{Affine3A, Vec3};
 pub use mesh::{EmitterArea, GpuMesh};
-pub use policy::TopPolicy;
+pub use policy::TlasPolicy;
 pub use rig::Pose;
 pub use shapes::{Opacity, ShapeDesc};
 use sunlit_pipelines::Pipelines;
@@ -30,7 +30,7 @@ use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 
 /// The most instance slots: the driver's custom index has 24 bits.
-pub const MOST_INSTANCES: u32 = 1 << 24;
+pub const MAX_INSTANCES: u32 = 1 << 24;
 
 /// The box around the unit sphere.
 pub const UNIT_BOUNDS: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
@@ -38,19 +38,19 @@ pub const UNIT_BOUNDS: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 /// The acceleration structures of one scene.
 pub struct Accel {
     /// Whoever changes an instance says so here.
-    pub policy: TopPolicy,
+    pub policy: TlasPolicy,
     backend: Box<dyn Backend>,
     addresses: HashMap<BlasId, Address>,
     next_id: u64,
     shapes: shapes::Shapes,
     posed: posed::PosedMeshes,
-    top: Address,
+    tlas: Address,
 }
 
 /// What shaders trace against.
 #[derive(Clone, Copy, Debug)]
-pub struct TopLevel {
-    /// The driver's structure, or our own tree.
+pub struct Tlas {
+    /// The driver's structure, or our own BVH.
     pub structure: Address,
     /// The table of shapes.
     pub shapes: Address,
@@ -63,8 +63,8 @@ impl Accel {
             Tracer::Compute => Box::new(software::Software::default()),
             _ => Box::new(driver::Driver::new(device)),
         };
-        let (policy, addresses, next_id, shapes, posed, top) = Default::default();
-        Self { policy, backend, addresses, next_id, shapes, posed, top }
+        let (policy, addresses, next_id, shapes, posed, tlas) = Default::default();
+        Self { policy, backend, addresses, next_id, shapes, posed, tlas }
     }
 
     /// Whether structures that were made for one tracer also serve the other.
@@ -72,7 +72,7 @@ impl Accel {
         (first == Tracer::Compute) == (second == Tracer::Compute)
     }
 
-    /// Starts building a bottom-level structure. A shape can use it once it [`is_ready`](Self::is_ready).
+    /// Starts building a BLAS. A shape can use it once it [`is_ready`](Self::is_ready).
     pub fn add(&mut self, content: Content) -> BlasId {
         let id = self.new_id();
         self.backend.add(id, content);
@@ -97,14 +97,14 @@ impl Accel {
         BlasId(self.next_id)
     }
 
-    /// Frees a structure, finished or not. No shown instance may use it at the next [`build_top`](Self::build_top).
+    /// Frees a structure, finished or not. No shown instance may use it at the next [`build_tlas`](Self::build_tlas).
     pub fn remove(&mut self, id: BlasId) {
         self.addresses.remove(&id);
         self.posed.remove(id);
         self.backend.remove(id);
     }
 
-    /// The size of the bottom-level structures of rigid meshes. It visits them all.
+    /// The size of the BLASes of rigid meshes. It visits them all.
     pub fn rigid_bytes(&self) -> usize {
         self.backend.rigid_bytes()
     }
@@ -115,14 +115,14 @@ impl Accel {
     }
 
     /// Records pending builds and compactions. Without `limits`, every structure is ready afterwards.
-    pub fn build_bottom(
+    pub fn build_blases(
         &mut self,
         recorder: &mut Recorder,
         uploads: &mut Uploads,
         limits: Option<BuildLimits>,
     ) -> Result<()> {
         let mut has_moved = false;
-        for (id, address) in self.backend.build_bottom(recorder, uploads, limits)? {
+        for (id, address) in self.backend.build_blases(recorder, uploads, limits)? {
             has_moved |= self.addresses.insert(id, address).is_some();
         }
         if has_moved {
@@ -137,7 +137,7 @@ impl Accel {
         self.shapes.add(desc, self.addresses[&desc.blas], self.posed.contains(desc.blas))
     }
 
-    /// No shown instance may use it at the next [`build_top`](Self::build_top).
+    /// No shown instance may use it at the next [`build_tlas`](Self::build_tlas).
     pub fn remove_shape(&mut self, shape: u32) {
         self.shapes.remove(shape);
         // Its row may be reused at once, for a shape that a refit could not take.
@@ -170,22 +170,22 @@ impl Accel {
         Ok(())
     }
 
-    /// Brings the top level up to date with `instances`, whose upload must have been recorded.
-    pub fn build_top(
+    /// Brings the TLAS up to date with `instances`, whose upload must have been recorded.
+    pub fn build_tlas(
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
         instances: InstanceTable,
-    ) -> Result<TopLevel> {
+    ) -> Result<Tlas> {
         let update = self.policy.decide(instances.shown);
         if update.is_some() {
             recorder.pass("top level");
         }
         let shapes = self.shapes.flush(recorder)?;
         if let Some(update) = update {
-            self.top = self.backend.build_top(recorder, pipelines, instances, shapes, update)?;
+            self.tlas = self.backend.build_tlas(recorder, pipelines, instances, shapes, update)?;
         }
-        Ok(TopLevel { structure: self.top, shapes })
+        Ok(Tlas { structure: self.tlas, shapes })
     }
 }
 

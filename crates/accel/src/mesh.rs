@@ -9,7 +9,7 @@ use crate::rig::Rig;
 use crate::streams::{pack, pack_deformation};
 
 /// Shaders may compute offsets into one buffer in 32 bits.
-const MOST_TRIANGLES: usize = 1 << 25;
+const MAX_TRIANGLES: usize = 1 << 25;
 
 /// A mesh's vertices and indices in one GPU buffer.
 pub struct GpuMesh {
@@ -43,7 +43,7 @@ impl GpuMesh {
 
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: Arc<Mesh>) -> Result<Self> {
-        if source.triangle_count() > MOST_TRIANGLES {
+        if source.triangle_count() > MAX_TRIANGLES {
             let (name, count) = (&source.name, source.triangle_count());
             return Err(GpuError::Limit(format!(
                 "mesh {name:?} has {count} triangles, and the limit is {MOST_TRIANGLES}"
@@ -104,8 +104,8 @@ impl GpuMesh {
             facing += normal.abs();
             running.push(area);
         }
-        let shares: Vec<f32> = running.iter().map(|sum| (sum / area.max(f64::MIN_POSITIVE)) as f32).collect();
-        let cdf = recorder.upload("emitter areas", &shares)?;
+        let fractions: Vec<f32> = running.iter().map(|sum| (sum / area.max(f64::MIN_POSITIVE)) as f32).collect();
+        let cdf = recorder.upload("emitter areas", &fractions)?;
         let area = EmitterArea { cdf, area: area as f32, facing: facing.normalize_or_zero().as_vec3() };
         Ok(self.areas[geometry].get_or_init(|| area))
     }

@@ -2,15 +2,15 @@
 
 use crate::BlasId;
 
-/// A refit keeps the tree's shape, so boxes swell as instances travel. This is how many of their own diameters
+/// A refit keeps the BVH's shape, so boxes swell as instances travel. This is how many of their own diameters
 /// they may travel on average.
-const MOST_MEAN_DRIFT: f32 = 2.0;
-/// Turning and scaling wear a tree down too, and are not measured.
-const MOST_REFITS: u32 = 240;
+const MAX_MEAN_DRIFT: f32 = 2.0;
+/// Turning and scaling wear a BVH down too, and are not measured.
+const MAX_REFITS: u32 = 240;
 /// A posed mesh is worn once it has strayed by this share of its radius from the pose that it was built in.
-const MOST_WEAR: f32 = 0.3;
+const MAX_DEFORMATION: f32 = 0.3;
 /// Worn meshes are rebuilt up to this many triangles a frame, and at least one of them.
-const MOST_REBUILT_TRIANGLES: usize = 100_000;
+const MAX_REBUILT_TRIANGLES: usize = 100_000;
 
 /// How a structure is brought up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,21 +21,21 @@ pub(crate) enum Update {
     Rebuild,
 }
 
-/// What has happened to the instances since the top level was last built.
-pub struct TopPolicy {
+/// What has happened to the instances since the TLAS was last built.
+pub struct TlasPolicy {
     needed: Option<Update>,
     drift: f64,
     refits: u32,
 }
 
-impl Default for TopPolicy {
+impl Default for TlasPolicy {
     fn default() -> Self {
-        // An empty world needs a top level too.
+        // An empty world needs a TLAS too.
         Self { needed: Some(Update::Rebuild), drift: 0.0, refits: 0 }
     }
 }
 
-impl TopPolicy {
+impl TlasPolicy {
     /// An instance came, went or changed its shape. Vulkan forbids a refit that changes which ones are active.
     pub fn demand_rebuild(&mut self) {
         self.needed = Some(Update::Rebuild);
@@ -49,7 +49,7 @@ impl TopPolicy {
 
     /// What this frame needs, if anything.
     pub(crate) fn decide(&mut self, instances: u32) -> Option<Update> {
-        let is_sound = self.refits < MOST_REFITS && self.drift <= f64::from(MOST_MEAN_DRIFT) * f64::from(instances);
+        let is_sound = self.refits < MAX_REFITS && self.drift <= f64::from(MAX_MEAN_DRIFT) * f64::from(instances);
         if self.needed.take()? == Update::Refit && is_sound {
             self.refits += 1;
             return Some(Update::Refit);
@@ -65,18 +65,18 @@ pub(crate) struct Reposed {
     pub id: BlasId,
     pub triangles: usize,
     /// `None` if it has never been built.
-    pub wear: Option<f32>,
+    pub deformation: Option<f32>,
 }
 
 /// Builds what is new, rebuilds the most worn, and refits the rest.
 pub(crate) fn decide_posed(mut meshes: Vec<Reposed>) -> Vec<(BlasId, Update)> {
-    let wear = |mesh: &Reposed| mesh.wear.unwrap_or(0.0);
-    meshes.sort_by(|first, second| wear(second).total_cmp(&wear(first)));
+    let deformation = |mesh: &Reposed| mesh.deformation.unwrap_or(0.0);
+    meshes.sort_by(|first, second| deformation(second).total_cmp(&deformation(first)));
     let mut rebuilt = 0;
     let decide = |mesh: Reposed| {
-        let is_due = wear(&mesh) > MOST_WEAR && (rebuilt == 0 || rebuilt + mesh.triangles <= MOST_REBUILT_TRIANGLES);
+        let is_due = deformation(&mesh) > MAX_DEFORMATION && (rebuilt == 0 || rebuilt + mesh.triangles <= MAX_REBUILT_TRIANGLES);
         rebuilt += if is_due { mesh.triangles } else { 0 };
-        (mesh.id, if is_due || mesh.wear.is_none() { Update::Rebuild } else { Update::Refit })
+        (mesh.id, if is_due || mesh.deformation.is_none() { Update::Rebuild } else { Update::Refit })
     };
     meshes.into_iter().map(decide).collect()
 }
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn small_moves_refit_and_anything_else_rebuilds() {
-        let mut policy = TopPolicy::default();
+        let mut policy = TlasPolicy::default();
         assert_eq!([policy.decide(0), policy.decide(0)], [Some(Rebuild), None]);
         let mut after_moving = |diameters| {
             policy.note_move(diameters);
@@ -103,18 +103,18 @@ mod tests {
 
     #[test]
     fn refits_do_not_go_on_for_ever() {
-        let mut policy = TopPolicy::default();
+        let mut policy = TlasPolicy::default();
         policy.decide(1);
         let refits = (0..1000).take_while(|_| {
             policy.note_move(0.0);
             policy.decide(1) == Some(Refit)
         });
-        assert_eq!(refits.count(), MOST_REFITS as usize);
+        assert_eq!(refits.count(), MAX_REFITS as usize);
     }
 
     #[test]
     fn new_meshes_are_built_and_the_most_worn_rebuilt_within_the_budget() {
-        let mesh = |id, triangles, wear| Reposed { id: BlasId(id), triangles, wear };
+        let mesh = |id, triangles, deformation| Reposed { id: BlasId(id), triangles, deformation };
         let rebuilt = |meshes: &[Reposed]| {
             let updates = decide_posed(meshes.to_vec()).into_iter().filter(|(_, update)| *update == Rebuild);
             updates.map(|(id, _)| id.0).collect::<Vec<_>>()

@@ -154,7 +154,7 @@ impl PosedMesh {
 
     fn as_reposed(&self, id: BlasId) -> Reposed {
         let poses = self.built_in.as_ref().zip(self.pose.as_ref());
-        let wear = poses.map(|(built_in, pose)| self.mesh.rig().distance(built_in, pose));
-        Reposed { id, triangles: self.mesh.source().triangle_count(), wear }
+        let deformation = poses.map(|(built_in, pose)| self.mesh.rig().distance(built_in, pose));
+        Reposed { id, triangles: self.mesh.source().triangle_count(), deformation }
     }
 }

@@ -17,7 +17,7 @@ pub enum Opacity {
     None,
 }
 
-/// A finished bottom-level structure, as a group of instances uses it.
+/// A finished BLAS, as a group of instances uses it.
 #[derive(Clone, Copy, Debug)]
 pub struct ShapeDesc {
     /// The structure.
@@ -53,11 +53,11 @@ impl Default for Shapes {
 impl Shapes {
     pub fn add(&mut self, desc: &ShapeDesc, structure: Address, is_posed: bool) -> u32 {
         let is_on_a_layer = desc.layers != Layers::NONE;
-        let and_questions = |mask: u32| mask | if is_on_a_layer { mask << layout::MASK_QUESTION_SHIFT } else { 0 };
+        let and_queries = |mask: u32| mask | if is_on_a_layer { mask << layout::MASK_QUERY_SHIFT } else { 0 };
         let flags = [
-            (and_questions(layout::MASK_CAMERA), desc.seen_by.camera),
-            (and_questions(layout::MASK_SHADOW), desc.seen_by.shadows),
-            (and_questions(layout::MASK_BOUNCE), desc.seen_by.bounces),
+            (and_queries(layout::MASK_CAMERA), desc.seen_by.camera),
+            (and_queries(layout::MASK_SHADOW), desc.seen_by.shadows),
+            (and_queries(layout::MASK_BOUNCE), desc.seen_by.bounces),
             (layout::MASK_NOT_RASTERIZED, desc.escapes_raster && desc.seen_by.camera),
             (layout::MASK_GAME, is_on_a_layer),
             (layout::SHAPE_SPHERE, desc.is_sphere),

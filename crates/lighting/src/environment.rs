@@ -167,16 +167,16 @@ fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
     };
     let mut cdfs = Vec::with_capacity((width + 1) * height + height + 1);
     let mut row_powers = Vec::with_capacity(height);
-    let texel_share = |y: usize| {
+    let texel_solid_angle = |y: usize| {
         let [top, bottom] = [y, y + 1].map(|edge| (std::f64::consts::PI * edge as f64 / height as f64).cos());
         0.5 * (top - bottom) / width as f64
     };
     for y in 0..height {
         let row: Vec<f64> = (0..width).map(|x| filtered(x, y)).collect();
-        row_powers.push(append_cdf(&mut cdfs, &row) * texel_share(y));
+        row_powers.push(append_cdf(&mut cdfs, &row) * texel_solid_angle(y));
     }
     let mean = append_cdf(&mut cdfs, &row_powers);
-    let row_excess = |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_share(y);
+    let row_excess = |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_solid_angle(y);
     (cdfs, (0.01 * mean + (0..height).map(row_excess).sum::<f64>()) as f32)
 }
 

@@ -5,7 +5,7 @@ use sunlit_scene::{Light, LightKind};
 use sunlit_shaders::layout::Lamp;
 
 /// Floats cannot tell directions apart within a sun that is narrower than this, so it counts as a point.
-const LEAST_SUN_SIZE: f32 = 2e-4;
+const MIN_SUN_SIZE: f32 = 2e-4;
 
 /// A light, where it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl PlacedLight {
             _ => (0.0, 1.0),
         };
         let size = match self.is_sun() {
-            true if light.size < LEAST_SUN_SIZE => 0.0,
+            true if light.size < MIN_SUN_SIZE => 0.0,
             true => 2.0 * (0.5 * light.size.min(FRAC_PI_2)).sin().powi(2),
             false => light.size,
         };

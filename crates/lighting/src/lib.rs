@@ -6,7 +6,7 @@ mod environment;
 mod lamp;
 mod lights;
 mod sky;
-mod tree;
+mod bvh;
 
 pub use environment::GpuEnvironment;
 pub use lamp::PlacedLight;

@@ -2,11 +2,11 @@ use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{self, Lamp, LightNode, NONE};
 use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
-use crate::tree::{Leaf, LightTree};
+use crate::bvh::{Leaf, LightBvh};
 use crate::{GpuEnvironment, PlacedLight};
 
 /// `raster` and `reflect` cast a shadow ray to each light, so only this many emitters light the scene there.
-const MOST_DIRECT_EMITTERS: usize = 16;
+const MAX_DIRECT_EMITTERS: usize = 16;
 
 /// An emissive geometry of an instance.
 #[derive(Clone, Copy, Debug)]
@@ -38,24 +38,24 @@ impl GpuLights {
         let shining = lights.chain(environment.sun()).filter(|light| light.brightness() > 0.0);
         let (suns, local): (Vec<PlacedLight>, Vec<PlacedLight>) = shining.partition(PlacedLight::is_sun);
         let lamp_leaves = (suns.len() as u32..).zip(&local).map(|(index, lamp)| lamp_leaf(index, lamp));
-        let tree =
-            LightTree::new(lamp_leaves.chain(emitters.iter().enumerate().map(emitter_leaf)).collect(), emitters.len());
+        let bvh =
+            LightBvh::new(lamp_leaves.chain(emitters.iter().enumerate().map(emitter_leaf)).collect(), emitters.len());
 
         let distant: Vec<f32> = suns.iter().map(PlacedLight::brightness).chain([environment.illuminance()]).collect();
-        let (tree_chance, distant_chances) = chances(!tree.nodes.is_empty(), &distant);
+        let (bvh_probability, distant_probabilities) = probabilities(!bvh.nodes.is_empty(), &distant);
         let mut lamps: Vec<Lamp> = suns.iter().chain(&local).map(PlacedLight::encode).collect();
-        lamps.iter_mut().zip(&distant_chances[..suns.len()]).for_each(|(sun, &chance)| sun.chance = chance);
+        lamps.iter_mut().zip(&distant_probabilities[..suns.len()]).for_each(|(sun, &probability)| sun.probability = probability);
 
-        let mut brightest = tree.emitter_nodes.clone();
+        let mut brightest = bvh.emitter_nodes.clone();
         brightest.sort_by(|&first, &second| {
-            tree.nodes[second as usize].intensity.total_cmp(&tree.nodes[first as usize].intensity)
+            bvh.nodes[second as usize].intensity.total_cmp(&bvh.nodes[first as usize].intensity)
         });
-        brightest.truncate(MOST_DIRECT_EMITTERS);
+        brightest.truncate(MAX_DIRECT_EMITTERS);
 
         let buffers = [
             recorder.upload("lamps", &lamps)?,
-            recorder.upload("light tree", &tree.nodes)?,
-            recorder.upload("emitters' nodes", &tree.emitter_nodes)?,
+            recorder.upload("light tree", &bvh.nodes)?,
+            recorder.upload("emitters' nodes", &bvh.emitter_nodes)?,
             recorder.upload("brightest emitters", &brightest)?,
         ];
         let constants = layout::Lights {
@@ -65,10 +65,10 @@ impl GpuLights {
             brightest_emitters: buffers[3].address(),
             sun_count: suns.len() as u32,
             lamp_count: lamps.len() as u32,
-            node_count: tree.nodes.len() as u32,
+            node_count: bvh.nodes.len() as u32,
             brightest_count: brightest.len() as u32,
-            environment_chance: distant_chances[suns.len()],
-            tree_chance,
+            environment_probability: distant_probabilities[suns.len()],
+            bvh_probability,
             has_sized_lamps: local.iter().any(|lamp| lamp.light.size > 0.0).into(),
             padding: 0,
         };
@@ -100,16 +100,16 @@ fn emitter_leaf((place, emitter): (usize, &Emitter)) -> Leaf {
     Leaf { node, bounds, emitter: Some(place) }
 }
 
-/// The chance of sampling the tree, and each distant light. Walls decide which kind matters, so the two share evenly.
-/// A dim distant light keeps a small chance, because it is all there is in a bright one's shadow.
-fn chances(has_tree: bool, illuminances: &[f32]) -> (f32, Vec<f32>) {
-    let least = 0.02 * illuminances.iter().copied().fold(0.0, f32::max);
-    let weights: Vec<f32> = illuminances.iter().map(|&lux| if lux > 0.0 { lux.max(least) } else { 0.0 }).collect();
+/// The probability of sampling the BVH, and each distant light. Walls decide which kind matters, so the two share evenly.
+/// A dim distant light keeps a small probability, because it is all there is in a bright one's shadow.
+fn probabilities(has_bvh: bool, illuminances: &[f32]) -> (f32, Vec<f32>) {
+    let min = 0.02 * illuminances.iter().copied().fold(0.0, f32::max);
+    let weights: Vec<f32> = illuminances.iter().map(|&lux| if lux > 0.0 { lux.max(min) } else { 0.0 }).collect();
     let total: f32 = weights.iter().sum();
-    let tree = match (has_tree, total > 0.0) {
+    let bvh = match (has_bvh, total > 0.0) {
         (false, _) => 0.0,
         (true, true) => 0.5,
         (true, false) => 1.0,
     };
-    (tree, weights.iter().map(|weight| (1.0 - tree) * weight / total.max(f32::MIN_POSITIVE)).collect())
+    (bvh, weights.iter().map(|weight| (1.0 - bvh) * weight / total.max(f32::MIN_POSITIVE)).collect())
 }

@@ -75,8 +75,8 @@ pub(crate) fn encode_slot(
     let transform = if binding.uv_transform.is_finite() { binding.uv_transform } else { Default::default() };
     let [u_from_uv, v_from_uv] = [0, 1].map(|row| transform.matrix2.row(row).extend(transform.translation[row]));
     let texels = width as f32 * height as f32 * transform.matrix2.determinant().abs();
-    let level_offset = 0.5 * texels.max(1e-6).log2();
-    Slot { u_from_uv, image, v_from_uv, sampler_index, role, uv_set: binding.uv_set, level_offset, padding: 0 }
+    let lod_bias = 0.5 * texels.max(1e-6).log2();
+    Slot { u_from_uv, image, v_from_uv, sampler_index, role, uv_set: binding.uv_set, lod_bias, padding: 0 }
 }
 
 /// Clamps values to their ranges, and remembers which were outside.
@@ -86,8 +86,8 @@ struct Ranges {
 }
 
 impl Ranges {
-    fn within(&mut self, name: &'static str, value: f32, least: f32, most: f32) -> f32 {
-        let clamped = if value.is_nan() { 0f32.clamp(least, most) } else { value.clamp(least, most) };
+    fn within(&mut self, name: &'static str, value: f32, min: f32, max: f32) -> f32 {
+        let clamped = if value.is_nan() { 0f32.clamp(min, max) } else { value.clamp(min, max) };
         if clamped != value && !self.broken.contains(&name) {
             self.broken.push(name);
         }
@@ -102,8 +102,8 @@ impl Ranges {
         self.within(name, value, -BRIGHTEST, BRIGHTEST)
     }
 
-    fn color(&mut self, name: &'static str, color: Vec3, most: f32) -> Vec3 {
-        color.to_array().map(|channel| self.within(name, channel, 0.0, most)).into()
+    fn color(&mut self, name: &'static str, color: Vec3, max: f32) -> Vec3 {
+        color.to_array().map(|channel| self.within(name, channel, 0.0, max)).into()
     }
 }
 

@@ -6,7 +6,7 @@ use sunlit_vulkan_core::{Image, Recorder, Result};
 use crate::pass::{FLOATS, launch, storage_image};
 
 /// The pyramid ends at about this many rows, so that glare covers the same share of a picture of any size.
-const FEWEST_ROWS: u32 = 12;
+const MIN_ROWS: u32 = 12;
 
 /// The glare around bright things.
 pub(crate) struct Bloom {
@@ -17,7 +17,7 @@ pub(crate) struct Bloom {
 impl Bloom {
     pub fn new(recorder: &mut Recorder, mut size: [u32; 2]) -> Result<Self> {
         let mut levels = Vec::new();
-        while levels.is_empty() || size[1] >= 2 * FEWEST_ROWS {
+        while levels.is_empty() || size[1] >= 2 * MIN_ROWS {
             size = size.map(|side| side.div_ceil(2));
             levels.push(storage_image(recorder, "bloom", size, FLOATS)?);
         }
@@ -30,8 +30,8 @@ impl Bloom {
         let down = [source].into_iter().chain(&self.levels).zip(&self.levels).map(|(from, to)| (from, to, 0.0));
         let pairs_upwards = self.levels.windows(2).rev().zip(1u8..);
         let up = pairs_upwards.map(|(pair, summed)| (&pair[1], &pair[0], f32::from(summed) / f32::from(summed + 1)));
-        for (from, to, coarse_share) in down.chain(up) {
-            let job = BloomJob { source: from.index(), target: to.index(), coarse_share };
+        for (from, to, coarse_weight) in down.chain(up) {
+            let job = BloomJob { source: from.index(), target: to.index(), coarse_weight };
             launch(recorder.barrier(), pipelines, PostShader::Bloom, &job, to.size())?;
         }
         Ok(&self.levels[0])

@@ -8,9 +8,9 @@ use sunlit_vulkan_core::{Address, Buffer, Image, Memory, Recorder, Result};
 
 use crate::pass::{FLOATS, HALVES, SCALARS, UINTS, launch, storage_image};
 
-/// `TILE` in `denoise/pass.glsl`.
+/// `TILE` in `realtime/pass.glsl`.
 const TILE: u32 = 4;
-/// `BLOCK` in `denoise/window.glsl`.
+/// `BLOCK` in `realtime/tile_stats.glsl`.
 const BLOCK: u32 = 8;
 /// An odd number of them, so that the last writes the signal's own image.
 const FILTER_STRIDES: [i32; 5] = [1, 2, 4, 8, 16];
@@ -43,7 +43,7 @@ pub enum DebugView {
 
 /// One frame's samples.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Shot {
+pub struct FrameParameters {
     /// What they were seen by.
     pub camera: Camera,
     /// How many there are across and down: at most the denoiser's size.
@@ -58,42 +58,42 @@ pub struct Shot {
     pub debug_view: Option<DebugView>,
 }
 
-/// `Signal` in `denoise/signals.glsl` says what each holds.
+/// `Signal` in `realtime/signals.glsl` says what each holds.
 struct SignalImages {
-    guide: Image,
-    previous_guide: Image,
+    gbuffer: Image,
+    previous_gbuffer: Image,
     motion: Image,
     albedo: Image,
     light: Image,
     history: Image,
     frames: Image,
-    verdicts: Image,
+    anti_lag: Image,
 }
 
 impl SignalImages {
     fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
         Ok(Self {
-            guide: storage_image(recorder, "guide", size, UINTS)?,
-            previous_guide: storage_image(recorder, "guide", size, UINTS)?,
+            gbuffer: storage_image(recorder, "guide", size, UINTS)?,
+            previous_gbuffer: storage_image(recorder, "guide", size, UINTS)?,
             motion: storage_image(recorder, "motion", size, HALVES)?,
             albedo: storage_image(recorder, "albedo", size, HALVES)?,
             light: storage_image(recorder, "light", size, FLOATS)?,
             history: storage_image(recorder, "history", size, FLOATS)?,
             frames: storage_image(recorder, "history length", size, SCALARS)?,
-            verdicts: storage_image(recorder, "verdicts", tiles(size), FLOATS)?,
+            anti_lag: storage_image(recorder, "verdicts", tiles(size), FLOATS)?,
         })
     }
 
     fn indices(&self) -> Signal {
         Signal {
-            guide: self.guide.index(),
-            previous_guide: self.previous_guide.index(),
+            gbuffer: self.gbuffer.index(),
+            previous_gbuffer: self.previous_gbuffer.index(),
             motion: self.motion.index(),
             albedo: self.albedo.index(),
             light: self.light.index(),
             history: self.history.index(),
             frames: self.frames.index(),
-            verdicts: self.verdicts.index(),
+            anti_lag: self.anti_lag.index(),
         }
     }
 }
@@ -102,13 +102,13 @@ impl SignalImages {
 pub struct Denoiser {
     job: Buffer,
     signals: [SignalImages; 2],
-    glow: Image,
+    emission: Image,
     scratch: Image,
     scratch_frames: Image,
     tiles: [Image; 2],
     blocks: [Image; 2],
     next_picture: Image,
-    shot: Shot,
+    parameters: FrameParameters,
     /// How many frames in a row have been anti-aliased.
     blended_frames: u32,
 }
@@ -119,58 +119,58 @@ impl Denoiser {
         Ok(Self {
             job: Buffer::new(recorder.device(), "realtime job", size_of::<RealtimeJob>(), Memory::Gpu)?,
             signals: [SignalImages::new(recorder, size)?, SignalImages::new(recorder, size)?],
-            glow: storage_image(recorder, "glow", size, FLOATS)?,
+            emission: storage_image(recorder, "glow", size, FLOATS)?,
             scratch: storage_image(recorder, "denoiser scratch", size, FLOATS)?,
             scratch_frames: storage_image(recorder, "reprojected history length", size, SCALARS)?,
             tiles: sums(recorder, tiles(size))?,
             blocks: sums(recorder, blocks(size))?,
             next_picture: storage_image(recorder, "the view", size, FLOATS)?,
-            shot: Shot::default(),
+            parameters: FrameParameters::default(),
             blended_frames: 0,
         })
     }
 
     /// Makes the next frame the first.
     pub fn forget(&mut self) {
-        (self.shot, self.blended_frames) = (Shot::default(), 0);
+        (self.parameters, self.blended_frames) = (FrameParameters::default(), 0);
     }
 
     /// Begins a frame. Returns the kernel's job and its target.
-    pub fn begin(&mut self, recorder: &mut Recorder, shot: Shot) -> Result<(Address, &Image)> {
-        let previous = std::mem::replace(&mut self.shot, shot);
+    pub fn begin(&mut self, recorder: &mut Recorder, parameters: FrameParameters) -> Result<(Address, &Image)> {
+        let previous = std::mem::replace(&mut self.parameters, parameters);
         for signal in &mut self.signals {
-            std::mem::swap(&mut signal.guide, &mut signal.previous_guide);
+            std::mem::swap(&mut signal.gbuffer, &mut signal.previous_gbuffer);
         }
         // Growing by half a frame weighs each frame by its number, so the noisy first ones fade.
         let [world_rest, picture_rest, age] =
-            [shot.frames_of_same_world, shot.frames_of_same_picture, self.blended_frames].map(|n| 0.5 * n as f32);
+            [parameters.frames_of_same_world, parameters.frames_of_same_picture, self.blended_frames].map(|n| 0.5 * n as f32);
         let job = RealtimeJob {
-            previous_camera: if previous.size == [0; 2] { shot.camera } else { previous.camera },
+            previous_camera: if previous.size == [0; 2] { parameters.camera } else { previous.camera },
             previous_size: if previous.debug_view == Some(DebugView::Noisy) { [0; 2] } else { previous.size },
             previous_jitter: previous.jitter,
-            jitter: shot.jitter,
+            jitter: parameters.jitter,
             signals: self.signals.each_ref().map(SignalImages::indices),
-            glow: self.glow.index(),
+            emission: self.emission.index(),
             scratch: self.scratch.index(),
             scratch_frames: self.scratch_frames.index(),
             tiles: self.tiles.each_ref().map(Image::index),
             blocks: self.blocks.each_ref().map(Image::index),
-            most_frames: MOVING_FRAMES + world_rest,
-            most_blended: (MOVING_BLENDED_FRAMES + picture_rest).min(age),
-            may_have_changed: (shot.frames_of_same_world < WATCHED_FRAMES).into(),
-            is_still: (shot.frames_of_same_picture > 0).into(),
-            debug_view: shot.debug_view.map_or(0, |view| view as u32),
+            max_frames: MOVING_FRAMES + world_rest,
+            max_taa_frames: (MOVING_BLENDED_FRAMES + picture_rest).min(age),
+            may_have_changed: (parameters.frames_of_same_world < WATCHED_FRAMES).into(),
+            is_still: (parameters.frames_of_same_picture > 0).into(),
+            debug_view: parameters.debug_view.map_or(0, |view| view as u32),
         };
         recorder.barrier().write(&self.job, 0, &[job])?;
-        Ok((self.job.address(), &self.glow))
+        Ok((self.job.address(), &self.emission))
     }
 
     /// Ends the frame that the kernel has traced. `picture` holds the last one, and is replaced by this one.
     pub fn finish(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, picture: &mut Image) -> Result<()> {
-        let (size, scratch) = (self.shot.size, self.scratch.index());
+        let (size, scratch) = (self.parameters.size, self.scratch.index());
         let common = DenoiseJob { realtime: self.job.address(), target: scratch, ..DenoiseJob::default() };
         recorder.pass("denoise");
-        for signal in self.signals.iter().filter(|_| self.shot.debug_view != Some(DebugView::Noisy)) {
+        for signal in self.signals.iter().filter(|_| self.parameters.debug_view != Some(DebugView::Noisy)) {
             let mut job = DenoiseJob { signal: signal.indices(), source: signal.light.index(), ..common };
             launch(recorder, pipelines, PostShader::Reproject, &job, size)?;
             launch(recorder.barrier(), pipelines, PostShader::Blocks, &job, blocks(size))?;
@@ -182,12 +182,12 @@ impl Denoiser {
             }
             recorder.barrier();
         }
-        launch(recorder, pipelines, PostShader::Compose, &DenoiseJob { source: self.glow.index(), ..common }, size)?;
+        launch(recorder, pipelines, PostShader::Compose, &DenoiseJob { source: self.emission.index(), ..common }, size)?;
 
         let job = DenoiseJob { source: picture.index(), target: self.next_picture.index(), ..common };
         launch(recorder.pass("anti-alias"), pipelines, PostShader::Antialias, &job, picture.size())?;
         std::mem::swap(picture, &mut self.next_picture);
-        self.blended_frames = if self.shot.debug_view.is_some() { 0 } else { self.blended_frames.saturating_add(1) };
+        self.blended_frames = if self.parameters.debug_view.is_some() { 0 } else { self.blended_frames.saturating_add(1) };
         Ok(())
     }
 }

@@ -52,7 +52,7 @@ pub enum ToneMap {
 
 /// How an image's values become colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Look {
+pub enum DisplayMode {
     /// They are light.
     Radiance {
         /// How bright.
@@ -96,25 +96,25 @@ impl Display {
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
         source: &Image,
-        look: Look,
+        display_mode: DisplayMode,
         adaptation: f32,
     ) -> Result<()> {
         let metered = self.metered_stops.address();
         let mut job = ToneMapJob { metered, source: source.index(), target: self.image.index(), ..Default::default() };
-        match look {
-            Look::Radiance { exposure, tone_map, bloom } => {
+        match display_mode {
+            DisplayMode::Radiance { exposure, tone_map, bloom } => {
                 let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
                 job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-60.0, 60.0) };
                 job.is_metered = matches!(exposure, Exposure::Auto(_)).into();
-                job.bloom_share = if bloom > 0.0 { bloom.min(1.0) } else { 0.0 };
+                job.bloom_weight = if bloom > 0.0 { bloom.min(1.0) } else { 0.0 };
                 job.curve = match tone_map {
                     ToneMap::None => 0,
                     ToneMap::Neutral => 1,
                     ToneMap::Agx => 2,
                 };
             }
-            Look::Signed(most) => (job.look, job.stops) = (1, -most.log2()),
-            Look::Heat(most) => (job.look, job.stops) = (2, -most.log2()),
+            DisplayMode::Signed(max) => (job.display_mode, job.stops) = (1, -max.log2()),
+            DisplayMode::Heat(max) => (job.display_mode, job.stops) = (2, -max.log2()),
         }
         if job.is_metered != 0 {
             let meter =
@@ -123,7 +123,7 @@ impl Display {
             let job = MeterJob { stops: metered, source: source.index(), adaptation };
             recorder.pass("exposure").launch(&meter, &job, [1, 1]);
         }
-        if job.bloom_share > 0.0 {
+        if job.bloom_weight > 0.0 {
             let bloom = self.bloom.take().map_or_else(|| Bloom::new(recorder, source.size()), Ok)?;
             job.bloom = self.bloom.insert(bloom).blur(recorder, pipelines, source)?.index();
         }

@@ -12,8 +12,8 @@ mod lines;
 mod overlay;
 mod pass;
 
-pub use denoiser::{DebugView, Denoiser, Shot};
-pub use display::{Display, Exposure, Look, ToneMap};
+pub use denoiser::{DebugView, Denoiser, FrameParameters};
+pub use display::{Display, Exposure, DisplayMode, ToneMap};
 pub use effects::{EffectChain, PostEffect};
 pub use lines::draw_lines;
 #[cfg(feature = "egui")]

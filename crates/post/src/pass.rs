@@ -13,7 +13,7 @@ pub const HALVES: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub const SCALARS: vk::Format = vk::Format::R32_SFLOAT;
 pub const UINTS: vk::Format = vk::Format::R32G32B32A32_UINT;
 
-/// `GROUP` in `denoise/reproject.comp`.
+/// `GROUP` in `realtime/reproject.comp`.
 pub const WORKGROUP: [u32; 2] = [8, 8];
 
 /// An image that kernels read and write.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
-use sunlit_shaders::{Compiled, MOST_TREE_LEVELS, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
+use sunlit_shaders::{Compiled, MAX_BVH_LEVELS, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
 
 use crate::effects::EffectSource;
 use crate::materials::{MaterialSource, generate, without_prefixes};
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
         Ok(count)
     }
 
-    /// Compiles a compute shader that may include Sunlit's GLSL. Tests use it to question the real functions.
+    /// Compiles a compute shader that may include Sunlit's GLSL. Tests use it to ray query the real functions.
     pub fn compile_compute(&self, text: &str) -> Result<Vec<u32>, CompileError> {
         self.assemble(&self.preprocess(text, "probe", ShaderStage::Compute, None)?, "probe", ShaderStage::Compute)
     }
@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
         let seen = RefCell::new(HashSet::new());
         let mut options = options()?;
         options.add_macro_definition(stage_info(stage).1, None);
-        options.add_macro_definition("MOST_TREE_LEVELS", Some(&MOST_TREE_LEVELS.to_string()));
+        options.add_macro_definition("MOST_TREE_LEVELS", Some(&MAX_BVH_LEVELS.to_string()));
         match module.and_then(Module::tracer) {
             Some(Tracer::Pipeline) => options.add_macro_definition("TRACER_PIPELINE", None),
             Some(Tracer::Query) => options.add_macro_definition("TRACER_QUERY", None),

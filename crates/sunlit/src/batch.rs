@@ -7,7 +7,7 @@ use crate::Error;
 use crate::pacing::{Load, Pacer};
 
 /// Keeps a submission's passes within those that get timestamps.
-const MOST_SAMPLE_PASSES: usize = 48;
+const MAX_SAMPLE_PASSES: usize = 48;
 
 /// The samples that go to the GPU together. When it is full, it submits them and begins again.
 pub(crate) struct Batch<'a> {
@@ -52,7 +52,7 @@ impl<'a> Batch<'a> {
     /// Submits what it holds if `samples` more would be too many.
     fn make_room(&mut self, samples: u64) -> Result<(), Error> {
         if self.load.samples > 0
-            && (self.load.samples + samples > self.pacer.budget() || self.recorder.pass_count() >= MOST_SAMPLE_PASSES)
+            && (self.load.samples + samples > self.pacer.budget() || self.recorder.pass_count() >= MAX_SAMPLE_PASSES)
         {
             let (load, mut next) = (self.load_so_far(), Recorder::new(self.recorder.device())?);
             self.load = begin(&mut next, &self.constants, self.pacer);

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Ends the walk up a hierarchy that loops, where the game propagates transforms itself.
-const MOST_ANCESTORS: usize = 4096;
+const MAX_ANCESTORS: usize = 4096;
 
 /// What an entity shows.
 pub(crate) struct Shape {
@@ -31,7 +31,7 @@ pub(crate) struct Shape {
     pub layers: Layers,
     pub seen_by: SeenBy,
     /// Whether it has an [`Emission`], of whatever value.
-    pub glows: bool,
+    pub has_emission: bool,
     /// The entity, if it deforms the mesh.
     pub poser: Option<Entity>,
 }
@@ -205,7 +205,7 @@ fn have_many_changed<Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
 ) -> bool {
     const SAMPLES_PER_TABLE: usize = 256;
-    const FEWEST: usize = 16_384;
+    const MIN_COUNT: usize = 16_384;
     let (mut sampled, mut changed) = (0, 0);
     for (_, values) in query.contiguous_iter().expect("transforms are stored in tables") {
         let stride = (values.len() / SAMPLES_PER_TABLE) | 1;
@@ -214,7 +214,7 @@ fn have_many_changed<Filter: ArchetypeFilter>(
             changed += stride * usize::from(tick.is_newer_than(values.last_run_tick(), values.this_run_tick()));
         }
     }
-    changed >= FEWEST.max(sampled / 4)
+    changed >= MIN_COUNT.max(sampled / 4)
 }
 
 /// Bevy's own components have no hooks of ours.
@@ -237,7 +237,7 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let (mut layers, mut seen_by, mut tint, mut emission) = (None, None, None, None);
     let lineage =
         std::iter::successors(Some(components), |child| world.get_entity(child.get::<ChildOf>()?.parent()).ok());
-    for ancestor in lineage.take(MOST_ANCESTORS) {
+    for ancestor in lineage.take(MAX_ANCESTORS) {
         if ancestor.get::<Visibility>() == Some(&Visibility::Hidden) {
             return None;
         }
@@ -254,7 +254,7 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
         scale,
         layers: layers.unwrap_or_default(),
         seen_by: seen_by.unwrap_or_default(),
-        glows: emission.is_some(),
+        has_emission: emission.is_some(),
     };
     let mesh = components.get::<MeshInstance>().map(|mesh| shape(Some(mesh.0.clone()), 1.0));
     let shape = mesh.or_else(|| components.get::<Sphere>().map(|sphere| shape(None, sphere.radius)));

@@ -4,21 +4,21 @@ use std::time::Instant;
 
 use bevy_ecs::world::World;
 use sunlit_pipelines::Pipelines;
-use sunlit_post::{EffectChain, FLOATS, Look};
+use sunlit_post::{EffectChain, FLOATS, DisplayMode};
 use sunlit_rasterizer::VisibilityBuffer;
 use sunlit_shaders::layout::{self, DepthJob, EffectJob, Launch};
 use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Device, Image, Recorder};
 
 use crate::batch::Batch;
-use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
+use crate::gpu_scene::{GpuScene, SyncOptions, SyncPolicy};
 use crate::realtime::Realtime;
-use crate::view::{Subject, Targets};
+use crate::view::{AccumulationKey, Targets};
 use crate::{
     Aov, DebugLines, DebugView, Error, Exposure, Fog, Mode, Settings, ToneMap, Tracer, View, camera, render_scale,
 };
 
-const MOST_BOUNCES: u32 = 1024;
+const MAX_BOUNCES: u32 = 1024;
 /// Automatic exposure covers about two thirds of a change in this many seconds.
 const ADAPTATION_SECONDS: f32 = 0.4;
 /// The time that a `realtime` frame stands for where no clock paces it.
@@ -28,7 +28,7 @@ const HEADLESS_FRAME_SECONDS: f32 = 1.0 / 60.0;
 pub(crate) struct Frame<'a> {
     pub device: &'a Device,
     pub pipelines: &'a mut Pipelines,
-    pub mirror: &'a mut Mirror,
+    pub gpu_scene: &'a mut GpuScene,
     pub tracer: Tracer,
     pub policy: SyncPolicy,
 }
@@ -43,18 +43,18 @@ impl Frame<'_> {
             program: &|scene| program(view, self.tracer, scene),
             view: Some(&settings),
         };
-        let scene = self.mirror.sync(&mut recorder, self.pipelines, world, options)?;
-        let subject = match self.subject(world, view) {
-            Ok(subject) => subject,
-            // The uploads must still happen, since the mirror counts them as done.
+        let scene = self.gpu_scene.sync(&mut recorder, self.pipelines, world, options)?;
+        let key = match self.key(world, view) {
+            Ok(key) => key,
+            // The uploads must still happen, since the GPU scene counts them as done.
             Err(error) => return recorder.submit().map_err(Error::from).and(Err(error)),
         };
 
         view.pacer.move_to(self.device);
-        let mut targets = self.targets(&mut recorder, view, &subject)?;
-        let old = view.subject.replace(subject.clone());
-        if old.as_ref() != Some(&subject) {
-            view.pacer.restart(Some((subject.program, subject.bounces)));
+        let mut targets = self.targets(&mut recorder, view, &key)?;
+        let old = view.key.replace(key.clone());
+        if old.as_ref() != Some(&key) {
+            view.pacer.restart(Some((key.program, key.bounces)));
             view.samples = 0;
             recorder.clear(&targets.rejected_samples);
         }
@@ -65,9 +65,9 @@ impl Frame<'_> {
         view.render_scale =
             targets.realtime.is_some().then(|| render_scale::next(view.render_scale(), &settings, passes, traced));
         let size = render_scale::apply(view.render_scale(), settings.size);
-        let has_same_world = old.as_ref().is_none_or(|old| old.revision == subject.revision);
+        let has_same_world = old.as_ref().is_none_or(|old| old.revision == key.revision);
         let previous_count = if has_same_world { 0 } else { scene.previous_count };
-        let Subject { camera, seed, bounces, aov, time, fog, .. } = subject;
+        let AccumulationKey { camera, seed, bounces, aov, time, fog, .. } = key;
         let rejected_samples = targets.rejected_samples.address();
         let constants =
             layout::Frame { rejected_samples, size, camera, seed, bounces, aov, time, fog, previous_count, ..scene };
@@ -75,18 +75,18 @@ impl Frame<'_> {
         let mut batch = Batch::new(recorder, constants, &mut view.pacer);
         match &mut targets.realtime {
             Some(realtime) => {
-                realtime.follow(old.as_ref(), &subject);
-                realtime.run(&mut batch, self.pipelines, &subject, samples.clone(), &mut targets.radiance)?;
+                realtime.follow(old.as_ref(), &key);
+                realtime.run(&mut batch, self.pipelines, &key, samples.clone(), &mut targets.radiance)?;
             }
-            None => self.accumulate(&mut batch, &mut targets, subject.program, samples.clone())?,
+            None => self.accumulate(&mut batch, &mut targets, key.program, samples.clone())?,
         }
         let (mut recorder, load) = batch.finish();
         view.samples = view.samples.max(samples.end);
 
         let realtime_frames = (targets.realtime.is_some() && old.is_some()).then_some(samples.len().max(1));
         let adaptation = adaptation(view, self.policy.budget.is_some(), realtime_frames);
-        let look = look(&settings, subject.debug_view);
-        targets.display.show(&mut recorder, self.pipelines, &targets.radiance, look, adaptation)?;
+        let display_mode = display_mode(&settings, key.debug_view);
+        targets.display.show(&mut recorder, self.pipelines, &targets.radiance, display_mode, adaptation)?;
 
         let lines = world.get_resource::<DebugLines>().map_or(&[][..], |lines| &lines.0);
         let depth = targets.depth.take();
@@ -123,44 +123,44 @@ impl Frame<'_> {
             recorder.barrier().set_frame_constants(constants).upload("depth job", &[DepthJob { previous_camera }])?;
         let launch =
             Launch { job: job.address(), target: image.index(), end_row: constants.size[1], ..Launch::default() };
-        let program = (Kernel::Depth, self.tracer, of_surfaces(self.mirror.features()));
+        let program = (Kernel::Depth, self.tracer, of_surfaces(self.gpu_scene.features()));
         sunlit_rt_renderer::trace(recorder, self.pipelines, program, &launch, constants.size[0])?;
         Ok(image)
     }
 
     /// Takes the view's images, or makes those that it lacks. New ones hold nothing, so the view then starts over.
-    fn targets(&self, recorder: &mut Recorder, view: &mut View, subject: &Subject) -> Result<Targets, Error> {
-        let is_realtime = subject.program.0 == Kernel::Realtime;
+    fn targets(&self, recorder: &mut Recorder, view: &mut View, key: &AccumulationKey) -> Result<Targets, Error> {
+        let is_realtime = key.program.0 == Kernel::Realtime;
         let is_reusable = |targets: &Targets| {
-            targets.radiance.size() == subject.size
+            targets.radiance.size() == key.size
                 && targets.device == *self.device
                 && targets.realtime.is_some() == is_realtime
         };
         if let Some(targets) = view.targets.take().filter(is_reusable) {
             return Ok(targets);
         }
-        view.subject = None;
+        view.key = None;
         #[cfg(feature = "egui")]
         view.overlay.forget_uploads();
         view.pacer.restart(None);
-        let realtime = is_realtime.then(|| Realtime::new(recorder, subject.size)).transpose()?;
-        Ok(Targets { realtime, ..Targets::new(recorder, subject.size)? })
+        let realtime = is_realtime.then(|| Realtime::new(recorder, key.size)).transpose()?;
+        Ok(Targets { realtime, ..Targets::new(recorder, key.size)? })
     }
 
-    fn subject(&self, world: &mut World, view: &View) -> Result<Subject, Error> {
-        let (settings, scene) = (&view.settings, self.mirror.features());
+    fn key(&self, world: &mut World, view: &View) -> Result<AccumulationKey, Error> {
+        let (settings, scene) = (&view.settings, self.gpu_scene.features());
         let mut camera = camera::resolve(world, settings)?;
         if settings.mode == Mode::Raster && camera.is_orthographic != 0 {
-            camera::fit_far_plane(&mut camera, self.mirror.bounds());
+            camera::fit_far_plane(&mut camera, self.gpu_scene.bounds());
         }
         let program = program(view, self.tracer, scene);
-        Ok(Subject {
-            revision: self.mirror.revision(),
+        Ok(AccumulationKey {
+            revision: self.gpu_scene.revision(),
             program,
             camera,
             size: settings.size,
             seed: settings.seed,
-            bounces: settings.bounces.min(MOST_BOUNCES),
+            bounces: settings.bounces.min(MAX_BOUNCES),
             aov: settings.aov as u32,
             time: if scene.has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
             fog: settings.fog.map(Fog::encode).transpose()?.unwrap_or_default(),
@@ -184,7 +184,7 @@ impl Frame<'_> {
                 None => VisibilityBuffer::new(&mut batch.recorder, [width, height])?,
             };
             raster =
-                Some((&*targets.visibility.insert(visibility), self.mirror.cull(&mut batch.recorder, self.pipelines)?));
+                Some((&*targets.visibility.insert(visibility), self.gpu_scene.cull(&mut batch.recorder, self.pipelines)?));
         }
         for sample_index in samples {
             let (jitter, target) = (camera::jitter(sample_index), targets.radiance.index());
@@ -239,14 +239,14 @@ fn adaptation(view: &mut View, is_live: bool, realtime_frames: Option<usize>) ->
     1.0 - (-seconds / ADAPTATION_SECONDS).exp()
 }
 
-fn look(settings: &Settings, debug_view: Option<DebugView>) -> Look {
+fn display_mode(settings: &Settings, debug_view: Option<DebugView>) -> DisplayMode {
     let Settings { exposure, tone_map, bloom, .. } = *settings;
     match (settings.aov, debug_view) {
-        (Aov::Albedo, _) => Look::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 },
-        (Aov::Normal | Aov::Position, _) => Look::Signed(1.0),
-        (_, Some(DebugView::Motion)) => Look::Signed(8.0),
-        (_, Some(DebugView::HistoryLength)) => Look::Heat(32.0),
-        (_, Some(DebugView::TraversalCost)) => Look::Heat(256.0),
-        _ => Look::Radiance { exposure, tone_map, bloom },
+        (Aov::Albedo, _) => DisplayMode::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 },
+        (Aov::Normal | Aov::Position, _) => DisplayMode::Signed(1.0),
+        (_, Some(DebugView::Motion)) => DisplayMode::Signed(8.0),
+        (_, Some(DebugView::HistoryLength)) => DisplayMode::Heat(32.0),
+        (_, Some(DebugView::TraversalCost)) => DisplayMode::Heat(256.0),
+        _ => DisplayMode::Radiance { exposure, tone_map, bloom },
     }
 }

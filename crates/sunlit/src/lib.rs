@@ -39,7 +39,7 @@ mod frame;
 mod gpu;
 mod hierarchy;
 mod loading;
-mod mirror;
+mod gpu_scene;
 mod pacing;
 mod pending;
 mod picture;

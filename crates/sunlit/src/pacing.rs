@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use sunlit_shaders::{Features, Kernel, Tracer};
 use sunlit_vulkan_core::{Device, PassTime, Result, Submission};
 
-const MOST_IN_FLIGHT: usize = 2;
+const MAX_IN_FLIGHT: usize = 2;
 /// Windows resets a GPU that spends two seconds on one submission, so each aims far below that.
 const TARGET_MILLISECONDS: f64 = 100.0;
 /// Until a submission has been timed: what a slow GPU traces in well under that limit.
@@ -78,7 +78,7 @@ impl Pacer {
     /// Takes a submission, and waits only if the GPU has fallen too far behind.
     pub fn push(&mut self, submission: Submission, load: Load) -> Result<()> {
         self.in_flight.push_back((submission, load));
-        while self.in_flight.len() > MOST_IN_FLIGHT
+        while self.in_flight.len() > MAX_IN_FLIGHT
             || self.in_flight.front().map_or(Ok(false), |(oldest, _)| oldest.is_finished())?
         {
             self.finish_oldest()?;

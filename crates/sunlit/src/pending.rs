@@ -18,24 +18,24 @@ use crate::{Error, PassTime};
 #[must_use = "poll it or wait for it"]
 pub struct Pending<T> {
     submission: Submission,
-    answers: Buffer,
+    results: Buffer,
     read: fn(&Buffer) -> GpuResult<T>,
 }
 
 impl<T> Pending<T> {
-    pub(crate) fn new(submission: Submission, answers: Buffer, read: fn(&Buffer) -> GpuResult<T>) -> Self {
-        Self { submission, answers, read }
+    pub(crate) fn new(submission: Submission, results: Buffer, read: fn(&Buffer) -> GpuResult<T>) -> Self {
+        Self { submission, results, read }
     }
 
     /// The answer, if the GPU has finished. It never blocks.
     pub fn poll(&self) -> Result<Option<T>, Error> {
-        Ok(self.submission.is_finished()?.then(|| (self.read)(&self.answers)).transpose()?)
+        Ok(self.submission.is_finished()?.then(|| (self.read)(&self.results)).transpose()?)
     }
 
     /// Blocks until the GPU has answered, which is after any frames that were drawn before.
     pub fn wait(&self) -> Result<T, Error> {
         self.submission.wait()?;
-        Ok((self.read)(&self.answers)?)
+        Ok((self.read)(&self.results)?)
     }
 
     /// Blocks like [`wait`](Self::wait), and returns the GPU time of each pass that it took.

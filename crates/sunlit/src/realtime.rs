@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use sunlit_pipelines::Pipelines;
-use sunlit_post::{Denoiser, Shot};
+use sunlit_post::{Denoiser, FrameParameters};
 use sunlit_shaders::layout::{self, Launch};
 use sunlit_vulkan_core::{Image, Recorder};
 
 use crate::batch::Batch;
-use crate::view::Subject;
+use crate::view::AccumulationKey;
 use crate::{Error, camera};
 
 /// What a view carries from one frame to the next, whatever changes.
@@ -24,7 +24,7 @@ impl Realtime {
     }
 
     /// Takes note of what has changed since the last frame, if there was one.
-    pub fn follow(&mut self, old: Option<&Subject>, new: &Subject) {
+    pub fn follow(&mut self, old: Option<&AccumulationKey>, new: &AccumulationKey) {
         match old {
             None => {
                 self.denoiser.forget();
@@ -40,26 +40,26 @@ impl Realtime {
         &mut self,
         batch: &mut Batch<'_>,
         pipelines: &mut Pipelines,
-        subject: &Subject,
+        key: &AccumulationKey,
         samples: Range<u32>,
         picture: &mut Image,
     ) -> Result<(), Error> {
         for frames_of_same_picture in samples {
             let (layout::Frame { camera, size, .. }, jitter) = (*batch.constants(), camera::jitter(self.frame_index));
-            let shot = Shot {
+            let parameters = FrameParameters {
                 camera,
                 size,
                 jitter,
                 frames_of_same_world: self.frames_of_same_world,
                 frames_of_same_picture,
-                debug_view: subject.debug_view,
+                debug_view: key.debug_view,
             };
-            let (job, target) = self.denoiser.begin(&mut batch.recorder, shot)?;
+            let (job, target) = self.denoiser.begin(&mut batch.recorder, parameters)?;
             let launch =
                 Launch { job, jitter, target: target.index(), sample_index: self.frame_index, ..Launch::default() };
             batch.in_bands(|recorder, rows| {
                 let launch = Launch { first_row: rows.start, end_row: rows.end, ..launch };
-                sunlit_rt_renderer::trace(recorder, pipelines, subject.program, &launch, size[0])
+                sunlit_rt_renderer::trace(recorder, pipelines, key.program, &launch, size[0])
             })?;
             self.denoiser.finish(&mut batch.recorder, pipelines, picture)?;
 

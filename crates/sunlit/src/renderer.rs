@@ -8,7 +8,7 @@ use sunlit_shaders::{Kernel, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
 use crate::frame::Frame;
-use crate::mirror::{Mirror, SyncOptions, SyncPolicy};
+use crate::gpu_scene::{GpuScene, SyncOptions, SyncPolicy};
 use crate::{Error, Gpu, Mode, Picture, Tracer, View};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
@@ -28,7 +28,7 @@ use crate::{Error, Gpu, Mode, Picture, Tracer, View};
 pub struct Renderer {
     gpu: Gpu,
     pub(crate) pipelines: Pipelines,
-    mirror: Option<Mirror>,
+    gpu_scene: Option<GpuScene>,
     tracer: Option<Tracer>,
     propagates_transforms: bool,
     budget: FrameBudget,
@@ -53,7 +53,7 @@ pub struct Renderer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameBudget {
-    /// Bytes of meshes, textures and trees that are uploaded, and of structures that are compacted. 16 MiB by default.
+    /// Bytes of meshes, textures and BVHs that are uploaded, and of structures that are compacted. 16 MiB by default.
     pub uploaded_bytes: usize,
     /// Triangles that the driver builds structures over. 500,000 by default.
     pub built_triangles: usize,
@@ -96,7 +96,7 @@ impl Renderer {
         Ok(Self {
             gpu: gpu.clone(),
             pipelines: Pipelines::new(&gpu.device, Arc::new(ShaderSet::builtin()?)),
-            mirror: None,
+            gpu_scene: None,
             tracer: None,
             propagates_transforms: true,
             budget: FrameBudget::default(),
@@ -173,7 +173,7 @@ impl Renderer {
 
     /// The scene that was last drawn.
     pub fn scene_stats(&self) -> SceneStats {
-        self.mirror.as_ref().map(Mirror::stats).unwrap_or_default()
+        self.gpu_scene.as_ref().map(GpuScene::stats).unwrap_or_default()
     }
 
     pub(crate) fn frame(&mut self, world: &mut World, view: &mut View, streams: bool) -> Result<(), Error> {
@@ -188,8 +188,8 @@ impl Renderer {
 
         let (tracer, policy) = (self.tracer(view.settings.mode), self.policy(streams));
         (self.has_streamed, self.last_time) = (streams, view.settings.finite_time());
-        self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
-            Frame { device, pipelines, mirror, tracer, policy }.draw(world, view)
+        self.with_scene(world, tracer, |device, pipelines, gpu_scene, world| {
+            Frame { device, pipelines, gpu_scene, tracer, policy }.draw(world, view)
         })
     }
 
@@ -197,10 +197,10 @@ impl Renderer {
     pub(crate) fn follow(&mut self, world: &mut World, streams: bool) -> Result<(), Error> {
         let (tracer, policy) = (self.tracer(Mode::Path), self.policy(streams));
         self.has_streamed = streams;
-        self.with_mirror(world, tracer, |device, pipelines, mirror, world| {
+        self.with_scene(world, tracer, |device, pipelines, gpu_scene, world| {
             let mut recorder = Recorder::new(device)?;
             let options = SyncOptions { policy, program: &|scene| (Kernel::Path, tracer, scene), view: None };
-            mirror.sync(&mut recorder, pipelines, world, options)?;
+            gpu_scene.sync(&mut recorder, pipelines, world, options)?;
             // No view paces these submissions.
             Ok(recorder.submit()?.wait().map(drop)?)
         })
@@ -211,20 +211,20 @@ impl Renderer {
     }
 
     /// Lends `work` the mirror of `world`, which is made if need be.
-    pub(crate) fn with_mirror<T>(
+    pub(crate) fn with_scene<T>(
         &mut self,
         world: &mut World,
         tracer: Tracer,
-        work: impl FnOnce(&Device, &mut Pipelines, &mut Mirror, &mut World) -> Result<T, Error>,
+        work: impl FnOnce(&Device, &mut Pipelines, &mut GpuScene, &mut World) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut mirror = match self.mirror.take().filter(|mirror| mirror.serves(world, tracer)) {
-            Some(mirror) => mirror,
-            None => Mirror::new(&self.gpu.device, world, tracer)?,
+        let mut gpu_scene = match self.gpu_scene.take().filter(|gpu_scene| gpu_scene.serves(world, tracer)) {
+            Some(gpu_scene) => gpu_scene,
+            None => GpuScene::new(&self.gpu.device, world, tracer)?,
         };
-        let result = work(&self.gpu.device, &mut self.pipelines, &mut mirror, world);
+        let result = work(&self.gpu.device, &mut self.pipelines, &mut gpu_scene, world);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
         if !matches!(result, Err(Error::Gpu(_))) {
-            self.mirror.insert(mirror).stream_on(&self.gpu.device);
+            self.gpu_scene.insert(gpu_scene).stream_on(&self.gpu.device);
         }
         result
     }
@@ -232,8 +232,8 @@ impl Renderer {
     fn replace_shaders(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>, is_new_edit: bool) {
         // The rest of an edit matters too if the game has changed its mode or tracer while that was compiling.
         let restarts = self.pipelines.replace(shaders, prepared) || is_new_edit;
-        if let Some(mirror) = self.mirror.as_mut().filter(|_| restarts) {
-            mirror.forget_shader_results();
+        if let Some(gpu_scene) = self.gpu_scene.as_mut().filter(|_| restarts) {
+            gpu_scene.forget_shader_results();
         }
     }
 }

@@ -8,7 +8,7 @@ use sunlit_rasterizer::VisibilityBuffer;
 use sunlit_shaders::{Features, Kernel, layout};
 use sunlit_vulkan_core::{Buffer, Device, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
 
-use crate::mirror::Revision;
+use crate::gpu_scene::Revision;
 use crate::pacing::Pacer;
 use crate::realtime::Realtime;
 use crate::{DebugView, Error, Gpu, Mode, PassTime, PostEffect, Settings, Tracer, camera};
@@ -36,7 +36,7 @@ pub struct View {
     pub(crate) targets: Option<Targets>,
     /// What the game's command buffer copies from.
     pub(crate) exports: Vec<Buffer>,
-    pub(crate) subject: Option<Subject>,
+    pub(crate) key: Option<AccumulationKey>,
     pub(crate) samples: u32,
     pub(crate) render_scale: Option<f32>,
     pub(crate) pacer: Pacer,
@@ -48,7 +48,7 @@ pub struct View {
 
 /// All that a view's samples depend on.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Subject {
+pub(crate) struct AccumulationKey {
     pub revision: Revision,
     pub program: (Kernel, Tracer, Features),
     pub camera: layout::Camera,
@@ -61,7 +61,7 @@ pub(crate) struct Subject {
     pub debug_view: Option<DebugView>,
 }
 
-impl Subject {
+impl AccumulationKey {
     /// Whether every surface is lit alike in both.
     pub fn has_same_light(&self, other: &Self) -> bool {
         self.revision == other.revision && (self.bounces, self.time, self.fog) == (other.bounces, other.time, other.fog)
@@ -141,7 +141,7 @@ impl View {
 
     /// Throws its samples away. In `realtime`, call it when the camera cuts to another place.
     pub fn reset(&mut self) {
-        (self.subject, self.samples) = (None, 0);
+        (self.key, self.samples) = (None, 0);
     }
 
     /// Blocks until the GPU has finished its frames.

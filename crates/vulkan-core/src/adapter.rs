@@ -34,7 +34,7 @@ pub(crate) struct Adapter {
     pub extensions: Vec<vk::ExtensionProperties>,
     pub queue_family: u32,
     pub timestamp_bits: u32,
-    pub most_buffer_bytes: u64,
+    pub max_buffer_bytes: u64,
 }
 
 /// Every physical device, usable or not.
@@ -120,7 +120,7 @@ pub(crate) fn inspect(
         unusable: None,
     };
     let mut adapter =
-        Adapter { raw, info, properties, extensions, queue_family: 0, timestamp_bits: 0, most_buffer_bytes: 0 };
+        Adapter { raw, info, properties, extensions, queue_family: 0, timestamp_bits: 0, max_buffer_bytes: 0 };
     adapter.info.unusable = adapter.qualify(instance, &families, surface).err();
     Ok(adapter)
 }
@@ -143,7 +143,7 @@ impl Adapter {
             format!("{} {}", text(driver.driver_name_as_c_str().ok()), text(driver.driver_info_as_c_str().ok()));
         let memory: vk::PhysicalDeviceVulkan11Properties<'_> = properties_of(instance, self.raw);
         let buffers: vk::PhysicalDeviceVulkan13Properties<'_> = properties_of(instance, self.raw);
-        self.most_buffer_bytes = buffers.max_buffer_size.min(memory.max_memory_allocation_size);
+        self.max_buffer_bytes = buffers.max_buffer_size.min(memory.max_memory_allocation_size);
         let mut features = Features::query(instance, self.raw, &self.extensions);
         self.info.ray_tracing = features.ray_tracing();
         let missing = features.missing();

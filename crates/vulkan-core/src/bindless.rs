@@ -11,10 +11,10 @@ use crate::{Device, GpuError, Result, VkContext};
 
 pub(crate) const PUSH_CONSTANT_BYTES: usize = 128;
 pub(crate) const FRAME_CONSTANT_BYTES: usize = 1024;
-const MOST_TEXTURES: u32 = 65_536;
-const MOST_STORAGE_IMAGES: u32 = 1024;
+const MAX_TEXTURES: u32 = 65_536;
+const MAX_STORAGE_IMAGES: u32 = 1024;
 /// Above the number of different [`SamplerDesc`]s.
-const MOST_SAMPLERS: u32 = 128;
+const MAX_SAMPLERS: u32 = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Binding {
@@ -80,10 +80,10 @@ impl Bindless {
         allocator: &vk_mem::Allocator,
         limits: &vk::PhysicalDeviceVulkan12Properties<'_>,
     ) -> Result<()> {
-        let storage_images = MOST_STORAGE_IMAGES
+        let storage_images = MAX_STORAGE_IMAGES
             .min(limits.max_per_stage_descriptor_update_after_bind_storage_images)
             .min(limits.max_descriptor_set_update_after_bind_storage_images);
-        let textures = MOST_TEXTURES
+        let textures = MAX_TEXTURES
             .min(limits.max_per_stage_descriptor_update_after_bind_sampled_images)
             .min(limits.max_descriptor_set_update_after_bind_sampled_images)
             .min(limits.max_per_stage_update_after_bind_resources.saturating_sub(2 * storage_images));
@@ -93,7 +93,7 @@ impl Bindless {
         let counts = [
             (Binding::Textures, textures),
             (Binding::StorageImages, storage_images),
-            (Binding::Samplers, MOST_SAMPLERS),
+            (Binding::Samplers, MAX_SAMPLERS),
             (Binding::FrameConstants, 1),
         ];
         let bindings = counts.map(|(binding, count)| {

@@ -54,7 +54,7 @@ impl Buffer {
     /// An uninitialised buffer. A size of 0 still gives a valid one.
     pub fn new(device: &Device, name: &str, size: usize, memory: Memory) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
-        let limit = device.0.adapter.most_buffer_bytes;
+        let limit = device.0.adapter.max_buffer_bytes;
         if size as u64 > limit {
             return Err(GpuError::Limit(format!("{name} needs {size} bytes, but a buffer holds at most {limit}")));
         }

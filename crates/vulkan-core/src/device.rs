@@ -9,7 +9,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::adapter::{self, Adapter, AdapterInfo};
 use crate::bindless::Bindless;
-use crate::instance::{Instance, LIFE_CYCLE, ValidationLog};
+use crate::instance::{Instance, CREATION_LOCK, ValidationLog};
 use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
 use crate::submission::CommandSlot;
@@ -131,7 +131,7 @@ impl Device {
     ) -> Result<Self> {
         let allocator = create_allocator(&instance, &raw, &adapter).inspect_err(|_| {
             if !instance.is_borrowed {
-                let _alone = lock(&LIFE_CYCLE);
+                let _alone = lock(&CREATION_LOCK);
                 // SAFETY: nothing has been made from the device.
                 unsafe { raw.destroy_device(None) }
             }
@@ -262,7 +262,7 @@ impl Drop for Shared {
             self.raw.destroy_semaphore(self.timeline, None);
             ManuallyDrop::drop(&mut self.allocator);
             if !self.instance.is_borrowed {
-                let _alone = lock(&LIFE_CYCLE);
+                let _alone = lock(&CREATION_LOCK);
                 self.raw.destroy_device(None);
             }
         }

@@ -125,9 +125,9 @@ impl Canvas<'_> {
     pub fn draw_indirect<T: Pod>(&mut self, pipeline: &Pipeline, parameters: &T, commands: &Buffer, draws: Range<u32>) {
         const STRIDE: u32 = size_of::<vk::DrawIndirectCommand>() as u32;
         self.0.bind(pipeline, parameters);
-        let most = self.0.device().limits().max_draw_indirect_count;
-        for first in draws.clone().step_by(most as usize) {
-            let (offset, count) = (u64::from(first) * u64::from(STRIDE), most.min(draws.end - first));
+        let max = self.0.device().limits().max_draw_indirect_count;
+        for first in draws.clone().step_by(max as usize) {
+            let (offset, count) = (u64::from(first) * u64::from(STRIDE), max.min(draws.end - first));
             // SAFETY: the pipeline is bound, and the count is within the device's limit.
             unsafe { self.0.raw().cmd_draw_indirect(self.0.commands(), commands.raw(), offset, count, STRIDE) };
         }

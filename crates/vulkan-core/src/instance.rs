@@ -9,7 +9,7 @@ use crate::{GpuError, Result, VkContext};
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 /// Held while an instance or a device is created or destroyed. Loaders and NVIDIA's driver race if two threads do that.
-pub(crate) static LIFE_CYCLE: Mutex<()> = Mutex::new(());
+pub(crate) static CREATION_LOCK: Mutex<()> = Mutex::new(());
 
 /// Enabled where offered, so that any window can be attached later.
 const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
@@ -57,7 +57,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(validation: Option<&ValidationLog>) -> Result<Arc<Self>> {
-        let alone = lock(&LIFE_CYCLE);
+        let alone = lock(&CREATION_LOCK);
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
         // SAFETY: the entry is valid and no layer is named.
@@ -124,7 +124,7 @@ impl Drop for Instance {
         if self.is_borrowed {
             return;
         }
-        let _alone = lock(&LIFE_CYCLE);
+        let _alone = lock(&CREATION_LOCK);
         // SAFETY: every device and surface holds this instance, so none is left.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {

@@ -5,7 +5,7 @@ use ash::{khr, vk};
 use crate::adapter::{self, Adapter};
 use crate::device::lock;
 use crate::features::{Features, RayTracing};
-use crate::instance::LIFE_CYCLE;
+use crate::instance::CREATION_LOCK;
 use crate::{GpuError, Result, VkContext};
 
 /// What Sunlit needs of a Vulkan device that the game creates. Add the game's own needs to its fields.
@@ -85,7 +85,7 @@ impl DeviceNeeds {
     pub(crate) fn create_device(&self, instance: &ash::Instance) -> Result<ash::Device> {
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family()).queue_priorities(&[1.0])];
-        let _alone = lock(&LIFE_CYCLE);
+        let _alone = lock(&CREATION_LOCK);
         // SAFETY: the adapter offers every extension and feature named here.
         self.with_create_info(|info| unsafe {
             instance.create_device(self.adapter.raw, &info.queue_create_infos(&queues), None)

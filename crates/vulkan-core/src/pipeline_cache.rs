@@ -8,7 +8,7 @@ use crate::adapter::Adapter;
 use crate::{Result, VkContext};
 
 /// A cache that has outgrown this is started afresh: edited shaders leave entries that are never used again.
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 /// The driver's pipeline cache. Its file starts with a checksum, since drivers may crash on damaged data.
 #[derive(Default)]
@@ -57,7 +57,7 @@ fn checksum(data: &[u8]) -> [u8; 8] {
 
 fn intact_data(stored: &[u8]) -> &[u8] {
     match stored.split_first_chunk() {
-        Some((sum, data)) if *sum == checksum(data) && data.len() <= MOST_BYTES => data,
+        Some((sum, data)) if *sum == checksum(data) && data.len() <= MAX_BYTES => data,
         _ => &[],
     }
 }

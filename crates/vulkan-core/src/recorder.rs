@@ -5,7 +5,7 @@ use bytemuck::Pod;
 
 use crate::bindless::{FRAME_CONSTANT_BYTES, PUSH_CONSTANT_BYTES};
 use crate::device::lock;
-use crate::submission::{Lease, MOST_TIMED_PASSES};
+use crate::submission::{Lease, MAX_TIMED_PASSES};
 use crate::{Buffer, Device, Memory, Pipeline, Result, Submission, VkContext};
 
 const STAGING_CHUNK_BYTES: usize = 1 << 20;
@@ -49,7 +49,7 @@ impl Recorder {
         unsafe {
             raw.reset_command_pool(slot.pool, Default::default()).or_fail_to("reset a command pool")?;
             raw.begin_command_buffer(slot.commands, &begin).or_fail_to("begin a command buffer")?;
-            raw.cmd_reset_query_pool(slot.commands, slot.timestamps, 0, MOST_TIMED_PASSES as u32 + 1);
+            raw.cmd_reset_query_pool(slot.commands, slot.timestamps, 0, MAX_TIMED_PASSES as u32 + 1);
         }
         Ok(Self { lease, recording, staging: None, timed_passes: Vec::new(), in_pass: false })
     }
@@ -72,7 +72,7 @@ impl Recorder {
     pub fn pass(&mut self, name: &'static str) -> &mut Self {
         self.end_pass();
         self.barrier();
-        if self.device().0.adapter.timestamp_bits > 0 && self.timed_passes.len() < MOST_TIMED_PASSES {
+        if self.device().0.adapter.timestamp_bits > 0 && self.timed_passes.len() < MAX_TIMED_PASSES {
             self.write_timestamp();
             self.timed_passes.push(name);
         }
@@ -184,8 +184,8 @@ impl Recorder {
         self.copy_start(from, to, usize::MAX)
     }
 
-    pub(crate) fn copy_start(&mut self, from: &Buffer, to: &Buffer, most_bytes: usize) -> &mut Self {
-        let size = from.size().min(to.size()).min(most_bytes) as u64;
+    pub(crate) fn copy_start(&mut self, from: &Buffer, to: &Buffer, max_bytes: usize) -> &mut Self {
+        let size = from.size().min(to.size()).min(max_bytes) as u64;
         if size > 0 {
             // SAFETY: the region is inside both buffers.
             unsafe {

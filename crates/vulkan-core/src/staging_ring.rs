@@ -1,24 +1,24 @@
 use std::collections::VecDeque;
 
-use crate::{Buffer, Memory, Milestone, Recorder, Result};
+use crate::{Buffer, Memory, TimelinePoint, Recorder, Result};
 
 /// Up to here, a recording's own staging memory comes from blocks that the allocator keeps.
-const FEWEST_BYTES: usize = 1 << 20;
+const MIN_BYTES: usize = 1 << 20;
 /// Further views and gameplay rays come between the frames that write.
-const MOST_IDLE_TURNS: u32 = 16;
+const MAX_IDLE_FLUSHES: u32 = 16;
 
 /// Staging memory for a large buffer that is rewritten on every frame. A driver takes longer to get it than we to fill it.
 #[derive(Default)]
 pub(crate) struct StagingRing {
     /// The oldest first, each with the moment at which it has been read.
-    buffers: VecDeque<(Buffer, Milestone)>,
+    buffers: VecDeque<(Buffer, TimelinePoint)>,
     idle_turns: u32,
 }
 
 impl StagingRing {
     /// Copies `bytes` to the start of `target`.
     pub fn write(&mut self, recorder: &mut Recorder, target: &Buffer, bytes: &[u8]) -> Result<()> {
-        if bytes.len() < FEWEST_BYTES {
+        if bytes.len() < MIN_BYTES {
             self.buffers.clear();
             return recorder.write(target, 0, bytes);
         }
@@ -29,7 +29,7 @@ impl StagingRing {
         };
         staging.write(0, bytes)?;
         recorder.copy_start(&staging, target, bytes.len());
-        self.buffers.push_back((staging, Milestone::new(recorder.device())));
+        self.buffers.push_back((staging, TimelinePoint::new(recorder.device())));
         self.idle_turns = 0;
         Ok(())
     }
@@ -37,7 +37,7 @@ impl StagingRing {
     /// Counts a turn without a write. After some, the memory goes back.
     pub fn rest(&mut self) {
         self.idle_turns = self.idle_turns.saturating_add(1);
-        if self.idle_turns > MOST_IDLE_TURNS {
+        if self.idle_turns > MAX_IDLE_FLUSHES {
             self.buffers.clear();
         }
     }

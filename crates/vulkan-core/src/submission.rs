@@ -4,7 +4,7 @@ use crate::device::lock;
 use crate::{Device, Result, VkContext};
 
 /// Passes beyond this many in one recording go untimed.
-pub(crate) const MOST_TIMED_PASSES: usize = 63;
+pub(crate) const MAX_TIMED_PASSES: usize = 63;
 
 /// How long a pass ran on the GPU.
 ///
@@ -59,7 +59,7 @@ impl Lease {
             .queue_family_index(device.0.adapter.queue_family);
         let queries = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::TIMESTAMP)
-            .query_count(MOST_TIMED_PASSES as u32 + 1);
+            .query_count(MAX_TIMED_PASSES as u32 + 1);
         // SAFETY: the descriptions are valid, and a half-made slot was never submitted.
         unsafe {
             let mut create = || -> std::result::Result<(), vk::Result> {

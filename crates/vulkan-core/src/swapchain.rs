@@ -166,13 +166,13 @@ impl Swapchain {
             .find(|format| plain.contains(&format.format) && format.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
             .filter(|_| capabilities.supported_usage_flags.contains(vk::ImageUsageFlags::TRANSFER_DST))
             .ok_or_else(|| GpuError::Unsupported("the window takes no copy of an 8-bit RGBA image".into()))?;
-        let most_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
+        let max_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
         // The lowest bit is opaque, where that is offered.
         let alpha = 1 << capabilities.supported_composite_alpha.as_raw().trailing_zeros();
         let upright = capabilities.supported_transforms.contains(vk::SurfaceTransformFlagsKHR::IDENTITY);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
-            .min_image_count((capabilities.min_image_count + 1).min(most_images))
+            .min_image_count((capabilities.min_image_count + 1).min(max_images))
             .image_format(format.format)
             .image_color_space(format.color_space)
             .image_extent(extent)
@@ -225,11 +225,11 @@ impl Drop for Swapchain {
 }
 
 fn choose_extent(capabilities: &vk::SurfaceCapabilitiesKHR, [width, height]: [u32; 2]) -> Option<vk::Extent2D> {
-    let (least, most) = (capabilities.min_image_extent, capabilities.max_image_extent);
+    let (least, max) = (capabilities.min_image_extent, capabilities.max_image_extent);
     let extent = match capabilities.current_extent {
         vk::Extent2D { width: u32::MAX, .. } => vk::Extent2D {
-            width: width.max(least.width).min(most.width),
-            height: height.max(least.height).min(most.height),
+            width: width.max(least.width).min(max.width),
+            height: height.max(least.height).min(max.height),
         },
         fixed => fixed,
     };

@@ -7,7 +7,7 @@ use crate::staging_ring::StagingRing;
 use crate::{Address, Buffer, Memory, Recorder, Result};
 
 /// A copy has a fixed cost, so changed rows with fewer than this many bytes between them travel together.
-const LEAST_GAP_BYTES: usize = 1024;
+const MIN_GAP_BYTES: usize = 1024;
 
 /// A growing GPU array with stable indices. Only rows that changed are uploaded.
 ///
@@ -107,7 +107,7 @@ impl<T: Pod> Table<T> {
             self.staging.rest();
             self.changed.retain(|&index| (index as usize) < self.rows.len());
             self.changed.sort_unstable();
-            let runs = self.changed.chunk_by(|index, next| (next - index) as usize * size_of::<T>() < LEAST_GAP_BYTES);
+            let runs = self.changed.chunk_by(|index, next| (next - index) as usize * size_of::<T>() < MIN_GAP_BYTES);
             let ranges: Vec<Range<usize>> = runs.map(|run| run[0] as usize..run[run.len() - 1] as usize + 1).collect();
             let data: Vec<T> = ranges.iter().flat_map(|range| &self.rows[range.clone()]).copied().collect();
             recorder.scatter(&buffer, &data, &ranges)?;

@@ -6,7 +6,7 @@ use crate::device::lock;
 use crate::{Device, Recorder, Result};
 
 /// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
-const MOST_BYTES_AT_ONCE: usize = 256 << 10;
+const MAX_INLINE_BYTES: usize = 256 << 10;
 
 struct Job {
     bytes: usize,
@@ -57,7 +57,7 @@ impl Uploads {
     /// Takes in what the thread has finished. With no `budget` of bytes, it finishes everything.
     pub fn begin_frame(&mut self, recorder: &mut Recorder, budget: Option<usize>) -> Result<()> {
         self.budget = budget;
-        self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MOST_BYTES_AT_ONCE));
+        self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MAX_INLINE_BYTES));
         if let Some((thread, jobs)) = self.working.take_if(|(thread, _)| budget.is_none() || thread.is_finished()) {
             let own = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             own.submit();

@@ -6,17 +6,17 @@ float schlick_weight(float cosine) {
     return square(square(away)) * away;
 }
 
-vec3 schlick(vec3 head_on, vec3 grazing, float cosine) {
-    return mix(head_on, grazing, schlick_weight(cosine));
+vec3 schlick(vec3 f0, vec3 f90, float cosine) {
+    return mix(f0, f90, schlick_weight(cosine));
 }
 
-const float COAT_REFLECTANCE = 0.04;
+const float COAT_F0 = 0.04;
 
 float coat_fresnel(float cosine) {
-    return mix(COAT_REFLECTANCE, 1.0, schlick_weight(cosine));
+    return mix(COAT_F0, 1.0, schlick_weight(cosine));
 }
 
-float head_on_reflectance(float eta) {
+float f0_from_ior(float eta) {
     return square((eta - 1.0) / (eta + 1.0));
 }
 

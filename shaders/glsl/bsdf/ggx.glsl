@@ -13,41 +13,41 @@ bool is_smooth(vec2 alpha) {
     return alpha.x <= SMOOTH_ALPHA;
 }
 
-float ggx_density(vec3 facet, vec2 alpha) {
-    vec3 stretched = vec3(facet.xy / alpha, facet.z);
+float ggx_d(vec3 half_vector, vec2 alpha) {
+    vec3 stretched = vec3(half_vector.xy / alpha, half_vector.z);
     return 1.0 / (PI * alpha.x * alpha.y * square(dot(stretched, stretched)));
 }
 
 // (1 + 2Λ) |z|, which stays finite at the horizon.
-float ggx_projection(vec3 w, vec2 alpha) {
+float ggx_smith_term(vec3 w, vec2 alpha) {
     return length(vec3(w.xy * alpha, w.z));
 }
 
 // G2 / G1: of the facets that `wo` sees, the share that `wi` sees too.
-float ggx_unshadowed(vec3 wo, vec3 wi, vec2 alpha) {
-    float outgoing = ggx_projection(wo, alpha), incoming = ggx_projection(wi, alpha);
+float ggx_g2_over_g1(vec3 wo, vec3 wi, vec2 alpha) {
+    float outgoing = ggx_smith_term(wo, alpha), incoming = ggx_smith_term(wi, alpha);
     return abs(wi.z) * (wo.z + outgoing) / (abs(wi.z) * outgoing + wo.z * incoming);
 }
 
 // A facet that `wo` sees (Dupuy and Benyoub 2023).
-vec3 sample_visible_facet(vec3 wo, vec2 alpha, vec2 u) {
+vec3 sample_ggx_vndf(vec3 wo, vec2 alpha, vec2 u) {
     vec3 view = normalize(vec3(wo.xy * alpha, wo.z));
-    vec3 facet = sample_cone(u, 1.0 + view.z) + view;
-    return normalize(vec3(facet.xy * alpha, max(facet.z, 1e-7)));
+    vec3 half_vector = sample_cone(u, 1.0 + view.z) + view;
+    return normalize(vec3(half_vector.xy * alpha, max(half_vector.z, 1e-7)));
 }
 
 // The density of that facet, over its cosine with `wo`.
-float visible_facet_factor(vec3 wo, vec3 facet, vec2 alpha) {
-    return 2.0 * ggx_density(facet, alpha) / (wo.z + ggx_projection(wo, alpha));
+float ggx_vndf_over_cosine(vec3 wo, vec3 half_vector, vec2 alpha) {
+    return 2.0 * ggx_d(half_vector, alpha) / (wo.z + ggx_smith_term(wo, alpha));
 }
 
 // The density of the direction that such a facet reflects `wo` into.
-float ggx_reflection_pdf(vec3 wo, vec3 facet, vec2 alpha) {
-    return 0.25 * visible_facet_factor(wo, facet, alpha);
+float ggx_reflection_pdf(vec3 wo, vec3 half_vector, vec2 alpha) {
+    return 0.25 * ggx_vndf_over_cosine(wo, half_vector, alpha);
 }
 
 // The same for refraction (Walter et al. 2007).
-float ggx_refraction_pdf(vec3 wo, vec3 wi, vec3 facet, vec2 alpha, float eta) {
-    float outgoing = dot(wo, facet), incoming = dot(wi, facet);
-    return visible_facet_factor(wo, facet, alpha) * outgoing * abs(incoming) / square(incoming + outgoing / eta);
+float ggx_refraction_pdf(vec3 wo, vec3 wi, vec3 half_vector, vec2 alpha, float eta) {
+    float outgoing = dot(wo, half_vector), incoming = dot(wi, half_vector);
+    return ggx_vndf_over_cosine(wo, half_vector, alpha) * outgoing * abs(incoming) / square(incoming + outgoing / eta);
 }

@@ -21,8 +21,8 @@ struct Bsdf {
     mat3 axes;  // of the specular and glass lobes
     vec3 wo;    // the view in those axes
     vec2 alpha;
-    vec3 head_on;
-    vec3 grazing;
+    vec3 f0;
+    vec3 f90;
     vec3 specular_albedo;
 
     float glass;
@@ -30,24 +30,24 @@ struct Bsdf {
     vec3 tint;
     float eta;
     bool is_thin;
-    vec3 glass_head_on;
-    vec3 glass_grazing;
+    vec3 glass_f0;
+    vec3 glass_f90;
 
     vec3 coat_normal;
     float coat_alpha;
     float coat;
     float coat_albedo;
 
-    vec4 chances;  // of sampling the diffuse, specular, glass and coat lobes
+    vec4 lobe_probabilities;  // of sampling the diffuse, specular, glass and coat lobes
 };
 
 // Tilts a shading normal just enough that its mirror direction clears the real surface (Keller et al. 2017).
 vec3 reflecting_normal(vec3 normal, vec3 geometric_normal, vec3 view) {
     vec3 mirrored = reflect(-view, normal);
-    float height = dot(mirrored, geometric_normal), least = min(0.9 * dot(view, geometric_normal), 0.02);
-    if (height >= least && dot(normal, view) > 0.0) return normal;
+    float height = dot(mirrored, geometric_normal), lowest = min(0.9 * dot(view, geometric_normal), 0.02);
+    if (height >= lowest && dot(normal, view) > 0.0) return normal;
     vec3 along = normalize_or(mirrored - height * geometric_normal, basis_around(geometric_normal)[0]);
-    return normalize_or(view + along * sqrt(1.0 - square(least)) + least * geometric_normal, geometric_normal);
+    return normalize_or(view + along * sqrt(1.0 - square(lowest)) + lowest * geometric_normal, geometric_normal);
 }
 
 // Vertex normals may disagree with the winding.
@@ -55,15 +55,15 @@ vec3 facing(vec3 normal, vec3 geometric_normal) {
     return dot(normal, geometric_normal) < 0.0 ? -normal : normal;
 }
 
-vec3 compensation(vec3 head_on, vec2 albedo) {
-    return 1.0 + head_on * (1.0 / (albedo.x + albedo.y) - 1.0);
+vec3 multiple_scattering_scale(vec3 f0, vec2 albedo) {
+    return 1.0 + f0 * (1.0 / (albedo.x + albedo.y) - 1.0);
 }
 
 // The exact curve, stretched between the reflectances that the specular factors and a film ask for.
 vec3 glass_fresnel(Bsdf bsdf, float cosine) {
-    float exact = dielectric_fresnel(cosine, bsdf.eta), head_on = head_on_reflectance(bsdf.eta);
+    float exact = dielectric_fresnel(cosine, bsdf.eta), f0 = f0_from_ior(bsdf.eta);
     if (exact >= 1.0) return vec3(1.0);
-    return mix(bsdf.glass_head_on, bsdf.glass_grazing, saturate((exact - head_on) / max(1.0 - head_on, 1e-6)));
+    return mix(bsdf.glass_f0, bsdf.glass_f90, saturate((exact - f0) / max(1.0 - f0, 1e-6)));
 }
 
 // Each `add_` function takes the share of light that reaches its layer, and returns the share that goes on.
@@ -73,8 +73,8 @@ float add_coat(inout Bsdf bsdf, Surface surface) {
     bsdf.coat_alpha = ggx_alpha(surface.clearcoat_roughness, 0.0).x;
     float cosine = dot(bsdf.coat_normal, bsdf.view);
     vec2 albedo = ggx_albedo(vec3(0.0, 0.0, cosine), surface.clearcoat_roughness, 0.0);
-    bsdf.coat = surface.clearcoat * compensation(vec3(COAT_REFLECTANCE), albedo).x;
-    bsdf.coat_albedo = min(bsdf.coat * (COAT_REFLECTANCE * albedo.x + albedo.y), 1.0);
+    bsdf.coat = surface.clearcoat * multiple_scattering_scale(vec3(COAT_F0), albedo).x;
+    bsdf.coat_albedo = min(bsdf.coat * (COAT_F0 * albedo.x + albedo.y), 1.0);
     return 1.0 - bsdf.coat_albedo;
 }
 
@@ -84,7 +84,7 @@ float add_sheen(inout Bsdf bsdf, Surface surface, float arriving) {
     bsdf.sheen = arriving * surface.sheen_color / max(albedo, 1.0);
     bsdf.sheen_roughness = surface.sheen_roughness;
     bsdf.sheen_albedo = bsdf.sheen * albedo;
-    return arriving - largest(bsdf.sheen_albedo);
+    return arriving - max_component(bsdf.sheen_albedo);
 }
 
 void orient_specular(inout Bsdf bsdf, Surface surface) {
@@ -102,38 +102,38 @@ void orient_specular(inout Bsdf bsdf, Surface surface) {
 void add_base(inout Bsdf bsdf, Surface surface, float arriving, bool is_front) {
     orient_specular(bsdf, surface);
     vec2 albedo = ggx_albedo(bsdf.wo, surface.roughness, surface.anisotropy);
-    vec3 metal_head_on = surface.base_color, metal_grazing = vec3(1.0);
-    vec3 head_on = min(head_on_reflectance(surface.ior) * surface.specular_color, 1.0) * surface.specular;
-    vec3 grazing = vec3(surface.specular);
+    vec3 metal_f0 = surface.base_color, metal_f90 = vec3(1.0);
+    vec3 f0 = min(f0_from_ior(surface.ior) * surface.specular_color, 1.0) * surface.specular;
+    vec3 f90 = vec3(surface.specular);
     if (HAS_IRIDESCENCE && surface.iridescence > 0.0) {
         // The film's colour at the view's angle stands for the whole lobe.
         float ior = surface.iridescence_ior, thickness = surface.iridescence_thickness;
-        vec3 on_metal = film_reflectance(bsdf.wo.z, ior, thickness, metal_head_on);
-        vec3 on_dielectric = film_reflectance(bsdf.wo.z, ior, thickness, head_on);
-        metal_head_on = mix(metal_head_on, on_metal, surface.iridescence);
-        metal_grazing = mix(metal_grazing, on_metal, surface.iridescence);
-        head_on = mix(head_on, on_dielectric, surface.iridescence);
-        grazing = mix(grazing, on_dielectric, surface.iridescence);
+        vec3 on_metal = film_reflectance(bsdf.wo.z, ior, thickness, metal_f0);
+        vec3 on_dielectric = film_reflectance(bsdf.wo.z, ior, thickness, f0);
+        metal_f0 = mix(metal_f0, on_metal, surface.iridescence);
+        metal_f90 = mix(metal_f90, on_metal, surface.iridescence);
+        f0 = mix(f0, on_dielectric, surface.iridescence);
+        f90 = mix(f90, on_dielectric, surface.iridescence);
     }
 
     float dielectric = arriving * (1.0 - surface.metallic);
     bsdf.glass = HAS_GLASS ? dielectric * surface.transmission : 0.0;
     float opaque = dielectric - bsdf.glass;
-    vec3 metal_scale = arriving * surface.metallic * compensation(metal_head_on, albedo);
-    vec3 dielectric_scale = compensation(head_on, albedo);
-    bsdf.head_on = metal_scale * metal_head_on + opaque * dielectric_scale * head_on;
-    bsdf.grazing = metal_scale * metal_grazing + opaque * dielectric_scale * grazing;
-    bsdf.specular_albedo = bsdf.head_on * albedo.x + bsdf.grazing * albedo.y;
-    float reflected = largest(dielectric_scale * (head_on * albedo.x + grazing * albedo.y));
+    vec3 metal_scale = arriving * surface.metallic * multiple_scattering_scale(metal_f0, albedo);
+    vec3 dielectric_scale = multiple_scattering_scale(f0, albedo);
+    bsdf.f0 = metal_scale * metal_f0 + opaque * dielectric_scale * f0;
+    bsdf.f90 = metal_scale * metal_f90 + opaque * dielectric_scale * f90;
+    bsdf.specular_albedo = bsdf.f0 * albedo.x + bsdf.f90 * albedo.y;
+    float reflected = max_component(dielectric_scale * (f0 * albedo.x + f90 * albedo.y));
     bsdf.diffuse = opaque * saturate(1.0 - reflected) * surface.base_color;
 
     if (bsdf.glass > 0.0) {
         bool is_mirror = is_smooth(bsdf.alpha);
-        float ior = is_mirror ? surface.ior : max(surface.ior, LEAST_ROUGH_IOR);
+        float ior = is_mirror ? surface.ior : max(surface.ior, MIN_ROUGH_IOR);
         bsdf.eta = is_front || bsdf.is_thin ? ior : 1.0 / ior;
         bsdf.tint = surface.base_color;
-        bsdf.glass_head_on = head_on;
-        bsdf.glass_grazing = grazing;
+        bsdf.glass_f0 = f0;
+        bsdf.glass_f90 = f90;
         // The glass table is isotropic, so it is read at the mean roughness.
         float roughness = pow(bsdf.alpha.x * bsdf.alpha.y, 0.25);
         float kept = bsdf.is_thin ? albedo.x + albedo.y : glass_albedo(bsdf.wo.z, roughness, bsdf.eta);
@@ -141,8 +141,8 @@ void add_base(inout Bsdf bsdf, Surface surface, float arriving, bool is_front) {
     }
 }
 
-void set_chances(inout Bsdf bsdf, vec4 weights) {
-    bsdf.chances = weights / max(dot(weights, vec4(1.0)), 1e-20);
+void set_lobe_probabilities(inout Bsdf bsdf, vec4 weights) {
+    bsdf.lobe_probabilities = weights / max(dot(weights, vec4(1.0)), 1e-20);
 }
 
 // `normal` is geometric and on the side of `view`.
@@ -154,13 +154,13 @@ Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_
     float arriving = 1.0;
     // A coat lies on the outside of a solid.
     if (HAS_CLEARCOAT && surface.clearcoat > 0.0 && (is_front || !has_volume)) arriving = add_coat(bsdf, surface);
-    if (HAS_SHEEN && largest(surface.sheen_color) > 0.0) arriving = add_sheen(bsdf, surface, arriving);
+    if (HAS_SHEEN && max_component(surface.sheen_color) > 0.0) arriving = add_sheen(bsdf, surface, arriving);
     if (HAS_SPECULAR) add_base(bsdf, surface, arriving, is_front);
     else bsdf.diffuse *= arriving;
 
     vec4 albedos =
         vec4(average(bsdf.diffuse + bsdf.sheen_albedo), average(bsdf.specular_albedo), bsdf.glass, bsdf.coat_albedo);
-    set_chances(bsdf, albedos);
+    set_lobe_probabilities(bsdf, albedos);
     return bsdf;
 }
 
@@ -170,6 +170,6 @@ vec3 straight_transmittance(Bsdf bsdf) {
 }
 
 // Whether shadow rays cross it in `path` mode.
-bool is_window(Bsdf bsdf) {
+bool is_thin_dielectric(Bsdf bsdf) {
     return HAS_GLASS && bsdf.glass > 0.0 && bsdf.is_thin && is_smooth(bsdf.alpha);
 }

@@ -3,41 +3,41 @@
 #include "bsdf/sheen.glsl"
 
 // The BSDF times the cosine, and the density with which `sample_bsdf` picks that direction. Mirrors add to neither.
-struct Scattering {
+struct BsdfEval {
     vec3 value;
     float pdf;
 };
 
 // How often glass reflects instead of transmitting. Both stay possible wherever either carries light.
-float reflection_chance(vec3 reflectance) {
+float reflection_probability(vec3 reflectance) {
     return average(reflectance);
 }
 
-void add_diffuse(Bsdf bsdf, vec3 direction, inout Scattering total) {
+void add_diffuse(Bsdf bsdf, vec3 direction, inout BsdfEval total) {
     float cosine = dot(bsdf.normal, direction);
     if (cosine <= 0.0) return;
     total.value += bsdf.diffuse * (cosine / PI);
-    total.pdf += bsdf.chances.x * cosine / PI;
+    total.pdf += bsdf.lobe_probabilities.x * cosine / PI;
     if (HAS_SHEEN) {
-        float facet_cosine = dot(bsdf.normal, normalize(bsdf.view + direction));
+        float half_cosine = dot(bsdf.normal, normalize(bsdf.view + direction));
         float outgoing = max(dot(bsdf.normal, bsdf.view), 1e-4);
-        total.value += bsdf.sheen * sheen_lobe(outgoing, cosine, facet_cosine, bsdf.sheen_roughness);
+        total.value += bsdf.sheen * sheen_lobe(outgoing, cosine, half_cosine, bsdf.sheen_roughness);
     }
 }
 
-void add_reflection(Bsdf bsdf, vec3 wi, inout Scattering total) {
+void add_reflection(Bsdf bsdf, vec3 wi, inout BsdfEval total) {
     if (wi.z <= 0.0) return;
-    vec3 facet = normalize(bsdf.wo + wi);
-    float cosine = dot(bsdf.wo, facet), chance = bsdf.chances.y;
-    vec3 reflectance = schlick(bsdf.head_on, bsdf.grazing, cosine);
+    vec3 half_vector = normalize(bsdf.wo + wi);
+    float cosine = dot(bsdf.wo, half_vector), probability = bsdf.lobe_probabilities.y;
+    vec3 reflectance = schlick(bsdf.f0, bsdf.f90, cosine);
     if (HAS_GLASS && bsdf.glass > 0.0) {
         vec3 fresnel = glass_fresnel(bsdf, cosine);
         reflectance += bsdf.glass * bsdf.glass_compensation * fresnel;
-        chance += bsdf.chances.z * reflection_chance(fresnel);
+        probability += bsdf.lobe_probabilities.z * reflection_probability(fresnel);
     }
-    float pdf = ggx_reflection_pdf(bsdf.wo, facet, bsdf.alpha);
-    total.value += reflectance * (pdf * ggx_unshadowed(bsdf.wo, wi, bsdf.alpha));
-    total.pdf += chance * pdf;
+    float pdf = ggx_reflection_pdf(bsdf.wo, half_vector, bsdf.alpha);
+    total.value += reflectance * (pdf * ggx_g2_over_g1(bsdf.wo, wi, bsdf.alpha));
+    total.pdf += probability * pdf;
 }
 
 // Radiance is squeezed by η² on entering a denser medium.
@@ -45,38 +45,38 @@ float radiance_scale(Bsdf bsdf) {
     return bsdf.is_thin ? 1.0 : 1.0 / square(bsdf.eta);
 }
 
-void add_transmission(Bsdf bsdf, vec3 wi, inout Scattering total) {
+void add_transmission(Bsdf bsdf, vec3 wi, inout BsdfEval total) {
     if (wi.z >= 0.0) return;
-    vec3 facet;
+    vec3 half_vector;
     float pdf;
     if (bsdf.is_thin) {
         // A thin sheet transmits its reflection lobe, mirrored.
-        facet = normalize(bsdf.wo + vec3(wi.xy, -wi.z));
-        pdf = ggx_reflection_pdf(bsdf.wo, facet, bsdf.alpha);
+        half_vector = normalize(bsdf.wo + vec3(wi.xy, -wi.z));
+        pdf = ggx_reflection_pdf(bsdf.wo, half_vector, bsdf.alpha);
     } else {
-        facet = facing(normalize(bsdf.wo + bsdf.eta * wi), vec3(0.0, 0.0, 1.0));
-        if (dot(bsdf.wo, facet) <= 0.0 || dot(wi, facet) >= 0.0) return;
-        pdf = ggx_refraction_pdf(bsdf.wo, wi, facet, bsdf.alpha, bsdf.eta);
+        half_vector = facing(normalize(bsdf.wo + bsdf.eta * wi), vec3(0.0, 0.0, 1.0));
+        if (dot(bsdf.wo, half_vector) <= 0.0 || dot(wi, half_vector) >= 0.0) return;
+        pdf = ggx_refraction_pdf(bsdf.wo, wi, half_vector, bsdf.alpha, bsdf.eta);
     }
-    vec3 fresnel = glass_fresnel(bsdf, dot(bsdf.wo, facet));
+    vec3 fresnel = glass_fresnel(bsdf, dot(bsdf.wo, half_vector));
     float scale = bsdf.glass * bsdf.glass_compensation * radiance_scale(bsdf);
-    total.value += bsdf.tint * (1.0 - fresnel) * (scale * pdf * ggx_unshadowed(bsdf.wo, wi, bsdf.alpha));
-    total.pdf += bsdf.chances.z * (1.0 - reflection_chance(fresnel)) * pdf;
+    total.value += bsdf.tint * (1.0 - fresnel) * (scale * pdf * ggx_g2_over_g1(bsdf.wo, wi, bsdf.alpha));
+    total.pdf += bsdf.lobe_probabilities.z * (1.0 - reflection_probability(fresnel)) * pdf;
 }
 
-void add_coat_reflection(Bsdf bsdf, vec3 direction, inout Scattering total) {
+void add_coat_reflection(Bsdf bsdf, vec3 direction, inout BsdfEval total) {
     mat3 axes = basis_around(bsdf.coat_normal);
     vec3 wo = bsdf.view * axes, wi = direction * axes;
     if (wi.z <= 0.0 || wo.z <= 0.0) return;
-    vec3 facet = normalize(wo + wi);
+    vec3 half_vector = normalize(wo + wi);
     vec2 alpha = vec2(bsdf.coat_alpha);
-    float pdf = ggx_reflection_pdf(wo, facet, alpha);
-    total.value += bsdf.coat * coat_fresnel(dot(wo, facet)) * pdf * ggx_unshadowed(wo, wi, alpha);
-    total.pdf += bsdf.chances.w * pdf;
+    float pdf = ggx_reflection_pdf(wo, half_vector, alpha);
+    total.value += bsdf.coat * coat_fresnel(dot(wo, half_vector)) * pdf * ggx_g2_over_g1(wo, wi, alpha);
+    total.pdf += bsdf.lobe_probabilities.w * pdf;
 }
 
-Scattering evaluate_bsdf(Bsdf bsdf, vec3 direction) {
-    Scattering total = Scattering(vec3(0.0), 0.0);
+BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction) {
+    BsdfEval total = BsdfEval(vec3(0.0), 0.0);
     bool is_rough = HAS_SPECULAR && !is_smooth(bsdf.alpha);
     // The real surface decides the side, so that a tilted normal leaks no light.
     if (dot(direction, bsdf.geometric_normal) > 0.0) {
@@ -91,9 +91,9 @@ Scattering evaluate_bsdf(Bsdf bsdf, vec3 direction) {
 }
 
 // Whether `evaluate_bsdf` can give anything, so that sampling a light is worth a ray.
-bool takes_light_samples(Bsdf bsdf) {
-    return bsdf.chances.x > 0.0 || (bsdf.chances.y + bsdf.chances.z > 0.0 && !is_smooth(bsdf.alpha))
-        || (bsdf.chances.w > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA);
+bool has_non_delta_lobes(Bsdf bsdf) {
+    return bsdf.lobe_probabilities.x > 0.0 || (bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z > 0.0 && !is_smooth(bsdf.alpha))
+        || (bsdf.lobe_probabilities.w > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA);
 }
 
 struct BsdfSample {
@@ -106,20 +106,20 @@ struct BsdfSample {
 
 BsdfSample sample_specular(Bsdf bsdf, float pick, vec2 u) {
     bool is_mirror = is_smooth(bsdf.alpha);
-    vec3 facet = is_mirror ? vec3(0.0, 0.0, 1.0) : sample_visible_facet(bsdf.wo, bsdf.alpha, u);
-    float cosine = dot(bsdf.wo, facet);
+    vec3 half_vector = is_mirror ? vec3(0.0, 0.0, 1.0) : sample_ggx_vndf(bsdf.wo, bsdf.alpha, u);
+    float cosine = dot(bsdf.wo, half_vector);
     vec3 fresnel = HAS_GLASS && bsdf.glass > 0.0 ? glass_fresnel(bsdf, cosine) : vec3(0.0);
-    float transmit_chance = bsdf.chances.z * (1.0 - reflection_chance(fresnel));
+    float transmit_probability = bsdf.lobe_probabilities.z * (1.0 - reflection_probability(fresnel));
 
     BsdfSample result;
-    result.is_transmitted = HAS_GLASS && pick < transmit_chance;
-    vec3 wi = reflect(-bsdf.wo, facet);
+    result.is_transmitted = HAS_GLASS && pick < transmit_probability;
+    vec3 wi = reflect(-bsdf.wo, half_vector);
     if (result.is_transmitted) {
-        wi = bsdf.is_thin ? vec3(wi.xy, -wi.z) : refract(-bsdf.wo, facet, 1.0 / bsdf.eta);
-        result.weight = straight_transmittance(bsdf) * (radiance_scale(bsdf) / transmit_chance);
+        wi = bsdf.is_thin ? vec3(wi.xy, -wi.z) : refract(-bsdf.wo, half_vector, 1.0 / bsdf.eta);
+        result.weight = straight_transmittance(bsdf) * (radiance_scale(bsdf) / transmit_probability);
     } else {
-        result.weight = (schlick(bsdf.head_on, bsdf.grazing, cosine) + bsdf.glass * fresnel)
-            / max(bsdf.chances.y + bsdf.chances.z - transmit_chance, 1e-20);
+        result.weight = (schlick(bsdf.f0, bsdf.f90, cosine) + bsdf.glass * fresnel)
+            / max(bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z - transmit_probability, 1e-20);
     }
     result.direction = bsdf.axes * wi;
     result.pdf = is_mirror ? 0.0 : 1.0;
@@ -133,17 +133,17 @@ BsdfSample sample_coat(Bsdf bsdf, vec2 u) {
     bool is_mirror = bsdf.coat_alpha <= SMOOTH_ALPHA;
     mat3 axes = basis_around(bsdf.coat_normal);
     vec3 wo = bsdf.view * axes;
-    vec3 wi = reflect(-wo, is_mirror ? vec3(0.0, 0.0, 1.0) : sample_visible_facet(wo, vec2(bsdf.coat_alpha), u));
-    vec3 weight = vec3(bsdf.coat * coat_fresnel(wo.z) / bsdf.chances.w);
+    vec3 wi = reflect(-wo, is_mirror ? vec3(0.0, 0.0, 1.0) : sample_ggx_vndf(wo, vec2(bsdf.coat_alpha), u));
+    vec3 weight = vec3(bsdf.coat * coat_fresnel(wo.z) / bsdf.lobe_probabilities.w);
     return BsdfSample(wi.z > 0.0 ? axes * wi : vec3(0.0), weight, is_mirror ? 0.0 : 1.0, false, bsdf.coat_alpha);
 }
 
 // `pick` chooses a lobe and `u` a direction. A rough lobe's sample is weighed against all the rough lobes.
 BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
     BsdfSample result;
-    float specular_chance = bsdf.chances.y + bsdf.chances.z;
-    if (HAS_SPECULAR && pick < specular_chance) result = sample_specular(bsdf, pick, u);
-    else if (HAS_CLEARCOAT && pick < specular_chance + bsdf.chances.w) result = sample_coat(bsdf, u);
+    float specular_probability = bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z;
+    if (HAS_SPECULAR && pick < specular_probability) result = sample_specular(bsdf, pick, u);
+    else if (HAS_CLEARCOAT && pick < specular_probability + bsdf.lobe_probabilities.w) result = sample_coat(bsdf, u);
     else result = BsdfSample(basis_around(bsdf.normal) * sample_cosine(u), vec3(0.0), 1.0, false, 1.0);
 
     float height = dot(result.direction, bsdf.geometric_normal);
@@ -153,7 +153,7 @@ BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
     }
     result.direction = normalize(result.direction);
     if (result.pdf > 0.0) {
-        Scattering scattering = evaluate_bsdf(bsdf, result.direction);
+        BsdfEval scattering = evaluate_bsdf(bsdf, result.direction);
         result.pdf = scattering.pdf;
         result.weight = scattering.pdf > 1e-20 ? scattering.value / scattering.pdf : vec3(0.0);
     }

@@ -13,6 +13,6 @@ const uint COARSE_SLICE = COARSE_SIDE * COARSE_SIDE;
 const uint ANISOTROPY_TABLE = GLASS_TABLE + 2u * GLASS_STEPS * COARSE_SLICE;
 
 // The root of (η - 1) / (η + 1) at the last glass slice: an index of about 4.5.
-const float MOST_CONTRAST = 0.8;
+const float MAX_CONTRAST = 0.8;
 // At an index of 1, no one facet explains a refraction.
-const float LEAST_ROUGH_IOR = 1.001;
+const float MIN_ROUGH_IOR = 1.001;

@@ -19,17 +19,17 @@ struct TableJob {
 layout(push_constant, scalar) uniform JobBlock { TableJob job; };
 
 vec2 reflected(vec3 wo, vec2 alpha, vec2 u) {
-    vec3 facet = sample_visible_facet(wo, alpha, u), wi = reflect(-wo, facet);
-    float grazing = schlick_weight(dot(wo, facet));
-    return wi.z > 0.0 ? ggx_unshadowed(wo, wi, alpha) * vec2(1.0 - grazing, grazing) : vec2(0.0);
+    vec3 half_vector = sample_ggx_vndf(wo, alpha, u), wi = reflect(-wo, half_vector);
+    float f90 = schlick_weight(dot(wo, half_vector));
+    return wi.z > 0.0 ? ggx_g2_over_g1(wo, wi, alpha) * vec2(1.0 - f90, f90) : vec2(0.0);
 }
 
 float through_glass(vec3 wo, vec2 alpha, float eta, vec2 u) {
-    vec3 facet = sample_visible_facet(wo, alpha, u);
-    vec3 back = reflect(-wo, facet), onward = refract(-wo, facet, 1.0 / eta);
-    float reflectance = dielectric_fresnel(dot(wo, facet), eta);
-    return (back.z > 0.0 ? reflectance * ggx_unshadowed(wo, back, alpha) : 0.0)
-        + (onward.z < 0.0 ? (1.0 - reflectance) * ggx_unshadowed(wo, onward, alpha) : 0.0);
+    vec3 half_vector = sample_ggx_vndf(wo, alpha, u);
+    vec3 back = reflect(-wo, half_vector), onward = refract(-wo, half_vector, 1.0 / eta);
+    float reflectance = dielectric_fresnel(dot(wo, half_vector), eta);
+    return (back.z > 0.0 ? reflectance * ggx_g2_over_g1(wo, back, alpha) : 0.0)
+        + (onward.z < 0.0 ? (1.0 - reflectance) * ggx_g2_over_g1(wo, onward, alpha) : 0.0);
 }
 
 vec2 estimate(uint entry, vec2 u) {
@@ -45,8 +45,8 @@ vec2 estimate(uint entry, vec2 u) {
     }
     if (entry < ANISOTROPY_TABLE) {
         uint slice = (entry - GLASS_TABLE) / COARSE_SLICE;
-        float contrast = square(MOST_CONTRAST * float(slice % GLASS_STEPS) / float(GLASS_STEPS - 1u));
-        float ior = max((1.0 + contrast) / (1.0 - contrast), LEAST_ROUGH_IOR);
+        float contrast = square(MAX_CONTRAST * float(slice % GLASS_STEPS) / float(GLASS_STEPS - 1u));
+        float ior = max((1.0 + contrast) / (1.0 - contrast), MIN_ROUGH_IOR);
         return vec2(through_glass(wo, ggx_alpha(roughness, 0.0), slice < GLASS_STEPS ? ior : 1.0 / ior, u), 0.0);
     }
     uint slice = (entry - ANISOTROPY_TABLE) / COARSE_SLICE;

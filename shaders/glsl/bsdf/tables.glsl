@@ -40,5 +40,5 @@ float sheen_albedo(float cosine, float roughness) {
 // What rough glass reflects and refracts together in one scattering.
 float glass_albedo(float cosine, float roughness, float eta) {
     uint start = GLASS_TABLE + (eta < 1.0 ? GLASS_STEPS * COARSE_SLICE : 0u);
-    return read_slices(start, GLASS_STEPS, sqrt(abs(eta - 1.0) / (eta + 1.0)) / MOST_CONTRAST, cosine, roughness).x;
+    return read_slices(start, GLASS_STEPS, sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST, cosine, roughness).x;
 }

@@ -1,4 +1,4 @@
-// One dispatch works on many meshes or trees: a row of threads for each, which strides over that job's items.
+// One dispatch works on many meshes or BVHs: a row of threads for each, which strides over that job's items.
 #include "lib/frame.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
@@ -8,7 +8,7 @@ struct JobList {
     Instances instances;
     Uints shown_slots;
     Shapes shapes;
-    uint step;  // a level of a tree, or a pass of a sort
+    uint step;  // a level of a BVH, or a pass of a sort
     uint padding;
 };
 layout(push_constant, scalar) uniform ListBlock { JobList list; };

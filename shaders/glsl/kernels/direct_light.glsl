@@ -7,7 +7,7 @@
 
 const uint SOFT_SHADOW_RAYS = 4u;
 // A point light would be invisible in a perfect mirror, and players expect a glint.
-const float LEAST_HIGHLIGHT_ROUGHNESS = 0.06;
+const float MIN_HIGHLIGHT_ROUGHNESS = 0.06;
 
 // An emitter acts as a point that moves with each sample, the same for all pixels.
 LightSample emitter_as_lamp(uint node, vec3 position) {
@@ -20,8 +20,8 @@ LightSample emitter_as_lamp(uint node, vec3 position) {
 
 // With `is_soft`, a light with a size casts several shadow rays.
 // One loop, with no copy of `frame.lights`: otherwise the emulated pipelines of NVIDIA's 580 driver end it early.
-vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
-    uint seed = start_sequence(current_pixel(), 0u, frame.seed).seed;
+vec3 direct_light(Bsdf bsdf, SurfacePoint point, bool is_soft) {
+    uint seed = start_sampler(current_pixel(), 0u, frame.seed).seed;
     vec3 radiance = vec3(0.0);
     for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + frame.lights.brightest_count);) {
         uint index = step / SOFT_SHADOW_RAYS, ray = step % SOFT_SHADOW_RAYS;
@@ -35,20 +35,20 @@ vec3 direct_light(Bsdf bsdf, Point point, bool is_soft) {
         if (is_emitter) light = emitter_as_lamp(frame.lights.brightest_emitters.at[emitter], point.position);
         else if (index < frame.lights.sun_count) light = sample_sun(frame.lights.lamps.at[index], u, is_soft);
         else light = sample_lamp(frame.lights.lamps.at[index], point.position, u, is_soft);
-        if (dot(light.direction, point.normal) <= 0.0 || !(largest(light.weight) > 0.0)) continue;
+        if (dot(light.direction, point.normal) <= 0.0 || !(max_component(light.weight) > 0.0)) continue;
 
         // An emitter's own reflection is traced, or left to the environment.
         vec3 scattered = is_emitter ? bsdf.diffuse * (max(dot(bsdf.normal, light.direction), 0.0) / PI)
             : evaluate_bsdf(bsdf, light.direction).value;
-        if (!(largest(scattered) > 0.0)) continue;
-        vec3 passed = transmittance(shadow_ray(point, light), Rules(RAY_OF_SHADOW, 0u, 0.0), true);
+        if (!(max_component(scattered) > 0.0)) continue;
+        vec3 passed = transmittance(shadow_ray(point, light), RayOptions(RAY_SHADOW, 0u, 0.0), true);
         radiance += light.weight * scattered * passed / float(rays);
     }
     return radiance;
 }
 
 // All that the specular and glass lobes reflect.
-vec3 reflected_share(Bsdf bsdf) {
+vec3 specular_reflectance(Bsdf bsdf) {
     if (!HAS_GLASS || bsdf.glass <= 0.0) return bsdf.specular_albedo;
     return bsdf.specular_albedo + bsdf.glass * glass_fresnel(bsdf, bsdf.wo.z);
 }
@@ -59,7 +59,7 @@ vec3 ambient_light(Bsdf bsdf, Surface surface, vec2 traced) {
     if (HAS_SPECULAR) {
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
         vec3 mirrored = normalize(mix(reflect(-bsdf.view, bsdf.axes[2]), bsdf.axes[2], square(surface.roughness)));
-        radiance += (1.0 - traced.x) * reflected_share(bsdf) * glossy_ambient(mirrored, surface.roughness);
+        radiance += (1.0 - traced.x) * specular_reflectance(bsdf) * glossy_ambient(mirrored, surface.roughness);
     }
     if (HAS_CLEARCOAT) {
         vec3 mirrored = reflect(-bsdf.view, bsdf.coat_normal);

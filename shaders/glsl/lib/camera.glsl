@@ -18,16 +18,16 @@ Ray camera_ray(vec2 film, vec2 lens) {
 }
 
 // How wide a ray is, which picks the texture level (Akenine-Möller et al. 2019).
-struct Cone {
+struct RayCone {
     float width;
     float spread;
 };
 
-Cone camera_cone() {
+RayCone camera_cone() {
     float size = frame.camera.pixel_size;
-    return frame.camera.is_orthographic != 0u ? Cone(size, 0.0) : Cone(0.0, size);
+    return frame.camera.is_orthographic != 0u ? RayCone(size, 0.0) : RayCone(0.0, size);
 }
 
-Cone advance(Cone cone, float distance) {
-    return Cone(cone.width + cone.spread * distance, cone.spread);
+RayCone advance(RayCone cone, float distance) {
+    return RayCone(cone.width + cone.spread * distance, cone.spread);
 }

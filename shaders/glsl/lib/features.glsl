@@ -15,6 +15,6 @@ const bool HAS_ANISOTROPY = (FEATURES & 0x200u) != 0u;
 const bool HAS_IRIDESCENCE = (FEATURES & 0x400u) != 0u;
 const bool HAS_EMITTERS = (FEATURES & 0x800u) != 0u;
 const bool DRAWS_AOV = (FEATURES & 0x1000u) != 0u;
-const bool ANSWERS_QUESTIONS = (FEATURES & 0x2000u) != 0u;
+const bool IS_RAY_QUERY = (FEATURES & 0x2000u) != 0u;
 const bool HAS_FOG = (FEATURES & 0x4000u) != 0u;
-const bool HAS_SHADOWS_APART = (FEATURES & 0x8000u) != 0u;  // something is hidden from shadow rays or from bounces
+const bool HAS_SPLIT_VISIBILITY = (FEATURES & 0x8000u) != 0u;  // something is hidden from shadow rays or from bounces

@@ -33,7 +33,7 @@ const uint SHAPE_ALL_OPAQUE = 0x200u;
 const uint SHAPE_NONE_OPAQUE = 0x400u;
 const uint SHAPE_POSED = 0x800u;
 
-// A bottom-level structure as a group of instances uses it.
+// A BLAS as a group of instances uses it.
 struct Shape {
     vec3 center;
     uint part_count;
@@ -120,7 +120,7 @@ struct Slot {
     uint sampler_index;
     uint role;
     uint uv_set;
-    float level_offset;  // log2 of the texels across a unit of UV
+    float lod_bias;  // log2 of the texels across a unit of UV
     uint padding;
 };
 READ_ONLY_ARRAY(Slots, Slot, 16);
@@ -154,7 +154,7 @@ struct Frame {
     Parts parts;
     Materials materials;
     Slots slots;
-    uvec2 tlas;  // the driver's acceleration structure, or our own tree
+    uvec2 tlas;  // the driver's acceleration structure, or our own BVH
     Vec2s albedo_tables;
     Counters rejected_samples;
     uvec2 size;

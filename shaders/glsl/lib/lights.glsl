@@ -7,7 +7,7 @@ struct Lamp {
     vec3 direction;
     float inverse_range;
     vec3 intensity;
-    float chance;  // of picking this sun
+    float probability;  // of picking this sun
     float cone_scale;
     float cone_offset;
     uvec2 padding;
@@ -36,8 +36,8 @@ struct Lights {
     uint lamp_count;  // suns included
     uint node_count;
     uint brightest_count;
-    float environment_chance;
-    float tree_chance;
+    float environment_probability;
+    float bvh_probability;
     uint has_sized_lamps;
     uint padding;
 };

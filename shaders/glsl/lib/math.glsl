@@ -5,8 +5,8 @@ const uint NONE = 0xffffffffu;
 
 float square(float x) { return x * x; }
 float saturate(float x) { return clamp(x, 0.0, 1.0); }
-float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
-float smallest(vec3 v) { return min(v.x, min(v.y, v.z)); }
+float max_component(vec3 v) { return max(v.x, max(v.y, v.z)); }
+float min_component(vec3 v) { return min(v.x, min(v.y, v.z)); }
 float average(vec3 v) { return (v.x + v.y + v.z) / 3.0; }
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
 
@@ -17,7 +17,7 @@ bool is_finite(vec3 v) {
 
 // Works at any scale, where the squared length would overflow or vanish.
 vec3 normalize_or(vec3 v, vec3 fallback) {
-    float size = largest(abs(v));
+    float size = max_component(abs(v));
     return size > 1e-36 && is_finite(v) ? normalize(v / size) : fallback;
 }
 

@@ -42,22 +42,22 @@ vec2 sobol_point(uint index, uint seed) {
     return vec2(to_unit_interval(bitfieldReverse(x)), to_unit_interval(bitfieldReverse(y)));
 }
 
-struct Sequence {
+struct Sampler {
     uint index;
     uint seed;
 };
 
-Sequence start_sequence(uvec2 pixel, uint index, uint seed) {
-    return Sequence(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y));
+Sampler start_sampler(uvec2 pixel, uint index, uint seed) {
+    return Sampler(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y));
 }
 
-vec2 next_pair(inout Sequence sequence) {
-    sequence.seed = hash(sequence.seed + 0x9e3779b9u);
-    return sobol_point(sequence.index, sequence.seed);
+vec2 next_2d(inout Sampler rng) {
+    rng.seed = hash(rng.seed + 0x9e3779b9u);
+    return sobol_point(rng.index, rng.seed);
 }
 
 // Bits that differ for every pixel, sample and dimension, with no stratification.
-uint next_bits(inout Sequence sequence) {
-    sequence.seed += 0x632be5abu;
-    return hash(sequence.seed, sequence.index);
+uint next_bits(inout Sampler rng) {
+    rng.seed += 0x632be5abu;
+    return hash(rng.seed, rng.index);
 }

@@ -1,7 +1,7 @@
 // Piecewise-constant distributions. One of `count` bins is stored as `count + 1` rising values from 0 to 1.
 #include "lib/frame.glsl"
 
-float bin_chance(Floats cdf, uint start, uint bin) {
+float bin_probability(Floats cdf, uint start, uint bin) {
     return cdf.at[start + bin + 1u] - cdf.at[start + bin];
 }
 
@@ -13,6 +13,6 @@ uint sample_bin(Floats cdf, uint start, uint count, inout float u) {
         if (cdf.at[start + middle] <= u) low = middle;
         else high = middle;
     }
-    u = min((u - cdf.at[start + low]) / bin_chance(cdf, start, low), BELOW_ONE);
+    u = min((u - cdf.at[start + low]) / bin_probability(cdf, start, low), BELOW_ONE);
     return low;
 }

@@ -11,11 +11,11 @@ float unit_sphere_cone(vec3 origin) {
 }
 
 // The density, in solid angle at `origin`, with which `sample_emitter` picks `point`.
-float emitter_pdf(Site site, uint primitive, Point point, vec3 origin) {
+float emitter_pdf(Intersection isect, uint primitive, SurfacePoint point, vec3 origin) {
     vec3 span = point.position - origin;
     vec3 direction = normalize_or(span, point.normal);
-    if (site.is_sphere) {
-        Instance instance = frame.instances.at[site.instance];
+    if (isect.is_sphere) {
+        Instance instance = frame.instances.at[isect.instance];
         mat3 object_from_world = inverse(linear_part(instance));
         float height = unit_sphere_cone(object_from_world * (origin - translation(instance)));
         if (height == 0.0 || !point.is_front) return 0.0;
@@ -24,9 +24,9 @@ float emitter_pdf(Site site, uint primitive, Point point, vec3 origin) {
         return cone_pdf(height) * abs(determinant(object_from_world * (1.0 / speed)));
     }
     float projected_area = point.area * abs(dot(point.normal, direction));
-    Floats areas = frame.parts.at[site.part].area_cdf;
-    float chance = bin_chance(areas, 0u, primitive);
-    return projected_area > 0.0 ? chance * dot(span, span) / projected_area : 0.0;
+    Floats areas = frame.parts.at[isect.part].area_cdf;
+    float probability = bin_probability(areas, 0u, primitive);
+    return projected_area > 0.0 ? probability * dot(span, span) / projected_area : 0.0;
 }
 
 LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2 u) {
@@ -46,14 +46,14 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
         hit.coordinates = sample_triangle(u);
     }
 
-    Site site = site_of(hit);
-    vec3 direction = normalize_or(point_at(site, vec3(0.0)).position - origin, vec3(0.0));
-    Point point = point_at(site, direction);
-    float pdf = emitter_pdf(site, hit.primitive, point, origin);
+    Intersection isect = resolve_hit(hit);
+    vec3 direction = normalize_or(point_at(isect, vec3(0.0)).position - origin, vec3(0.0));
+    SurfacePoint point = point_at(isect, direction);
+    float pdf = emitter_pdf(isect, hit.primitive, point, origin);
     if (!(pdf > 0.0 && pdf < FAR_AWAY)) return NO_LIGHT;
-    vec3 radiance = emission_at(site, point, direction, 0.0) * coverage(site, direction);
+    vec3 radiance = emission_at(isect, point, direction, 0.0) * coverage(isect, direction);
     // No other ray finds an emitter that is hidden from both shadows and bounces.
     uint seen_by = frame.shapes.at[instance.shape].flags << 4;
-    bool is_alone = HAS_SHADOWS_APART && (seen_by & (RAY_OF_SHADOW | RAY_OF_BOUNCE)) == 0u;
-    return LightSample(direction, radiance / pdf, is_alone ? 0.0 : pdf, false, clear_of_surface(point, -direction));
+    bool is_alone = HAS_SPLIT_VISIBILITY && (seen_by & (RAY_SHADOW | RAY_BOUNCE)) == 0u;
+    return LightSample(direction, radiance / pdf, is_alone ? 0.0 : pdf, false, offset_from_surface(point, -direction));
 }

@@ -41,8 +41,8 @@ vec2 row_heights(Environment map, uint row) {
 
 float texel_pdf(Environment map, uvec2 texel) {
     uint stride = map.size.x + 1u;
-    float chance = bin_chance(map.cdfs, map.size.y * stride, texel.y) * bin_chance(map.cdfs, texel.y * stride, texel.x);
-    return chance * float(map.size.x) / (2.0 * PI * row_heights(map, texel.y).y);
+    float probability = bin_probability(map.cdfs, map.size.y * stride, texel.y) * bin_probability(map.cdfs, texel.y * stride, texel.x);
+    return probability * float(map.size.x) / (2.0 * PI * row_heights(map, texel.y).y);
 }
 
 float environment_pdf(Environment map, vec3 direction) {

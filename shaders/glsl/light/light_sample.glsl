@@ -10,8 +10,8 @@ struct LightSample {
 
 const LightSample NO_LIGHT = LightSample(vec3(0.0, 1.0, 0.0), vec3(0.0), 0.0, true, vec3(0.0));
 
-Ray shadow_ray(Point point, LightSample light) {
-    Ray ray = ray_from(point, light.direction);
+Ray shadow_ray(SurfacePoint point, LightSample light) {
+    Ray ray = spawn_ray(point, light.direction);
     if (light.is_distant) return ray;
     vec3 span = light.position - ray.origin;
     ray.direction = normalize_or(span, light.direction);

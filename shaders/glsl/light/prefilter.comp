@@ -34,7 +34,7 @@ void main() {
         vec2 u = sobol_point(i / 2u, 1u);
         float ignored;
         vec3 local = i % 2u == 0u ? sample_environment(job.map, u, ignored) * axes
-            : is_diffuse ? sample_cosine(u) : reflect(-UP, sample_visible_facet(UP, alpha, u));
+            : is_diffuse ? sample_cosine(u) : reflect(-UP, sample_ggx_vndf(UP, alpha, u));
         if (local.z <= 0.0) continue;
         float lobe_pdf = is_diffuse ? local.z / PI : ggx_reflection_pdf(UP, normalize(local + UP), alpha);
         float weight = lobe_pdf * (is_diffuse ? 1.0 : local.z) / (lobe_pdf + environment_pdf(job.map, axes * local));

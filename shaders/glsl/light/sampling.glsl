@@ -2,68 +2,68 @@
 #include "light/emitters.glsl"
 #include "light/environment.glsl"
 #include "light/lamps.glsl"
-#include "light/tree.glsl"
+#include "light/bvh.glsl"
 
 LightSample sample_light(vec3 position, float pick, vec2 u) {
     Lights lights = frame.lights;
     LightSample light = NO_LIGHT;
-    float chance = 1.0;
-    if (pick < lights.tree_chance) {
-        LightNode leaf = lights.nodes.at[pick_leaf(position, pick / lights.tree_chance, chance)];
-        chance *= lights.tree_chance;
+    float probability = 1.0;
+    if (pick < lights.bvh_probability) {
+        LightNode leaf = lights.nodes.at[pick_leaf(position, pick / lights.bvh_probability, probability)];
+        probability *= lights.bvh_probability;
         if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, position, u);
         else light = sample_lamp(lights.lamps.at[leaf.index], position, u, true);
-    } else if (pick < lights.tree_chance + lights.environment_chance) {
-        chance = lights.environment_chance;
+    } else if (pick < lights.bvh_probability + lights.environment_probability) {
+        probability = lights.environment_probability;
         light.direction = sample_environment(frame.environment, u, light.pdf);
         if (light.pdf > 0.0) light.weight = environment_radiance(frame.environment, light.direction) / light.pdf;
     } else if (lights.sun_count > 0u) {
         uint sun = 0u;
-        pick -= lights.tree_chance + lights.environment_chance;
-        while (sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].chance) {
-            pick -= lights.lamps.at[sun++].chance;
+        pick -= lights.bvh_probability + lights.environment_probability;
+        while (sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].probability) {
+            pick -= lights.lamps.at[sun++].probability;
         }
-        chance = lights.lamps.at[sun].chance;
+        probability = lights.lamps.at[sun].probability;
         light = sample_sun(lights.lamps.at[sun], u, true);
     }
-    light.weight /= chance;
-    light.pdf *= chance;
+    light.weight /= probability;
+    light.pdf *= probability;
     return light;
 }
 
 // Where a ray was scattered, and with what density. A density of 0 means that no light sample competes with it.
-struct Scatterer {
+struct PreviousVertex {
     vec3 position;
     float pdf;
 };
 
-float bsdf_share(Scatterer from, float light_pdf) {
+float bsdf_mis_weight(PreviousVertex from, float light_pdf) {
     return from.pdf > 0.0 ? mis_weight(from.pdf, light_pdf) : 1.0;
 }
 
 // What a ray that leaves the scene finds.
-vec3 distant_light(Scatterer from, vec3 direction) {
-    float pdf = from.pdf > 0.0 ? frame.lights.environment_chance * environment_pdf(frame.environment, direction) : 0.0;
-    vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_share(from, pdf);
+vec3 distant_light(PreviousVertex from, vec3 direction) {
+    float pdf = from.pdf > 0.0 ? frame.lights.environment_probability * environment_pdf(frame.environment, direction) : 0.0;
+    vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_mis_weight(from, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
         if (!is_within_sun(sun, direction)) continue;
-        radiance += sun_radiance(sun) * bsdf_share(from, sun.chance * cone_pdf(sun.size));
+        radiance += sun_radiance(sun) * bsdf_mis_weight(from, sun.probability * cone_pdf(sun.size));
     }
     return radiance;
 }
 
 // The share of an emitter's radiance that belongs to the ray which hit it.
-float emitter_share(Scatterer from, Site site, uint primitive, Point point) {
-    uint emitter = frame.parts.at[site.part].emitter;
+float emitter_mis_weight(PreviousVertex from, Intersection isect, uint primitive, SurfacePoint point) {
+    uint emitter = frame.parts.at[isect.part].emitter;
     if (!HAS_EMITTERS || from.pdf == 0.0 || emitter == NONE) return 1.0;
-    uint node = frame.lights.emitter_nodes.at[frame.instances.at[site.instance].first_emitter + emitter];
-    float chance = frame.lights.tree_chance * leaf_chance(node, from.position);
-    return bsdf_share(from, chance * emitter_pdf(site, primitive, point, from.position));
+    uint node = frame.lights.emitter_nodes.at[frame.instances.at[isect.instance].first_emitter + emitter];
+    float probability = frame.lights.bvh_probability * leaf_probability(node, from.position);
+    return bsdf_mis_weight(from, probability * emitter_pdf(isect, primitive, point, from.position));
 }
 
 // The light of the sized lamps that a ray passes within `reach`. They are not in the TLAS, and block nothing.
-vec3 lamps_along(Scatterer from, Ray ray, float reach) {
+vec3 lamps_along(PreviousVertex from, Ray ray, float reach) {
     vec3 radiance = vec3(0.0);
     uint node = 0u;
     while (frame.lights.has_sized_lamps != 0u && node < frame.lights.node_count) {
@@ -74,8 +74,8 @@ vec3 lamps_along(Scatterer from, Ray ray, float reach) {
             Lamp lamp = frame.lights.lamps.at[bounds.index];
             float height = lamp_cone_height(lamp, from.position);
             if (height > 0.0) {
-                float pdf = frame.lights.tree_chance * leaf_chance(node, from.position) * cone_pdf(height);
-                radiance += lamp_radiance(lamp, from.position) * bsdf_share(from, pdf);
+                float pdf = frame.lights.bvh_probability * leaf_probability(node, from.position) * cone_pdf(height);
+                radiance += lamp_radiance(lamp, from.position) * bsdf_mis_weight(from, pdf);
             }
         }
         node = is_crossed ? node + 1u : bounds.next;

@@ -3,7 +3,7 @@
 #include "trace/tracer.glsl"
 
 // Behind more layers than this, a light counts as hidden and a camera ray as ended.
-const uint MOST_LAYERS = 32u;
+const uint MAX_LAYERS = 32u;
 
 // Steps past a layer, and past its twin on a shared edge.
 float just_after(float t) {
@@ -11,39 +11,39 @@ float just_after(float t) {
 }
 
 // What reaches the end of a ray that has been answered. Only windows let light through, unless `any_glass` does.
-vec3 transmittance(Shadow shadow, bool any_glass) {
+vec3 transmittance(ShadowRay shadow, bool any_glass) {
     if (shadow.is_blocked) return vec3(0.0);
     Ray ray = shadow.ray;
-    Rules rules = Rules(shadow.rules.flags & ~RAY_SKIPS_LAYERS, shadow.rules.seed, 0.0);
-    bool composites = HAS_BLENDING && (rules.flags & RAY_BLENDS_AT_RANDOM) == 0u;
-    if (!(HAS_GLASS || composites) || (rules.flags & RAY_CROSSED_A_LAYER) == 0u) return vec3(1.0);
+    RayOptions options = RayOptions(shadow.options.flags & ~RAY_SKIPS_LAYERS, shadow.options.seed, 0.0);
+    bool composites = HAS_BLENDING && (options.flags & RAY_STOCHASTIC_ALPHA) == 0u;
+    if (!(HAS_GLASS || composites) || (options.flags & RAY_CROSSED_A_LAYER) == 0u) return vec3(1.0);
 
     // Layers are taken in order here, where a custom material can be called and none is counted twice.
     vec3 passed = vec3(1.0);
-    for (uint layer = 0u; layer < MOST_LAYERS && largest(passed) > 0.0; layer++) {
-        Hit hit = trace_closest(ray, rules);
+    for (uint layer = 0u; layer < MAX_LAYERS && max_component(passed) > 0.0; layer++) {
+        Hit hit = trace_closest(ray, options);
         if (hit.instance == NONE) return passed;
-        Site site = site_of(hit);
+        Intersection isect = resolve_hit(hit);
         vec3 through = vec3(0.0);
-        if (HAS_GLASS && has_flag(site, MATERIAL_GLASS)) {
-            Point point = point_at(site, ray.direction);
-            bool has_volume = has_flag(site, MATERIAL_VOLUME);
-            Surface surface = surface_at(site, point, ray.direction, 0.0, true);
+        if (HAS_GLASS && has_flag(isect, MATERIAL_GLASS)) {
+            SurfacePoint point = point_at(isect, ray.direction);
+            bool has_volume = has_flag(isect, MATERIAL_VOLUME);
+            Surface surface = surface_at(isect, point, ray.direction, 0.0, true);
             // Every face is met as if from outside, since an unbent ray has no critical angle.
             Bsdf bsdf = make_bsdf(surface, point.normal, -ray.direction, true, has_volume);
-            if (any_glass || is_window(bsdf)) through = straight_transmittance(bsdf);
+            if (any_glass || is_thin_dielectric(bsdf)) through = straight_transmittance(bsdf);
             if (has_volume && !point.is_front) {
-                through *= exp(-frame.materials.at[site.material].absorption * (hit.t - rules.layers_after));
+                through *= exp(-frame.materials.at[isect.material].absorption * (hit.t - options.layers_after));
             }
         }
-        passed *= composites ? mix(vec3(1.0), through, coverage(site, ray.direction)) : through;
-        rules.layers_after = just_after(hit.t);
+        passed *= composites ? mix(vec3(1.0), through, coverage(isect, ray.direction)) : through;
+        options.layers_after = just_after(hit.t);
     }
     return vec3(0.0);
 }
 
-vec3 transmittance(Ray ray, Rules rules, bool any_glass) {
-    Shadow shadow = shadow_along(ray, rules);
+vec3 transmittance(Ray ray, RayOptions options, bool any_glass) {
+    ShadowRay shadow = make_shadow_ray(ray, options);
     trace_shadow(shadow);
     return transmittance(shadow, any_glass);
 }

@@ -2,7 +2,7 @@
 
 // What ray generation hands to a material's callable shader, which fetches the rest of the hit itself.
 struct MaterialCall {
-    Site site;
+    Intersection isect;
     vec3 direction;
     float footprint;
     Surface surface;

@@ -3,16 +3,16 @@
 #include "generated/cutouts.glsl"
 
 // The share of rays that the surface stops here: 0 or 1, unless it is blended.
-float coverage(Site site, vec3 direction) {
+float coverage(Intersection isect, vec3 direction) {
     if (!HAS_CUTOUTS && !HAS_BLENDING) return 1.0;
-    Material material = frame.materials.at[site.material];
+    Material material = frame.materials.at[isect.material];
     if ((material.flags & (MATERIAL_MASK | MATERIAL_BLEND)) == 0u) return 1.0;
 
-    float alpha = material.alpha * vertex_color_at(site).a;
-    if (is_tinted(site)) alpha *= frame.tints.at[site.instance].alpha;
-    if (HAS_TEXTURES && material.alpha_slot != NONE) alpha *= read_slot(material.alpha_slot, site, 0.0).a;
+    float alpha = material.alpha * vertex_color_at(isect).a;
+    if (is_tinted(isect)) alpha *= frame.tints.at[isect.instance].alpha;
+    if (HAS_TEXTURES && material.alpha_slot != NONE) alpha *= read_slot(material.alpha_slot, isect, 0.0).a;
     if (HAS_CUSTOM_MATERIALS && has_custom_cutout(material.custom)) {
-        alpha *= custom_cutout(material.custom, material_hit(site, direction, 0.0));
+        alpha *= custom_cutout(material.custom, material_hit(isect, direction, 0.0));
     }
     return (material.flags & MATERIAL_MASK) != 0u ? float(alpha >= material.alpha_cutoff) : saturate(alpha);
 }

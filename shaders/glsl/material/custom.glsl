@@ -5,8 +5,8 @@
 
 layout(location = 0) callableDataEXT MaterialCall call;
 
-void run_custom_material(uint custom, Site site, vec3 direction, float footprint, inout Surface surface) {
-    call = MaterialCall(site, direction, footprint, surface);
+void run_custom_material(uint custom, Intersection isect, vec3 direction, float footprint, inout Surface surface) {
+    call = MaterialCall(isect, direction, footprint, surface);
     executeCallableEXT(custom, 0);
     surface = call.surface;
 }
@@ -15,13 +15,13 @@ void run_custom_material(uint custom, Site site, vec3 direction, float footprint
 // Defines `void custom_surface(uint, MaterialHit, inout Surface)`.
 #include "generated/surfaces.glsl"
 
-void run_custom_material(uint custom, Site site, vec3 direction, float footprint, inout Surface surface) {
-    custom_surface(custom, material_hit(site, direction, footprint), surface);
+void run_custom_material(uint custom, Intersection isect, vec3 direction, float footprint, inout Surface surface) {
+    custom_surface(custom, material_hit(isect, direction, footprint), surface);
 }
 #endif
 
 // Brings whatever a shader wrote back into the ranges that the BSDF assumes.
-void tame(inout Surface surface, Point point) {
+void clamp_surface(inout Surface surface, SurfacePoint point) {
     surface.base_color = clamp(surface.base_color, 0.0, 1.0);
     surface.metallic = saturate(surface.metallic);
     surface.roughness = saturate(surface.roughness);

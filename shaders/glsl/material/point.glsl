@@ -1,7 +1,7 @@
 // A hit's geometry in world space. It is rebuilt from barycentrics, since origin + t × direction drifts.
-#include "material/site.glsl"
+#include "material/intersection.glsl"
 
-struct Point {
+struct SurfacePoint {
     vec3 position;
     vec3 object_position;
     vec3 normal;  // geometric, on the ray's side
@@ -15,21 +15,21 @@ mat3 normal_matrix(Instance instance) {
     return cofactors(linear_part(instance)) * ((instance.flags & INSTANCE_MIRRORED) != 0u ? -1.0 : 1.0);
 }
 
-Point point_at(Site site, vec3 direction) {
-    Instance instance = frame.instances.at[site.instance];
+SurfacePoint point_at(Intersection isect, vec3 direction) {
+    Instance instance = frame.instances.at[isect.instance];
     mat3 linear = linear_part(instance);
-    Point point;
+    SurfacePoint point;
     vec3 object_normal, magnitude;
-    if (site.is_sphere) {
-        point.object_position = site.weights;
-        object_normal = 8.0 * PI * site.weights;
+    if (isect.is_sphere) {
+        point.object_position = isect.weights;
+        object_normal = 8.0 * PI * isect.weights;
         magnitude = vec3(4.0);
     } else {
-        mat3 corners = corner_positions(site);
+        mat3 corners = corner_positions(isect);
         vec3 first = corners[1] - corners[0], second = corners[2] - corners[0];
-        point.object_position = corners[0] + (site.weights.y * first + site.weights.z * second);
+        point.object_position = corners[0] + (isect.weights.y * first + isect.weights.z * second);
         object_normal = cross(first, second);
-        magnitude = abs(point.object_position) + largest(abs(first) + abs(second));
+        magnitude = abs(point.object_position) + max_component(abs(first) + abs(second));
     }
     point.position = linear * point.object_position + translation(instance);
     vec3 scaled_normal = normal_matrix(instance) * object_normal;
@@ -44,46 +44,46 @@ Point point_at(Site site, vec3 direction) {
 }
 
 // A point just clear of the surface, on the side that `direction` leaves by.
-vec3 clear_of_surface(Point point, vec3 direction) {
+vec3 offset_from_surface(SurfacePoint point, vec3 direction) {
     return point.position + point.normal * (dot(direction, point.normal) >= 0.0 ? point.error : -point.error);
 }
 
-Ray ray_from(Point point, vec3 direction) {
-    return Ray(clear_of_surface(point, direction), 0.0, direction, FAR_AWAY);
+Ray spawn_ray(SurfacePoint point, vec3 direction) {
+    return Ray(offset_from_surface(point, direction), 0.0, direction, FAR_AWAY);
 }
 
-vec3 front_normal(Point point) {
+vec3 front_normal(SurfacePoint point) {
     return point.is_front ? point.normal : -point.normal;
 }
 
 // The interpolated normal of the front side.
-vec3 smooth_normal(Site site, Point point) {
-    if ((frame.parts.at[site.part].flags & PART_NORMALS) == 0u) return front_normal(point);
-    Uvec2s directions = frame.parts.at[site.part].directions;
+vec3 smooth_normal(Intersection isect, SurfacePoint point) {
+    if ((frame.parts.at[isect.part].flags & PART_NORMALS) == 0u) return front_normal(point);
+    Uvec2s directions = frame.parts.at[isect.part].directions;
     vec3 normal = vec3(0.0);
     [[unroll]] for (int corner = 0; corner < 3; corner++) {
-        normal += site.weights[corner] * unpack_direction(directions.at[site.vertices[corner]].x);
+        normal += isect.weights[corner] * unpack_direction(directions.at[isect.vertices[corner]].x);
     }
-    return normalize_or(normal_matrix(frame.instances.at[site.instance]) * normal, front_normal(point));
+    return normalize_or(normal_matrix(frame.instances.at[isect.instance]) * normal, front_normal(point));
 }
 
 // Tangent, bitangent and `normal`. Without vertex tangents, they follow the triangle's UVs.
-mat3 tangent_frame(Site site, vec3 normal, uint uv_set) {
-    Instance instance = frame.instances.at[site.instance];
+mat3 tangent_frame(Intersection isect, vec3 normal, uint uv_set) {
+    Instance instance = frame.instances.at[isect.instance];
     vec3 tangent = vec3(0.0);
     bool is_left_handed = false;
-    if (site.is_sphere) {
-        tangent = vec3(site.weights.z, 0.0, -site.weights.x);
-    } else if ((frame.parts.at[site.part].flags & PART_TANGENTS) != 0u) {
-        Uvec2s directions = frame.parts.at[site.part].directions;
+    if (isect.is_sphere) {
+        tangent = vec3(isect.weights.z, 0.0, -isect.weights.x);
+    } else if ((frame.parts.at[isect.part].flags & PART_TANGENTS) != 0u) {
+        Uvec2s directions = frame.parts.at[isect.part].directions;
         [[unroll]] for (int corner = 0; corner < 3; corner++) {
-            uint bits = directions.at[site.vertices[corner]].y;
-            tangent += site.weights[corner] * unpack_direction(bits);
+            uint bits = directions.at[isect.vertices[corner]].y;
+            tangent += isect.weights[corner] * unpack_direction(bits);
             is_left_handed = (bits & 1u) != 0u;
         }
     } else {
-        mat3 corners = corner_positions(site);
-        mat3x2 uvs = corner_uvs(site, uv_set);
+        mat3 corners = corner_positions(isect);
+        mat3x2 uvs = corner_uvs(isect, uv_set);
         vec2 first = uvs[1] - uvs[0], second = uvs[2] - uvs[0];
         float winding = first.x * second.y - first.y * second.x;
         tangent = sign(winding) * (second.y * (corners[1] - corners[0]) - first.y * (corners[2] - corners[0]));

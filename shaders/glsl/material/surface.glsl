@@ -45,18 +45,18 @@ void apply_texture(uint role, vec4 texel, uint index, mat3 axes, inout Surface s
 }
 
 // `width` is the ray's. With `sharp_emission`, emission is read as a light sample reads it.
-Surface surface_at(Site site, Point point, vec3 direction, float width, bool sharp_emission) {
-    Material material = frame.materials.at[site.material];
+Surface surface_at(Intersection isect, SurfacePoint point, vec3 direction, float width, bool sharp_emission) {
+    Material material = frame.materials.at[isect.material];
     float footprint = footprint_of(point, direction, width);
-    vec3 normal = smooth_normal(site, point);
+    vec3 normal = smooth_normal(isect, point);
     mat3 axes = mat3(vec3(0.0), vec3(0.0), normal);
     if ((HAS_TEXTURES || HAS_ANISOTROPY) && (material.flags & MATERIAL_NEEDS_TANGENTS) != 0u) {
-        axes = tangent_frame(site, normal, material.tangent_uv_set);
+        axes = tangent_frame(isect, normal, material.tangent_uv_set);
     }
     if (!point.is_front) axes = -axes;
 
-    Surface surface = Surface(material.base_color * vertex_color_at(site).rgb, material.metallic, material.roughness,
-        axes[2], emission_at(site, point, direction, sharp_emission ? 0.0 : footprint), 1.0, material.ior,
+    Surface surface = Surface(material.base_color * vertex_color_at(isect).rgb, material.metallic, material.roughness,
+        axes[2], emission_at(isect, point, direction, sharp_emission ? 0.0 : footprint), 1.0, material.ior,
         material.specular, material.specular_color, material.transmission, material.clearcoat,
         material.clearcoat_roughness, axes[2], material.sheen_color, material.sheen_roughness, material.anisotropy,
         vec3(0.0), material.iridescence, material.iridescence_ior, material.iridescence_thickness.y);
@@ -66,18 +66,18 @@ Surface surface_at(Site site, Point point, vec3 direction, float width, bool sha
     [[dont_unroll]] for (uint i = 0u; HAS_TEXTURES && i < material.slot_count; i++) {
         uint slot = material.first_slot + i, role = frame.slots.at[slot].role;
         if (role >= ROLE_EMISSION) break;
-        apply_texture(role, read_slot(slot, site, footprint), site.material, axes, surface, stretch);
+        apply_texture(role, read_slot(slot, isect, footprint), isect.material, axes, surface, stretch);
     }
     surface.anisotropy_direction = axes * vec3(stretch, 0.0);
 
     if (HAS_CUSTOM_MATERIALS && material.custom != NONE) {
-        run_custom_material(material.custom, site, direction, footprint, surface);
-        tame(surface, point);
+        run_custom_material(material.custom, isect, direction, footprint, surface);
+        clamp_surface(surface, point);
     }
-    if (is_tinted(site)) surface.base_color *= frame.tints.at[site.instance].color;
+    if (is_tinted(isect)) surface.base_color *= frame.tints.at[isect.instance].color;
     return surface;
 }
 
-bool has_flag(Site site, uint flag) {
-    return (frame.materials.at[site.material].flags & flag) != 0u;
+bool has_flag(Intersection isect, uint flag) {
+    return (frame.materials.at[isect.material].flags & flag) != 0u;
 }

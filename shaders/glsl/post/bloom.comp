@@ -9,7 +9,7 @@ layout(local_size_x_id = 1, local_size_y_id = 2) in;
 struct BloomJob {
     uint source;
     uint target;
-    float coarse_share;  // on the way up, the weight of `source` against what `target` holds; 0 on the way down
+    float coarse_weight;  // on the way up, the weight of `source` against what `target` holds; 0 on the way down
 };
 layout(push_constant, scalar) uniform JobBlock { BloomJob job; };
 
@@ -27,7 +27,7 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(float_images[job.target])))) return;
     vec3 color;
-    if (job.coarse_share == 0.0) color = shrunk(job.source, pixel);
-    else color = mix(load_clamped(job.target, pixel), enlarged(job.source, pixel), job.coarse_share);
+    if (job.coarse_weight == 0.0) color = shrunk(job.source, pixel);
+    else color = mix(load_clamped(job.target, pixel), enlarged(job.source, pixel), job.coarse_weight);
     imageStore(float_images[job.target], pixel, vec4(color, 1.0));
 }

@@ -36,7 +36,7 @@ vec2 measure_cell(uvec2 cell) {
 }
 
 // The subject is mostly in the middle, and a dim backdrop must not wash it out.
-float say_of_cell(uvec2 cell) {
+float weight_of_cell(uvec2 cell) {
     vec2 from_middle = (vec2(cell) + 0.5) / float(GRID) - 0.5;
     return exp(-CENTRE_WEIGHTING * dot(from_middle, from_middle));
 }
@@ -47,7 +47,7 @@ void main() {
         uvec2 place = uvec2(cell % GRID, cell / GRID);
         vec2 measured = measure_cell(place);
         // An empty background has no say. Averaging roots keeps both deep shadows and lamps from ruling.
-        if (measured.y > 0.0) total += vec2(sqrt(sqrt(measured.x)), 1.0) * measured.y * say_of_cell(place);
+        if (measured.y > 0.0) total += vec2(sqrt(sqrt(measured.x)), 1.0) * measured.y * weight_of_cell(place);
     }
     totals[gl_LocalInvocationIndex] = total;
     barrier();

@@ -9,8 +9,8 @@ layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
 READ_ONLY_ARRAY(Stops, float, 4);
 
-const uint LOOK_SIGNED = 1u;
-const uint LOOK_HEAT = 2u;
+const uint DISPLAY_SIGNED = 1u;
+const uint DISPLAY_HEAT = 2u;
 
 const uint CURVE_NEUTRAL = 1u;
 const uint CURVE_AGX = 2u;
@@ -22,18 +22,18 @@ struct ToneMapJob {
     uint is_metered;
     float stops;
     uint curve;
-    uint look;
+    uint display_mode;
     uint bloom;  // an image of half the size
-    float bloom_share;
+    float bloom_weight;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
 
 // The Khronos PBR Neutral specification.
 vec3 neutral(vec3 color) {
     const float REFLECTANCE = 0.04, KNEE = 0.8 - REFLECTANCE, DESATURATION = 0.15;
-    float darkest = smallest(color);
+    float darkest = min_component(color);
     color -= darkest < 2.0 * REFLECTANCE ? darkest - square(darkest) / (4.0 * REFLECTANCE) : REFLECTANCE;
-    float peak = largest(color);
+    float peak = max_component(color);
     if (peak <= KNEE) return color;
     float compressed = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
     return mix(vec3(compressed), color * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
@@ -52,12 +52,12 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(byte_images[job.target])))) return;
     vec3 color = imageLoad(float_images[job.source], pixel).rgb;
-    if (job.look == LOOK_SIGNED) {
+    if (job.display_mode == DISPLAY_SIGNED) {
         color = 0.5 + 0.5 * color * exp2(job.stops);
-    } else if (job.look == LOOK_HEAT) {
+    } else if (job.display_mode == DISPLAY_HEAT) {
         color = 3.0 * color.r * exp2(job.stops) - vec3(0.0, 1.0, 2.0);
     } else {
-        if (job.bloom_share > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_share);
+        if (job.bloom_weight > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_weight);
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
     }

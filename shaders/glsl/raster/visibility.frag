@@ -10,7 +10,7 @@ layout(location = 0) out uvec4 visibility;
 void main() {
     if (HAS_CUTOUTS) {
         vec3 direction = frame.camera.is_orthographic != 0u ? frame.camera.forward : normalize(from_camera);
-        if (coverage(site_of(Hit(0.0, names.x, names.y, names.z, weights)), direction) == 0.0) discard;
+        if (coverage(resolve_hit(Hit(0.0, names.x, names.y, names.z, weights)), direction) == 0.0) discard;
     }
     visibility = uvec4(names, 1u);
 }

@@ -8,7 +8,7 @@ layout(location = 1) out vec2 weights;
 layout(location = 2) out vec3 from_camera;
 
 // Reversed floating-point depth stays precise however near this is.
-const float LEAST_NEAR = 1e-7;
+const float MIN_NEAR = 1e-7;
 
 void main() {
     uvec2 drawn = Uvec2s(launch.job).at[gl_InstanceIndex];  // the instance and the geometry
@@ -24,7 +24,7 @@ void main() {
     from_camera = linear_part(instance) * position + (translation(instance) - camera.position);
     vec3 view = from_camera * mat3(camera.right, -camera.up, camera.forward);
     vec2 depth = camera.is_orthographic != 0u ? vec2((camera.far - view.z) / (camera.far - camera.near), 1.0)
-        : vec2(max(camera.near, LEAST_NEAR), view.z);
+        : vec2(max(camera.near, MIN_NEAR), view.z);
     vec2 shift = (1.0 - 2.0 * launch.jitter) / vec2(frame.size);
     gl_Position = vec4(view.xy / camera.half_extent + shift * depth.y, depth);
 }

@@ -1,4 +1,4 @@
-// The `compute` tracer: a tree of instances over trees of triangles, walked with one stack.
+// The `compute` tracer: a BVH of instances over BVHs of triangles, walked with one stack.
 //
 // A ray takes the three nearest children of a node in order, and then the rest. An entry of the stack is a link and
 // a key, which has a bit for every child that the entry stands for.
@@ -6,110 +6,110 @@
 #include "trace/sphere_candidate.glsl"
 #include "trace/wide_node.glsl"
 
-const bool TAKES_SHADOWS_ALONG = true;
+const bool FUSES_SHADOW_RAYS = true;
 
-// Each level leaves up to two entries behind. The top level has at most 12.
-const int STACK_ENTRIES = 2 * (MOST_TREE_LEVELS + 12);
+// Each level leaves up to two entries behind. The TLAS has at most 12.
+const int STACK_ENTRIES = 2 * (MAX_BVH_LEVELS + 12);
 
 const uint TO_NODE = 0u;
 const uint TO_LEAF = 1u;
 const uint TO_STACK = 2u;
 
-// Where a ray is in the trees.
-struct Walk {
-    Cells tree;
+// Where a ray is in the BVHs.
+struct Traversal {
+    BvhNodes bvh;
     BoxRay boxes;
-    uint cell;
+    uint node_index;
     uint next;
     int instance_floor;  // the stack's height on entering the instance, or -1 outside one
 };
 
-Walk at_the_top(Ray ray) {
-    return Walk(Cells(frame.tlas), box_ray(ray.origin, ray.direction), 0u, TO_NODE, -1);
+Traversal start_at_tlas(Ray ray) {
+    return Traversal(BvhNodes(frame.tlas), box_ray(ray.origin, ray.direction), 0u, TO_NODE, -1);
 }
 
-void go_to_child(inout Walk walk, uint link, uint child) {
-    walk.cell = first_cell(link) + child;
-    walk.next = child < node_count(link) ? TO_NODE : child < child_count(link) ? TO_LEAF : TO_STACK;
+void go_to_child(inout Traversal traversal, uint link, uint child) {
+    traversal.node_index = first_child(link) + child;
+    traversal.next = child < node_count(link) ? TO_NODE : child < child_count(link) ? TO_LEAF : TO_STACK;
 }
 
-// Goes into a mesh's tree. A sphere is tested at once.
-void enter_instance(Cell leaf, Ray ray, int top, bool trusts_opaque,
-    inout Walk walk, inout Visit visit, inout Rules rules, inout Hit closest) {
+// Goes into a mesh's BVH. A sphere is tested at once.
+void enter_instance(BvhNode leaf, Ray ray, int top, bool trusts_opaque,
+    inout Traversal traversal, inout InstanceRay instance_ray, inout RayOptions options, inout Hit closest) {
     uvec4 about = leaf.words[3];
-    if ((about.w & instance_mask(rules)) == 0u) return;
+    if ((about.w & instance_mask(options)) == 0u) return;
     vec4 x = uintBitsToFloat(leaf.words[0]), y = uintBitsToFloat(leaf.words[1]), z = uintBitsToFloat(leaf.words[2]);
     mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
     // Translating first keeps precision far from the origin.
     Ray local = Ray((ray.origin - vec3(x.w, y.w, z.w)) * rows, ray.t_min, ray.direction * rows, closest.t);
     if (HAS_SPHERES && (about.w & SHAPE_SPHERE) != 0u) {
         bool is_opaque = (!HAS_CANDIDATES || (about.w & SHAPE_ALL_OPAQUE) != 0u) && trusts_opaque;
-        hit_sphere(local, about.z, is_opaque, ray.direction, rules, closest);
+        hit_sphere(local, about.z, is_opaque, ray.direction, options, closest);
     } else {
-        walk = Walk(Cells(about.xy), box_ray(local.origin, local.direction), 0u, TO_NODE, top);
-        visit = Visit(about.z, about.w, local.direction, shear_along(local.direction, walk.boxes.inverse_direction));
+        traversal = Traversal(BvhNodes(about.xy), box_ray(local.origin, local.direction), 0u, TO_NODE, top);
+        instance_ray = InstanceRay(about.z, about.w, local.direction, shear_along(local.direction, traversal.boxes.inverse_direction));
     }
 }
 
-Hit nothing_yet(Ray ray) {
+Hit no_hit_yet(Ray ray) {
     Hit closest = MISS;
     closest.t = ray.t_max;
     return closest;
 }
 
 // One loop serves both rays, so a thread whose shadow ray is short or absent does not wait for its neighbours'.
-Hit find_hit(inout Shadow shadow, Ray main_ray, inout Rules main_rules, bool any_will_do) {
-    Ray ray = shadow.is_waiting ? shadow.ray : main_ray;
-    Rules rules = shadow.is_waiting ? shadow.rules : main_rules;
-    bool trusts_opaque = !tests_every_candidate(rules);
-    Hit closest = nothing_yet(ray);
-    Walk walk = at_the_top(ray);
-    Visit visit = Visit(0u, 0u, vec3(0.0), Shear(vec3(0.0), vec3(0.0)));
+Hit find_hit(inout ShadowRay shadow, Ray main_ray, inout RayOptions main_options, bool accepts_any_hit) {
+    Ray ray = shadow.is_pending ? shadow.ray : main_ray;
+    RayOptions options = shadow.is_pending ? shadow.options : main_options;
+    bool trusts_opaque = !tests_every_candidate(options);
+    Hit closest = no_hit_yet(ray);
+    Traversal traversal = start_at_tlas(ray);
+    InstanceRay instance_ray = InstanceRay(0u, 0u, vec3(0.0), Shear(vec3(0.0), vec3(0.0)));
     uvec2 stack[STACK_ENTRIES];
     int top = 0;
 
     while (true) {
-        if (walk.next == TO_NODE) {
-            Cell node = walk.tree.at[walk.cell];
-            uvec4 keys[2] = visit_node(node, walk.boxes);
+        if (traversal.next == TO_NODE) {
+            BvhNode node = traversal.bvh.at[traversal.node_index];
+            uvec4 keys[2] = visit_node(node, traversal.boxes);
             uint link = node.words[0].w, reach = last_key_within(closest.t);
-            uint first = least_key(keys, 0u), second = least_key(keys, first + 1u);
+            uint first = min_key(keys, 0u), second = min_key(keys, first + 1u);
             if (second <= reach) {
-                uint third = least_key(keys, second + 1u);
+                uint third = min_key(keys, second + 1u);
                 if (third <= reach) stack[top++] = uvec2(link, third | entered_bits(keys) & ~(first | second));
                 stack[top++] = uvec2(link, second);
             }
-            go_to_child(walk, link, child_of(first));
-            if (first > reach) walk.next = TO_STACK;
+            go_to_child(traversal, link, child_of(first));
+            if (first > reach) traversal.next = TO_STACK;
         }
-        if (walk.next == TO_LEAF) {
-            Cell leaf = walk.tree.at[walk.cell];
-            walk.next = TO_STACK;
-            if (walk.instance_floor < 0) enter_instance(leaf, ray, top, trusts_opaque, walk, visit, rules, closest);
-            else hit_pair(leaf, walk.boxes.origin, visit, ray, trusts_opaque, rules, closest);
-            if ((any_will_do || shadow.is_waiting) && closest.instance != NONE) top = 0;
+        if (traversal.next == TO_LEAF) {
+            BvhNode leaf = traversal.bvh.at[traversal.node_index];
+            traversal.next = TO_STACK;
+            if (traversal.instance_floor < 0) enter_instance(leaf, ray, top, trusts_opaque, traversal, instance_ray, options, closest);
+            else hit_pair(leaf, traversal.boxes.origin, instance_ray, ray, trusts_opaque, options, closest);
+            if ((accepts_any_hit || shadow.is_pending) && closest.instance != NONE) top = 0;
         }
-        if (walk.next == TO_STACK) {
+        if (traversal.next == TO_STACK) {
             uint reach = last_key_within(closest.t);
             uvec2 entry = uvec2(0u, MISSED);
             while (top > 0 && entry.y > reach) entry = stack[--top];
             if (entry.y <= reach) {
-                if (top < walk.instance_floor) walk = at_the_top(ray);
+                if (top < traversal.instance_floor) traversal = start_at_tlas(ray);
                 uint child = child_of(entry.y), rest = (entry.y ^ 1u << child) & KEY_BITS;
                 if (rest != 0u) stack[top++] = uvec2(entry.x, entry.y & KEY_DISTANCE | findMSB(rest) << 8 | rest);
-                go_to_child(walk, entry.x, child);
+                go_to_child(traversal, entry.x, child);
             } else {
-                if (!shadow.is_waiting) break;
-                answer(shadow, closest, rules);
+                if (!shadow.is_pending) break;
+                result(shadow, closest, options);
                 ray = main_ray;
-                rules = main_rules;
-                trusts_opaque = !tests_every_candidate(rules);
-                closest = nothing_yet(ray);
-                walk = at_the_top(ray);
+                options = main_options;
+                trusts_opaque = !tests_every_candidate(options);
+                closest = no_hit_yet(ray);
+                traversal = start_at_tlas(ray);
                 if (ray.t_max == 0.0) break;
             }
         }
     }
-    main_rules.flags = rules.flags;
+    main_options.flags = options.flags;
     return closest;
 }

@@ -1,10 +1,10 @@
 // A ray against a leaf of two triangles.
 #include "trace/candidate.glsl"
-#include "trace/tree_layout.glsl"
+#include "trace/bvh_layout.glsl"
 #include "trace/triangle.glsl"
 
 // A ray inside an instance.
-struct Visit {
+struct InstanceRay {
     uint slot;
     uint shape_flags;
     vec3 direction;  // in object space
@@ -12,11 +12,11 @@ struct Visit {
 };
 
 // `origin` is in object space.
-void hit_pair(Cell pair, vec3 origin, Visit visit, Ray ray, bool trusts_opaque, inout Rules rules, inout Hit closest) {
+void hit_pair(BvhNode pair, vec3 origin, InstanceRay instance_ray, Ray ray, bool trusts_opaque, inout RayOptions options, inout Hit closest) {
     vec3 a = uintBitsToFloat(pair.words[0].xyz) - origin, b = uintBitsToFloat(pair.words[1].xyz) - origin;
     vec3 c = uintBitsToFloat(pair.words[2].xyz) - origin, d = uintBitsToFloat(pair.words[3].xyz) - origin;
-    vec2 flat_a = project(visit.shear, a), flat_b = project(visit.shear, b);
-    vec2 flat_c = project(visit.shear, c), flat_d = project(visit.shear, d);
+    vec2 flat_a = project(instance_ray.shear, a), flat_b = project(instance_ray.shear, b);
+    vec2 flat_c = project(instance_ray.shear, c), flat_d = project(instance_ray.shear, d);
     vec3 first_sides = vec3(edge_side(flat_b, flat_c), edge_side(flat_c, flat_a), edge_side(flat_a, flat_b));
     vec3 second_sides = vec3(-first_sides.x, edge_side(flat_b, flat_d), edge_side(flat_d, flat_c));
     uint flags = pair.words[2].w;
@@ -29,16 +29,16 @@ void hit_pair(Cell pair, vec3 origin, Visit visit, Ray ray, bool trusts_opaque, 
         vec2 weights = apex_vertex == 0u ? sides.yz : apex_vertex == 1u ? sides.xy : sides.zx;
         // The plane gives the precise distance even on a huge triangle, where interpolating depths would not.
         vec3 normal = cross(b - apex, c - apex);
-        float approach = dot(visit.direction, normal);
-        Hit hit = Hit(dot(apex, normal) / approach, visit.slot, pair.words[1].w,
+        float approach = dot(instance_ray.direction, normal);
+        Hit hit = Hit(dot(apex, normal) / approach, instance_ray.slot, pair.words[1].w,
             has_first ? pair.words[0].w : pair.words[3].w, weights / (sides.x + sides.y + sides.z));
         bool is_front = (approach < 0.0) == has_first;
         has_second = has_second && has_first;
         has_first = false;
         if (approach != 0.0 && hit.t > ray.t_min && hit.t < closest.t) {
-            bool is_opaque = !HAS_CANDIDATES || (visit.shape_flags & SHAPE_ALL_OPAQUE) != 0u
-                || ((flags & PAIR_OPAQUE) != 0u && (visit.shape_flags & SHAPE_NONE_OPAQUE) == 0u);
-            if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, rules)) closest = hit;
+            bool is_opaque = !HAS_CANDIDATES || (instance_ray.shape_flags & SHAPE_ALL_OPAQUE) != 0u
+                || ((flags & PAIR_OPAQUE) != 0u && (instance_ray.shape_flags & SHAPE_NONE_OPAQUE) == 0u);
+            if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, options)) closest = hit;
         }
     }
 }

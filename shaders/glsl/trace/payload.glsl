@@ -2,7 +2,7 @@
 
 struct Payload {
     Hit hit;
-    Rules rules;
+    RayOptions options;
 };
 
 #if defined(STAGE_RAY_GENERATION)

@@ -2,11 +2,11 @@
 #include "trace/driver.glsl"
 #include "trace/payload.glsl"
 
-Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
-    payload.rules = rules;
-    if (any_will_do) payload.hit.instance = 0u;
-    traceRayEXT(accelerationStructureEXT(frame.tlas), ray_flags(rules, any_will_do), instance_mask(rules), 0, 0, 0,
+Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool accepts_any_hit) {
+    payload.options = options;
+    if (accepts_any_hit) payload.hit.instance = 0u;
+    traceRayEXT(accelerationStructureEXT(frame.tlas), ray_flags(options, accepts_any_hit), instance_mask(options), 0, 0, 0,
         ray.origin, ray.t_min, ray.direction, ray.t_max, 0);
-    rules.flags = payload.rules.flags;
+    options.flags = payload.options.flags;
     return payload.hit;
 }

@@ -2,28 +2,28 @@
 #include "trace/driver.glsl"
 #include "trace/sphere_candidate.glsl"
 
-Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool any_will_do) {
+Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool accepts_any_hit) {
     rayQueryEXT query;
-    rayQueryInitializeEXT(query, accelerationStructureEXT(frame.tlas), ray_flags(rules, any_will_do),
-        instance_mask(rules), ray.origin, ray.t_min, ray.direction, ray.t_max);
+    rayQueryInitializeEXT(query, accelerationStructureEXT(frame.tlas), ray_flags(options, accepts_any_hit),
+        instance_mask(options), ray.origin, ray.t_min, ray.direction, ray.t_max);
     Hit sphere = MISS;
     while (rayQueryProceedEXT(query)) {
         uint instance = rayQueryGetIntersectionInstanceCustomIndexEXT(query, false);
         if (rayQueryGetIntersectionTypeEXT(query, false) == gl_RayQueryCandidateIntersectionTriangleEXT) {
-            if (!HAS_CANDIDATES && !tests_every_candidate(rules)) continue;
+            if (!HAS_CANDIDATES && !tests_every_candidate(options)) continue;
             Hit hit = Hit(rayQueryGetIntersectionTEXT(query, false), instance,
                 rayQueryGetIntersectionGeometryIndexEXT(query, false),
                 rayQueryGetIntersectionPrimitiveIndexEXT(query, false),
                 rayQueryGetIntersectionBarycentricsEXT(query, false));
             bool is_front = rayQueryGetIntersectionFrontFaceEXT(query, false);
-            if (accept_candidate(hit, is_front, ray.direction, rules)) rayQueryConfirmIntersectionEXT(query);
+            if (accept_candidate(hit, is_front, ray.direction, options)) rayQueryConfirmIntersectionEXT(query);
         } else if (HAS_SPHERES) {
             bool has_hit = rayQueryGetIntersectionTypeEXT(query, true) != gl_RayQueryCommittedIntersectionNoneEXT;
             Ray local = Ray(rayQueryGetIntersectionObjectRayOriginEXT(query, false), ray.t_min,
                 rayQueryGetIntersectionObjectRayDirectionEXT(query, false),
                 has_hit ? rayQueryGetIntersectionTEXT(query, true) : ray.t_max);
-            bool is_opaque = rayQueryGetIntersectionCandidateAABBOpaqueEXT(query) && !tests_every_candidate(rules);
-            if (hit_sphere(local, instance, is_opaque, ray.direction, rules, sphere)) {
+            bool is_opaque = rayQueryGetIntersectionCandidateAABBOpaqueEXT(query) && !tests_every_candidate(options);
+            if (hit_sphere(local, instance, is_opaque, ray.direction, options, sphere)) {
                 rayQueryGenerateIntersectionEXT(query, sphere.t);
             }
         }

@@ -36,5 +36,5 @@ float edge_side(vec2 from, vec2 to) {
 
 // Whether the ray passes within three edges. It does not if it is on all of them, as with a triangle of no area.
 bool is_inside(vec3 sides) {
-    return (smallest(sides) < 0.0) != (largest(sides) > 0.0);
+    return (min_component(sides) < 0.0) != (max_component(sides) > 0.0);
 }

@@ -1,6 +1,6 @@
 // A ray against one node.
 #include "lib/frame.glsl"
-#include "trace/tree_layout.glsl"
+#include "trace/bvh_layout.glsl"
 
 // A child's key sorts by where the ray enters it. It holds the top of that float, the child's number, and a bit for it.
 const uint KEY_DISTANCE = 0xfffff800u;
@@ -23,8 +23,8 @@ struct BoxRay {
 
 BoxRay box_ray(vec3 origin, vec3 direction) {
     // A zero component would give 0 × infinity on a box's plane.
-    vec3 least = vec3(1e-12 * largest(abs(direction)));
-    return BoxRay(origin, 1.0 / mix(max(direction, least), min(direction, -least), lessThan(direction, vec3(0.0))));
+    vec3 lowest = vec3(1e-12 * max_component(abs(direction)));
+    return BoxRay(origin, 1.0 / mix(max(direction, lowest), min(direction, -lowest), lessThan(direction, vec3(0.0))));
 }
 
 // The distances to four planes, as bits. Those order like the floats wherever one side is not negative, and GPUs
@@ -47,7 +47,7 @@ uvec4 four_keys(uvec3 near, uvec3 far, uint first, vec3 step, vec3 near_start, v
 }
 
 // The keys of all eight children. Rounding can let a ray enter one that is absent.
-uvec4[2] visit_node(Cell node, BoxRay ray) {
+uvec4[2] visit_node(BvhNode node, BoxRay ray) {
     uvec3 grid = node.words[0].xyz;
     vec3 step = uintBitsToFloat(grid << 23) * ray.inverse_direction;
     vec3 start = (uintBitsToFloat(grid) - ray.origin) * ray.inverse_direction;
@@ -61,7 +61,7 @@ uvec4[2] visit_node(Cell node, BoxRay ray) {
 }
 
 // The least key from `floor` on. Those below it wrap around to the top.
-uint least_key(uvec4 keys[2], uint floor) {
+uint min_key(uvec4 keys[2], uint floor) {
     uvec4 a = keys[0] - floor, b = keys[1] - floor;
     return floor + min(min(min(min(a.x, a.y), a.z), min(min(b.x, b.y), b.z)), min(a.w, b.w));
 }

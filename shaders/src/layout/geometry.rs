@@ -32,16 +32,16 @@ shared_structs! {
         deltas_per_vertex: u32,
         previous: u32,
     }
-    TreeGeometry {
+    BvhGeometry {
         positions: Address,
         triangles: Address,
         first_item: u32,
         is_opaque: u32,
     }
-    TreeJob {
+    BvhJob {
         words: Address,
         counts: Address,
-        node_cells: Address,
+        inner_nodes: Address,
         items: Address,
         boxes: Address,
         geometries: Address,
@@ -50,7 +50,7 @@ shared_structs! {
         ranges: Address,
         geometry_count: u32,
         leaf_count: u32,
-        most_nodes: u32,
+        max_nodes: u32,
         levels: u32,
         sorted_start: u32,
         padding: u32,

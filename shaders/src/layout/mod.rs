@@ -18,14 +18,14 @@ macro_rules! shared_structs {
 mod geometry;
 mod lights;
 mod post;
-mod questions;
+mod ray_queries;
 mod raster;
 mod scene;
 
 pub use geometry::*;
 pub use lights::*;
 pub use post::*;
-pub use questions::*;
+pub use ray_queries::*;
 pub use raster::*;
 pub use scene::*;
 
@@ -39,5 +39,5 @@ pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
 
 /// What a test holds the SPIR-V to.
 pub fn layouts() -> Vec<StructLayout> {
-    [geometry::LAYOUTS, lights::LAYOUTS, post::LAYOUTS, questions::LAYOUTS, raster::LAYOUTS, scene::LAYOUTS].concat()
+    [geometry::LAYOUTS, lights::LAYOUTS, post::LAYOUTS, ray_queries::LAYOUTS, raster::LAYOUTS, scene::LAYOUTS].concat()
 }

@@ -12,8 +12,8 @@ pub const MASK_CAMERA: u32 = 1;
 pub const MASK_SHADOW: u32 = 2;
 pub const MASK_BOUNCE: u32 = 4;
 pub const MASK_NOT_RASTERIZED: u32 = 8;
-/// For questions, the first three are repeated this many bits higher.
-pub const MASK_QUESTION_SHIFT: u32 = 4;
+/// For ray queries, the first three are repeated this many bits higher.
+pub const MASK_QUERY_SHIFT: u32 = 4;
 pub const MASK_GAME: u32 = 0x80;
 pub const SHAPE_SPHERE: u32 = 0x100;
 pub const SHAPE_ALL_OPAQUE: u32 = 0x200;
@@ -112,7 +112,7 @@ shared_structs! {
         sampler_index: u32,
         role: u32,
         uv_set: u32,
-        level_offset: f32,
+        lod_bias: f32,
         padding: u32,
     }
     Camera {

@@ -82,7 +82,7 @@ fn an_answer_holds_for_the_world_as_it_was_asked() {
 }
 
 #[test]
-fn bad_questions_are_refused_by_index_and_none_is_no_error() {
+fn bad_queries_are_refused_by_index_and_none_is_no_error() {
     let (mut world, mut rig) = (gallery().0, Rig::new(Tracer::Compute, Mode::Path, [2, 2]));
     let good = Ray::new(Vec3::ZERO, Vec3::X);
     for bad in [Ray::new(Vec3::NAN, Vec3::X), Ray::new(Vec3::ZERO, Vec3::ZERO), good.with_max_distance(f32::NAN)] {

@@ -147,18 +147,18 @@ fn every_lobe_samples_its_density() {
 }
 
 #[test]
-fn the_environment_suns_and_the_tree_of_lamps_sample_their_density() {
+fn the_environment_suns_and_the_light_bvh_sample_their_density() {
     let body = "vec3 draw(vec3 u) { LightSample light = sample_light(vec3(0.0), u.z, u.xy); return light.pdf > 0.0 ? light.direction : vec3(0.0); }
         float density(vec3 d) {
             Lights lights = frame.lights;
-            float pdf = lights.environment_chance * environment_pdf(frame.environment, d);
+            float pdf = lights.environment_probability * environment_pdf(frame.environment, d);
             for (uint i = 0u; i < lights.sun_count; i++) {
-                if (is_within_sun(lights.lamps.at[i], d)) pdf += lights.lamps.at[i].chance * cone_pdf(lights.lamps.at[i].size);
+                if (is_within_sun(lights.lamps.at[i], d)) pdf += lights.lamps.at[i].probability * cone_pdf(lights.lamps.at[i].size);
             }
             for (uint node = 0u; node < lights.node_count; node++) {
                 LightNode leaf = lights.nodes.at[node];
                 if (is_leaf(node) && sphere_span(leaf.center, leaf.radius, vec3(0.0), d).y > 0.0) {
-                    pdf += lights.tree_chance * leaf_chance(node, vec3(0.0)) * cone_pdf(lamp_cone_height(lights.lamps.at[leaf.index], vec3(0.0)));
+                    pdf += lights.bvh_probability * leaf_probability(node, vec3(0.0)) * cone_pdf(lamp_cone_height(lights.lamps.at[leaf.index], vec3(0.0)));
                 }
             }
             return pdf;
@@ -198,7 +198,7 @@ fn the_environment_suns_and_the_tree_of_lamps_sample_their_density() {
 #[test]
 fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
     let body = "vec3 draw(vec3 u) { LightSample light = sample_emitter(0u, 0u, vec3(0.0), u.xy); return light.pdf > 0.0 ? light.direction : vec3(0.0); }
-        float at(Hit hit, vec3 d) { return emitter_pdf(site_of(hit), hit.primitive, point_at(site_of(hit), d), vec3(0.0)); }
+        float at(Hit hit, vec3 d) { return emitter_pdf(resolve_hit(hit), hit.primitive, point_at(resolve_hit(hit), d), vec3(0.0)); }
         float density(vec3 d) {
             Instance instance = frame.instances.at[0];
             mat3 inverted = inverse(linear_part(instance));
@@ -209,10 +209,10 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
             }
             float pdf = 0.0;
             for (Hit hit = Hit(0.0, 0u, 0u, 0u, vec2(0.0)); hit.primitive < frame.parts.at[0].triangle_count; hit.primitive++) {
-                mat3 v = corner_positions(site_of(hit)) - mat3(origin, origin, origin);
+                mat3 v = corner_positions(resolve_hit(hit)) - mat3(origin, origin, origin);
                 vec3 shares = inverse(v) * local;
                 hit.coordinates = shares.yz / (shares.x + shares.y + shares.z);
-                if (smallest(shares) > 0.0) pdf += at(hit, d);
+                if (min_component(shares) > 0.0) pdf += at(hit, d);
             }
             return pdf;
         }";

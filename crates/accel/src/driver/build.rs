@@ -4,7 +4,7 @@ use ash::vk;
 use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
 
-use super::structure::Structure;
+use super::structure::AccelerationStructure;
 use crate::policy::Update;
 
 pub(super) use vk::BuildAccelerationStructureFlagsKHR as Flags;
@@ -78,8 +78,8 @@ impl Input {
     }
 
     /// A structure that it can be built into.
-    pub fn allocate(&self, device: &Device) -> Result<Structure> {
-        Structure::new(device, self.kind, self.sizes.acceleration_structure_size)
+    pub fn allocate(&self, device: &Device) -> Result<AccelerationStructure> {
+        AccelerationStructure::new(device, self.kind, self.sizes.acceleration_structure_size)
     }
 
     fn info(&self) -> vk::AccelerationStructureBuildGeometryInfoKHR<'_> {
@@ -98,7 +98,7 @@ impl Input {
 
 /// Each structure comes from its input's [`allocate`](Input::allocate). A refit must follow a build from the same
 /// input, in which the same instances were active.
-pub(super) fn record(recorder: &mut Recorder, mut builds: &[(&Input, &Structure, Update)]) -> Result<()> {
+pub(super) fn record(recorder: &mut Recorder, mut builds: &[(&Input, &AccelerationStructure, Update)]) -> Result<()> {
     while !builds.is_empty() {
         let mut offsets = vec![0];
         for (input, _, update) in builds {

@@ -1,7 +1,7 @@
 use ash::vk;
-use sunlit_vulkan_core::{Device, Milestone, Recorder, Result, VkContext};
+use sunlit_vulkan_core::{Device, TimelinePoint, Recorder, Result, VkContext};
 
-use super::structure::Structure;
+use super::structure::AccelerationStructure;
 use crate::BlasId;
 
 const COMPACTED_SIZE: vk::QueryType = vk::QueryType::ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR;
@@ -11,12 +11,12 @@ pub(super) struct Measurement {
     device: Device,
     pool: vk::QueryPool,
     ids: Vec<BlasId>,
-    arrival: Milestone,
+    arrival: TimelinePoint,
 }
 
 impl Measurement {
     /// A barrier must have followed the builds.
-    pub fn start<'a>(recorder: &mut Recorder, built: impl Iterator<Item = (BlasId, &'a Structure)>) -> Result<Self> {
+    pub fn start<'a>(recorder: &mut Recorder, built: impl Iterator<Item = (BlasId, &'a AccelerationStructure)>) -> Result<Self> {
         let (ids, structures): (Vec<BlasId>, Vec<_>) = built.map(|(id, structure)| (id, structure.raw)).unzip();
         let (device, commands, count) = (recorder.device().clone(), recorder.commands(), ids.len() as u32);
         let info = vk::QueryPoolCreateInfo::default().query_type(COMPACTED_SIZE).query_count(count);
@@ -33,7 +33,7 @@ impl Measurement {
             );
             pool
         };
-        Ok(Self { arrival: Milestone::new(&device), device, pool, ids })
+        Ok(Self { arrival: TimelinePoint::new(&device), device, pool, ids })
     }
 
     pub fn has_arrived(&self) -> bool {
@@ -59,8 +59,8 @@ impl Drop for Measurement {
 }
 
 /// Records a copy of `loose` into a structure of its measured `size`.
-pub(super) fn compact(recorder: &mut Recorder, loose: &Structure, size: u64) -> Result<Structure> {
-    let tight = Structure::new(recorder.device(), vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, size)?;
+pub(super) fn compact(recorder: &mut Recorder, loose: &AccelerationStructure, size: u64) -> Result<AccelerationStructure> {
+    let tight = AccelerationStructure::new(recorder.device(), vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, size)?;
     let mode = vk::CopyAccelerationStructureModeKHR::COMPACT;
     let copy = vk::CopyAccelerationStructureInfoKHR::default().src(loose.raw).dst(tight.raw).mode(mode);
     // SAFETY: the source was built for compaction, and the target has the size that the driver gave.

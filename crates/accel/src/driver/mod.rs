@@ -1,10 +1,10 @@
 //! The driver's acceleration structures, for the `pipeline` and `query` tracers.
 
-mod bottom;
+mod blas;
 mod build;
 mod compaction;
 mod structure;
-mod top;
+mod tlas;
 
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::Part;
@@ -14,34 +14,34 @@ use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
 use crate::policy::Update;
 
 pub(crate) struct Driver {
-    bottom: bottom::BottomLevel,
-    top: top::TopLevel,
+    blas: blas::Blases,
+    tlas: tlas::Tlas,
 }
 
 impl Driver {
     pub fn new(device: &Device) -> Self {
-        Self { bottom: bottom::BottomLevel::default(), top: top::TopLevel::new(device) }
+        Self { blas: blas::Blases::default(), tlas: tlas::Tlas::new(device) }
     }
 }
 
 impl Backend for Driver {
     fn add(&mut self, id: BlasId, content: Content) {
-        self.bottom.add(id, content);
+        self.blas.add(id, content);
     }
 
     fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
-        self.bottom.add_posed(recorder.device(), id, parts, opaque)
+        self.blas.add_posed(recorder.device(), id, parts, opaque)
     }
 
     fn remove(&mut self, id: BlasId) {
-        self.bottom.remove(id);
+        self.blas.remove(id);
     }
 
     fn rigid_bytes(&self) -> usize {
-        self.bottom.rigid_bytes()
+        self.blas.rigid_bytes()
     }
 
-    fn build_bottom(
+    fn build_blases(
         &mut self,
         recorder: &mut Recorder,
         uploads: &mut Uploads,
@@ -49,14 +49,14 @@ impl Backend for Driver {
     ) -> Result<Vec<(BlasId, Address)>> {
         let BuildLimits { triangles, bytes } =
             limits.unwrap_or(BuildLimits { triangles: usize::MAX, bytes: usize::MAX });
-        Ok([self.bottom.compact(recorder, bytes)?, self.bottom.build(recorder, uploads, triangles)?].concat())
+        Ok([self.blas.compact(recorder, bytes)?, self.blas.build(recorder, uploads, triangles)?].concat())
     }
 
     fn update_posed(&mut self, recorder: &mut Recorder, _: &mut Pipelines, updates: &[(BlasId, Update)]) -> Result<()> {
-        self.bottom.update_posed(recorder, updates)
+        self.blas.update_posed(recorder, updates)
     }
 
-    fn build_top(
+    fn build_tlas(
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
@@ -64,6 +64,6 @@ impl Backend for Driver {
         shapes: Address,
         update: Update,
     ) -> Result<Address> {
-        self.top.build(recorder, pipelines, instances, shapes, update)
+        self.tlas.build(recorder, pipelines, instances, shapes, update)
     }
 }

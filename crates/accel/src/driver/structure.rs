@@ -2,14 +2,14 @@ use ash::vk;
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Result, VkContext};
 
 /// An acceleration structure with its memory.
-pub(super) struct Structure {
+pub(super) struct AccelerationStructure {
     device: Device,
     pub raw: vk::AccelerationStructureKHR,
     pub address: Address,
     pub buffer: Buffer,
 }
 
-impl Structure {
+impl AccelerationStructure {
     pub fn new(device: &Device, kind: vk::AccelerationStructureTypeKHR, size: u64) -> Result<Self> {
         let buffer = Buffer::new(device, "acceleration structure", size as usize, Memory::Gpu)?;
         let info = vk::AccelerationStructureCreateInfoKHR::default().buffer(buffer.raw()).size(size).ty(kind);
@@ -26,7 +26,7 @@ impl Structure {
     }
 }
 
-impl Drop for Structure {
+impl Drop for AccelerationStructure {
     fn drop(&mut self) {
         let raw = self.raw;
         // SAFETY: retirement runs this once, after the GPU has finished with the structure.

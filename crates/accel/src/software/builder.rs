@@ -1,4 +1,4 @@
-//! Shapes a tree with obvhs: PLOC (Meister and Bittner 2018), reinsertion, then collapse to eight children.
+//! Shapes a BVH with obvhs: PLOC (Meister and Bittner 2018), reinsertion, then collapse to eight children.
 //!
 //! Only plain arrays cross over, since obvhs may use another version of glam.
 
@@ -11,40 +11,40 @@ use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use sunlit_scene::Bounds;
-use sunlit_shaders::MOST_TREE_LEVELS;
+use sunlit_shaders::MAX_BVH_LEVELS;
 
-use super::tree::{Node, Tree};
+use super::bvh::{InnerNode, Bvh};
 
-/// obvhs recurses over the binary tree, and sizes its own stacks for about this depth.
-const MOST_BINARY_LEVELS: usize = 90;
+/// obvhs recurses over the binary BVH, and sizes its own stacks for about this depth.
+const MAX_BINARY_LEVELS: usize = 90;
 /// PLOC merges one pair a round where boxes tie, so it takes quadratic time over many equal ones.
-const MOST_COINCIDENT: usize = 64;
+const MAX_COINCIDENT: usize = 64;
 /// The share of the nodes that are tried in other places.
 const REINSERTION: f32 = 0.15;
 /// The nodes that gain most are tried first, so a larger mesh gets only as many tries as one of this many boxes.
-const MOST_REINSERTED_BOXES: f32 = 150_000.0;
+const MAX_REINSERTED_BOXES: f32 = 150_000.0;
 
-/// A tree over `boxes` of at most [`MOST_TREE_LEVELS`].
-pub(super) fn build(boxes: &[Bounds]) -> Tree {
+/// A BVH over `boxes` of at most [`MAX_BVH_LEVELS`].
+pub(super) fn build(boxes: &[Bounds]) -> Bvh {
     if boxes.is_empty() {
-        return Tree { nodes: Vec::new(), leaves: Vec::new() };
+        return Bvh { nodes: Vec::new(), leaves: Vec::new() };
     }
     let aabbs = normalized(boxes);
-    // Reinsertion can deepen a tree, so clustering gets a second chance without it.
-    let share = REINSERTION * (MOST_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
+    // Reinsertion can deepen a BVH, so clustering gets a second probability without it.
+    let share = REINSERTION * (MAX_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
     let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![share, 0.0] };
-    let mut trees = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
-    trees.find(|tree| tree.levels() <= MOST_TREE_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
+    let mut bvhs = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
+    bvhs.find(|bvh| bvh.levels() <= MAX_BVH_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
 
-fn collapse(binary: Bvh2) -> Tree {
+fn collapse(binary: Bvh2) -> Bvh {
     let wide = bvh2_to_cwbvh(&binary, 1, false, false);
     let node = |node: &CwBvhNode| {
         let (first_node, first_leaf) = (node.child_base_idx as usize, node.primitive_base_idx as usize);
         let (nodes, children) = (node.imask.count_ones() as usize, node.child_meta.iter().filter(|&&meta| meta != 0));
-        Node { nodes: first_node..first_node + nodes, leaves: first_leaf..first_leaf + children.count() - nodes }
+        InnerNode { nodes: first_node..first_node + nodes, leaves: first_leaf..first_leaf + children.count() - nodes }
     };
-    Tree { nodes: wide.nodes.iter().map(node).collect(), leaves: wide.primitive_indices }
+    Bvh { nodes: wide.nodes.iter().map(node).collect(), leaves: wide.primitive_indices }
 }
 
 /// Scaled to about a unit cube, so that no cost overflows or vanishes.
@@ -58,7 +58,7 @@ fn normalized(boxes: &[Bounds]) -> Vec<Aabb> {
 fn has_many_coincident(aabbs: &[Aabb]) -> bool {
     let mut centers: Vec<[u32; 3]> = aabbs.iter().map(|aabb| aabb.center().to_array().map(f32::to_bits)).collect();
     centers.sort_unstable();
-    centers.chunk_by(|first, second| first == second).any(|same| same.len() > MOST_COINCIDENT)
+    centers.chunk_by(|first, second| first == second).any(|same| same.len() > MAX_COINCIDENT)
 }
 
 /// `None` if it comes out too deep.
@@ -66,10 +66,10 @@ fn clustered(aabbs: &[Aabb], reinsertion: f32) -> Option<Bvh2> {
     let indices = (0..aabbs.len() as u32).collect();
     let mut binary =
         PlocBuilder::with_capacity(aabbs.len()).build(PlocSearchDistance::High, aabbs, indices, SortPrecision::U64, 2);
-    if binary_levels(&binary) <= MOST_BINARY_LEVELS {
+    if binary_levels(&binary) <= MAX_BINARY_LEVELS {
         ReinsertionOptimizer::default().run(&mut binary, reinsertion, None);
     }
-    (binary_levels(&binary) <= MOST_BINARY_LEVELS).then_some(binary)
+    (binary_levels(&binary) <= MAX_BINARY_LEVELS).then_some(binary)
 }
 
 fn binary_levels(binary: &Bvh2) -> usize {
@@ -112,7 +112,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn awkward_input_gives_a_shallow_tree_that_holds_everything() {
+    fn awkward_input_gives_a_shallow_bvh_that_holds_everything() {
         let cube = |x: f32, size: f32| Bounds { min: Vec3::X * x, max: Vec3::X * x + size };
         let inputs: [Vec<Bounds>; 7] = [
             vec![],
@@ -124,10 +124,10 @@ mod tests {
             (0..50_000).map(|step| cube(step as f32, 1.0)).collect(),
         ];
         for boxes in &inputs {
-            let mut tree = build(boxes);
-            assert!(tree.levels() <= MOST_TREE_LEVELS, "{} levels over {} boxes", tree.levels(), boxes.len());
-            tree.leaves.sort_unstable();
-            assert!(tree.leaves.iter().copied().eq(0..boxes.len() as u32));
+            let mut bvh = build(boxes);
+            assert!(bvh.levels() <= MAX_BVH_LEVELS, "{} levels over {} boxes", bvh.levels(), boxes.len());
+            bvh.leaves.sort_unstable();
+            assert!(bvh.leaves.iter().copied().eq(0..boxes.len() as u32));
         }
     }
 }

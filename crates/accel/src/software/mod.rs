@@ -1,22 +1,22 @@
-//! Sunlit's own trees, for the `compute` tracer. `trace/tree_layout.glsl` documents their layout.
+//! Sunlit's own BVHs, for the `compute` tracer. `trace/bvh_layout.glsl` documents their layout.
 //!
-//! A rigid mesh's tree is built once, with care, by a worker thread. The GPU builds those that change on any frame.
+//! A rigid mesh's BVH is built once, with care, by a worker thread. The GPU builds those that change on any frame.
 
 mod builder;
-mod gpu_tree;
+mod gpu_bvh;
 mod pairs;
-mod tree;
+mod bvh;
 mod triangles;
 mod workers;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gpu_tree::GpuTree;
+use gpu_bvh::GpuBvh;
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::{JobList, Part};
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Upload, Uploads};
-use tree::Cell;
+use bvh::BvhNode;
 
 use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
 use crate::policy::Update;
@@ -26,11 +26,11 @@ pub(crate) struct Software {
     workers: Option<workers::Workers>,
     building: HashMap<BlasId, Arc<()>>,
     uploading: HashMap<BlasId, Upload<Buffer>>,
-    /// A sphere needs no tree, and is ready at once.
+    /// A sphere needs no BVH, and is ready at once.
     new_spheres: Vec<BlasId>,
     built: HashMap<BlasId, Buffer>,
-    posed: HashMap<BlasId, GpuTree>,
-    top: Option<GpuTree>,
+    posed: HashMap<BlasId, GpuBvh>,
+    tlas: Option<GpuBvh>,
 }
 
 impl Backend for Software {
@@ -41,7 +41,7 @@ impl Backend for Software {
     }
 
     fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
-        Ok(self.posed.entry(id).or_insert(GpuTree::over_triangles(recorder, parts, opaque)?).address())
+        Ok(self.posed.entry(id).or_insert(GpuBvh::over_triangles(recorder, parts, opaque)?).address())
     }
 
     fn remove(&mut self, id: BlasId) {
@@ -55,18 +55,18 @@ impl Backend for Software {
         self.built.values().map(Buffer::size).sum()
     }
 
-    fn build_bottom(
+    fn build_blases(
         &mut self,
         recorder: &mut Recorder,
         uploads: &mut Uploads,
         limits: Option<BuildLimits>,
     ) -> Result<Vec<(BlasId, Address)>> {
-        while let Some((id, cells)) =
+        while let Some((id, packed_nodes)) =
             self.workers.as_ref().and_then(|workers| workers.finished(limits.is_none() && !self.building.is_empty()))
         {
             if self.building.remove(&id).is_some() {
-                let bytes = cells.as_deref().map_or(0, size_of_val);
-                self.uploading.insert(id, uploads.start(recorder, bytes, |recorder| upload_tree(recorder, cells)));
+                let bytes = packed_nodes.as_deref().map_or(0, size_of_val);
+                self.uploading.insert(id, uploads.start(recorder, bytes, |recorder| upload_bvh(recorder, packed_nodes)));
             }
         }
         let mut finished: Vec<(BlasId, Address)> = self.new_spheres.drain(..).map(|id| (id, 0)).collect();
@@ -85,11 +85,11 @@ impl Backend for Software {
         pipelines: &mut Pipelines,
         updates: &[(BlasId, Update)],
     ) -> Result<()> {
-        let trees: Vec<(&GpuTree, Update)> = updates.iter().map(|(id, update)| (&self.posed[id], *update)).collect();
-        gpu_tree::update(recorder, pipelines, &trees, JobList::default())
+        let bvhs: Vec<(&GpuBvh, Update)> = updates.iter().map(|(id, update)| (&self.posed[id], *update)).collect();
+        gpu_bvh::update(recorder, pipelines, &bvhs, JobList::default())
     }
 
-    fn build_top(
+    fn build_tlas(
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
@@ -97,20 +97,20 @@ impl Backend for Software {
         shapes: Address,
         update: Update,
     ) -> Result<Address> {
-        let tree = match self.top.take() {
-            Some(tree) if update == Update::Refit => tree,
-            _ => GpuTree::over_instances(recorder.device(), instances)?,
+        let bvh = match self.tlas.take() {
+            Some(bvh) if update == Update::Refit => bvh,
+            _ => GpuBvh::over_instances(recorder.device(), instances)?,
         };
-        gpu_tree::update(recorder, pipelines, &[(&tree, update)], instances.job_list(shapes))?;
-        Ok(self.top.insert(tree).address())
+        gpu_bvh::update(recorder, pipelines, &[(&bvh, update)], instances.job_list(shapes))?;
+        Ok(self.tlas.insert(bvh).address())
     }
 }
 
-fn upload_tree(recorder: &mut Recorder, cells: Result<Vec<Cell>>) -> Result<Buffer> {
-    match cells.and_then(|cells| recorder.upload("triangle tree", &cells)) {
+fn upload_bvh(recorder: &mut Recorder, packed_nodes: Result<Vec<BvhNode>>) -> Result<Buffer> {
+    match packed_nodes.and_then(|packed_nodes| recorder.upload("triangle tree", &packed_nodes)) {
         Err(GpuError::Limit(limit)) => {
             tracing::warn!("a mesh is left out: {limit}");
-            recorder.upload("empty tree", &[Cell::default()])
+            recorder.upload("empty tree", &[BvhNode::default()])
         }
         other => other,
     }

@@ -3,9 +3,9 @@
 use glam::Vec3;
 use sunlit_scene::{Bounds, Geometry};
 
-use super::tree::Cell;
+use super::bvh::BvhNode;
 
-/// Two triangles of one geometry, as `trace/tree_layout.glsl` describes them.
+/// Two triangles of one geometry, as `trace/bvh_layout.glsl` describes them.
 pub(super) struct Pair {
     corners: [Vec3; 4],
     /// Each names the vertex that lies off the shared edge.
@@ -25,7 +25,7 @@ impl Pair {
         Bounds::around(self.corners)
     }
 
-    pub fn cell(&self, opaque: &[bool]) -> Cell {
+    pub fn packed(&self, opaque: &[bool]) -> BvhNode {
         let [first, second] = self.apexes;
         let flags = u32::from(opaque[self.geometry as usize]) << 4 | u32::from(second.vertex << 2 | first.vertex);
         let names = [first.triangle, self.geometry, flags, second.triangle];
@@ -108,9 +108,9 @@ mod tests {
         let soup = Geometry::new(soup, rows(ball.triangles().len())).unwrap();
         let fins = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_Y];
         let fins = Geometry::new(fins, vec![[0, 1, 2], [0, 1, 3], [4, 1, 0], [0, 1, 2], [0, 0, 1]]).unwrap();
-        for (geometry, most_pairs) in [(&ball, 0.6), (&soup, 0.6), (&fins, 1.0)] {
+        for (geometry, max_pairs) in [(&ball, 0.6), (&soup, 0.6), (&fins, 1.0)] {
             let (pairs, mut found) = (pairs(geometry, 0), vec![0; geometry.triangles().len()]);
-            assert!(pairs.len() as f32 <= most_pairs * found.len() as f32, "{} of {}", pairs.len(), found.len());
+            assert!(pairs.len() as f32 <= max_pairs * found.len() as f32, "{} of {}", pairs.len(), found.len());
             for &Pair { corners: [a, b, c, d], apexes: [first, second], .. } in &pairs {
                 let count = if first.triangle == second.triangle { 1 } else { 2 };
                 for (apex, mut corners) in [(first, [a, b, c]), (second, [d, c, b])].into_iter().take(count) {

@@ -3,12 +3,12 @@ use sunlit_vulkan_core::Result;
 
 use super::builder::build;
 use super::pairs::{Pair, pairs};
-use super::tree::Cell;
+use super::bvh::BvhNode;
 
-/// A rigid mesh's whole tree.
-pub(super) fn triangle_tree(mesh: &Mesh, opaque: &[bool]) -> Result<Vec<Cell>> {
+/// A rigid mesh's whole BVH.
+pub(super) fn triangle_bvh(mesh: &Mesh, opaque: &[bool]) -> Result<Vec<BvhNode>> {
     let pairs: Vec<Pair> =
         mesh.geometries.iter().zip(0..).flat_map(|(geometry, index)| pairs(geometry, index)).collect();
     let boxes: Vec<Bounds> = pairs.iter().map(Pair::bounds).collect();
-    build(&boxes).cells(|pair| (pairs[pair as usize].cell(opaque), boxes[pair as usize]))
+    build(&boxes).packed_nodes(|pair| (pairs[pair as usize].packed(opaque), boxes[pair as usize]))
 }

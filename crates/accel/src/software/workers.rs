@@ -4,15 +4,15 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use sunlit_scene::Mesh;
 use sunlit_vulkan_core::{GpuError, Result};
 
-use super::tree::Cell;
-use super::triangles::triangle_tree;
+use super::bvh::BvhNode;
+use super::triangles::triangle_bvh;
 use crate::BlasId;
 
-/// The last part lives as long as the tree is wanted.
+/// The last part lives as long as the BVH is wanted.
 type Job = (BlasId, Arc<Mesh>, Vec<bool>, Weak<()>);
-type Finished = (BlasId, Result<Vec<Cell>>);
+type Finished = (BlasId, Result<Vec<BvhNode>>);
 
-/// Threads that build triangle trees. They end when this is dropped, without finishing the queue.
+/// Threads that build triangle BVHs. They end when this is dropped, without finishing the queue.
 pub(super) struct Workers {
     jobs: Sender<Job>,
     results: Receiver<Finished>,
@@ -27,9 +27,9 @@ impl Workers {
             std::thread::spawn(move || {
                 queue.iter().filter(|(.., wanted)| wanted.strong_count() > 0).try_for_each(|(id, mesh, opaque, _)| {
                     // The frame may be waiting for an answer, so a panic must become one.
-                    let cells = std::panic::catch_unwind(|| triangle_tree(&mesh, &opaque));
+                    let packed_nodes = std::panic::catch_unwind(|| triangle_bvh(&mesh, &opaque));
                     let failed = |_| GpuError::Unsupported(format!("the tree builder failed on mesh {:?}", mesh.name));
-                    report.send((id, cells.map_err(failed).flatten())).ok()
+                    report.send((id, packed_nodes.map_err(failed).flatten())).ok()
                 })
             });
         }

@@ -1,0 +1,139 @@
+//! Bottom-level structures. Rigid ones are compacted a few frames after their build, once their sizes are known.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+
+use sunlit_shaders::layout::Part;
+use sunlit_vulkan_core::{Address, Device, Recorder, Result, Upload, Uploads};
+
+use super::build::{Flags, Input, record};
+use super::compaction::{Measurement, compact};
+use super::structure::AccelerationStructure;
+use crate::policy::Update;
+use crate::{BlasId, Content, UNIT_BOUNDS};
+
+type Batch = (Vec<(BlasId, AccelerationStructure)>, Measurement);
+
+#[derive(Default)]
+pub(super) struct Blases {
+    waiting: BTreeMap<BlasId, Content>,
+    building: Option<Upload<Batch>>,
+    /// Those of that batch which have not been removed since.
+    wanted: HashSet<BlasId>,
+    rigid: HashMap<BlasId, AccelerationStructure>,
+    posed: HashMap<BlasId, (Input, AccelerationStructure)>,
+    measuring: Vec<Measurement>,
+    /// With their compacted sizes.
+    measured: VecDeque<(BlasId, u64)>,
+}
+
+impl Blases {
+    pub fn add(&mut self, id: BlasId, content: Content) {
+        self.waiting.insert(id, content);
+    }
+
+    pub fn add_posed(&mut self, device: &Device, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
+        let input = Input::triangles(device, parts, opaque, Flags::PREFER_FAST_BUILD | Flags::ALLOW_UPDATE);
+        let structure = input.allocate(device)?;
+        Ok(self.posed.entry(id).or_insert((input, structure)).1.address)
+    }
+
+    pub fn remove(&mut self, id: BlasId) {
+        self.waiting.remove(&id);
+        self.wanted.remove(&id);
+        self.rigid.remove(&id);
+        self.posed.remove(&id);
+    }
+
+    /// Starts building the oldest that wait, up to this many triangles. Returns those that have been built.
+    pub fn build(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        max_triangles: usize,
+    ) -> Result<Vec<(BlasId, Address)>> {
+        let mut built = self.take_built(uploads)?;
+        let (mut batch, mut triangles) = (Vec::new(), 0);
+        while self.building.is_none()
+            && (batch.is_empty() || triangles < max_triangles)
+            && let Some((id, content)) = self.waiting.pop_first()
+        {
+            if let Content::Mesh { mesh, .. } = &content {
+                triangles += mesh.source().triangle_count();
+            }
+            self.wanted.insert(id);
+            batch.push((id, content));
+        }
+        if !batch.is_empty() {
+            // Allocating and recording take a driver milliseconds, so a large batch goes the way of an upload.
+            let bytes = triangles * size_of::<[u32; 3]>();
+            self.building = Some(uploads.start(recorder, bytes, move |recorder| build_rigid(recorder, &batch)));
+            built.extend(self.take_built(uploads)?);
+        }
+        Ok(built)
+    }
+
+    fn take_built(&mut self, uploads: &Uploads) -> Result<Vec<(BlasId, Address)>> {
+        let Some(result) = self.building.as_ref().and_then(|building| building.take(uploads)) else {
+            return Ok(Vec::new());
+        };
+        let (mut structures, measurement) = result?;
+        self.building = None;
+        self.measuring.push(measurement);
+        structures.retain(|(id, _)| self.wanted.remove(id));
+        let addresses = structures.iter().map(|(id, structure)| (*id, structure.address)).collect();
+        self.rigid.extend(structures);
+        Ok(addresses)
+    }
+
+    pub fn update_posed(&mut self, recorder: &mut Recorder, updates: &[(BlasId, Update)]) -> Result<()> {
+        // Drivers run like builds side by side, and unlike ones in turn.
+        [Update::Rebuild, Update::Refit].into_iter().try_for_each(|kind| {
+            let alike = updates.iter().filter(|(_, update)| *update == kind).map(|(id, _)| &self.posed[id]);
+            record(recorder, &alike.map(|(input, structure)| (input, structure, kind)).collect::<Vec<_>>())
+        })
+    }
+
+    pub fn rigid_bytes(&self) -> usize {
+        self.rigid.values().map(|structure| structure.buffer.size()).sum()
+    }
+
+    /// Copies measured structures into smaller ones, until it has done this many bytes. Returns those that moved.
+    pub fn compact(&mut self, recorder: &mut Recorder, max_bytes: usize) -> Result<Vec<(BlasId, Address)>> {
+        for measurement in self.measuring.extract_if(.., |measurement| measurement.has_arrived()) {
+            self.measured.extend(measurement.sizes()?);
+        }
+        let (mut moved, mut bytes) = (Vec::new(), 0);
+        while (moved.is_empty() || bytes < max_bytes)
+            && let Some((id, size)) = self.measured.pop_front()
+        {
+            let Some(loose) = self.rigid.get_mut(&id).filter(|loose| size < loose.buffer.size() as u64) else {
+                continue;
+            };
+            if moved.is_empty() {
+                recorder.pass("compaction");
+            }
+            *loose = compact(recorder, loose, size)?;
+            moved.push((id, loose.address));
+            bytes += size as usize;
+        }
+        Ok(moved)
+    }
+}
+
+fn build_rigid(recorder: &mut Recorder, batch: &[(BlasId, Content)]) -> Result<Batch> {
+    let (device, flags) = (recorder.device().clone(), Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION);
+    let unit_box = recorder.upload("sphere's box", &[UNIT_BOUNDS.min, UNIT_BOUNDS.max])?;
+    let (mut inputs, mut structures) = (Vec::new(), Vec::new());
+    for (id, content) in batch {
+        let input = match content {
+            Content::Mesh { mesh, opaque } => Input::triangles(&device, mesh.parts(), opaque, flags),
+            Content::Sphere => Input::one_box(&device, unit_box.address(), flags),
+        };
+        structures.push((*id, input.allocate(&device)?));
+        inputs.push(input);
+    }
+    let builds = inputs.iter().zip(&structures).map(|(input, (_, structure))| (input, structure, Update::Rebuild));
+    record(recorder.pass("bottom level"), &builds.collect::<Vec<_>>())?;
+    let measurement = Measurement::start(recorder.barrier(), structures.iter().map(|(id, built)| (*id, built)))?;
+    Ok((structures, measurement))
+}

@@ -1,0 +1,270 @@
+use std::collections::{BTreeSet, HashMap};
+
+use bevy_ecs::entity::Entity;
+use sunlit_accel::{Accel, BlasId, BuildLimits, Content};
+use sunlit_materials::{Coverage, MaterialStore, MaterialTables, MaterialTraits};
+use sunlit_rasterizer::{Draw, DrawList};
+use sunlit_scene::watch::AssetId;
+use sunlit_shaders::layout::Part;
+use sunlit_shaders::{Features, MaterialShader};
+use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
+
+use super::batch::{Batch, Drawn};
+use super::meshes::Meshes;
+use crate::changes::Shape;
+use crate::{Handle, Layers, Material, SeenBy};
+
+pub(super) type BatchId = u64;
+type Key = (Option<AssetId>, Vec<AssetId>, Layers, SeenBy, bool, Option<Entity>);
+
+/// Every combination of shape and materials in use, and the assets behind them.
+pub(super) struct Batches {
+    ids: HashMap<Key, BatchId>,
+    batches: HashMap<BatchId, Batch>,
+    next_id: BatchId,
+    /// New, or in need of new parts.
+    stale: BTreeSet<BatchId>,
+    /// Not shown yet: they wait for their mesh, their textures, or a kernel with their features.
+    coming: BTreeSet<BatchId>,
+    /// They may have lost their last instance.
+    left: Vec<BatchId>,
+    meshes: Meshes,
+    materials: MaterialStore,
+    default_material: Handle<Material>,
+    sphere: Option<BlasId>,
+    parts: Table<Part>,
+    /// What kernels are specialised to, and what they should be.
+    features: Features,
+    wanted_features: Features,
+    draw_list: Option<DrawList>,
+}
+
+/// What [`Batches::update`] did.
+pub(super) struct Updated {
+    /// The instances whose batch has new parts.
+    pub slots: Vec<u32>,
+    pub has_changed_materials: bool,
+    pub tables: MaterialTables,
+    pub parts: Address,
+}
+
+impl Default for Batches {
+    fn default() -> Self {
+        Self {
+            ids: HashMap::new(),
+            batches: HashMap::new(),
+            next_id: 0,
+            stale: BTreeSet::new(),
+            coming: BTreeSet::new(),
+            left: Vec::new(),
+            meshes: Meshes::default(),
+            materials: MaterialStore::default(),
+            default_material: Handle::new(Material::default()),
+            sphere: None,
+            parts: Table::new("parts"),
+            features: Features::NONE,
+            wanted_features: Features::NONE,
+            draw_list: None,
+        }
+    }
+}
+
+impl Batches {
+    /// What the batch's instances show, if anything.
+    pub fn shown(&self, id: BatchId) -> Option<&Drawn> {
+        self.batches[&id].drawn.as_ref().filter(|_| !self.is_coming(id))
+    }
+
+    pub fn is_coming(&self, id: BatchId) -> bool {
+        self.coming.contains(&id)
+    }
+
+    /// Whether an instance can go on showing `old` while `new` is on its way.
+    pub fn can_stand_in(&self, old: BatchId, new: BatchId) -> bool {
+        let [from, to] = [old, new].map(|id| &self.batches[&id].shape);
+        let is_alike = from.mesh.is_some() == to.mesh.is_some() && from.poser.is_none() && to.poser.is_none();
+        is_alike && self.is_coming(new) && self.shown(old).is_some()
+    }
+
+    /// Has the frame wait for the kernel that the batch needs.
+    pub fn hurry(&mut self, id: BatchId) {
+        self.batches.entry(id).and_modify(|batch| batch.is_urgent = true);
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        !self.coming.is_empty() || self.meshes.is_streaming() || self.materials.is_streaming()
+    }
+
+    /// They cover all that is shown.
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    /// The batch for `shape`. A new one lasts only if an instance joins it.
+    pub fn find(&mut self, mut shape: Shape) -> BatchId {
+        if shape.materials.is_empty() {
+            shape.materials.push(self.default_material.clone());
+        }
+        *self.ids.entry(key(&shape)).or_insert_with(|| {
+            self.next_id += 1;
+            self.batches.insert(self.next_id, Batch::new(shape));
+            self.stale.insert(self.next_id);
+            self.coming.insert(self.next_id);
+            self.next_id
+        })
+    }
+
+    pub fn join(&mut self, id: BatchId, slot: u32) {
+        self.batches.entry(id).and_modify(|batch| _ = batch.slots.insert(slot));
+        self.draw_list = None;
+    }
+
+    pub fn leave(&mut self, id: BatchId, slot: u32) {
+        if self.batches.get_mut(&id).is_some_and(|batch| batch.slots.remove(&slot) && batch.slots.is_empty()) {
+            self.left.push(id);
+        }
+        self.draw_list = None;
+    }
+
+    /// Follows the assets, builds what is new, and frees what is unused.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        accel: &mut Accel,
+        shaders: &[MaterialShader],
+        limits: Option<BuildLimits>,
+    ) -> Result<Updated> {
+        let has_dropped = self.drop_unused(accel);
+        let changed = self.materials.update(recorder, uploads, shaders)?;
+        if changed.values().any(|&has_new_traits| has_new_traits) {
+            self.mark_stale(|shape| shape.materials.iter().any(|own| changed.get(&AssetId::of(own)) == Some(&true)));
+        }
+        for id in self.stale.clone() {
+            let materials = self.materials_of(recorder, uploads, id)?;
+            let opaque = materials.iter().map(|(_, traits)| traits.coverage == Coverage::Opaque).collect();
+            match &self.batches[&id].shape.mesh {
+                Some(mesh) => self.meshes.request(mesh, opaque),
+                None => _ = self.sphere.get_or_insert_with(|| accel.add(Content::Sphere)),
+            }
+        }
+        let rebuilt = self.meshes.update(recorder, uploads, accel, limits)?;
+        if !rebuilt.is_empty() {
+            self.mark_stale(|shape| shape.mesh.as_ref().is_some_and(|mesh| rebuilt.contains(&AssetId::of(mesh))));
+        }
+
+        let (stale, mut slots) = (std::mem::take(&mut self.stale), Vec::new());
+        for &id in &stale {
+            self.redraw(recorder, uploads, accel, id)?;
+            if !self.is_coming(id) || self.batches[&id].is_urgent {
+                slots.extend(&self.batches[&id].slots);
+                // What is already on screen cannot wait for a kernel.
+                self.features |= self.batches[&id].features;
+            }
+        }
+        if has_dropped || !stale.is_empty() {
+            self.wanted_features = self.batches.values().fold(Features::NONE, |all, batch| all | batch.features);
+            self.draw_list = None;
+        }
+        let (tables, parts) = (self.materials.flush(recorder)?, self.parts.flush(recorder)?);
+        Ok(Updated { slots, has_changed_materials: !changed.is_empty(), tables, parts })
+    }
+
+    /// Takes up the features that the batches want if `has_kernel` for them. Returns the instances that can now show.
+    pub fn admit(&mut self, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
+        if self.features != self.wanted_features && has_kernel(self.wanted_features)? {
+            self.features = self.wanted_features;
+        }
+        let is_ready = |id: &BatchId| self.batches[id].is_loaded && self.features.covers(self.batches[id].features);
+        let admitted: Vec<BatchId> = self.coming.extract_if(.., is_ready).collect();
+        if !admitted.is_empty() {
+            self.draw_list = None;
+        }
+        Ok(admitted.iter().flat_map(|id| &self.batches[id].slots).copied().collect())
+    }
+
+    /// The rasterizer's draws, made when they are first needed.
+    pub fn draw_list(&mut self, recorder: &mut Recorder) -> Result<&DrawList> {
+        let list = match self.draw_list.take() {
+            Some(list) => list,
+            None => {
+                let draws = self
+                    .drawn()
+                    .flat_map(|(instances, drawn)| drawn.draws.iter().map(move |draw| Draw { instances, ..*draw }));
+                DrawList::new(recorder, draws.collect(), self.parts.rows().len())?
+            }
+        };
+        Ok(self.draw_list.insert(list))
+    }
+
+    /// Each shown batch, with its number of instances.
+    pub fn drawn(&self) -> impl Iterator<Item = (u32, &Drawn)> {
+        self.batches.iter().filter_map(|(&id, batch)| Some((batch.slots.len() as u32, self.shown(id)?)))
+    }
+
+    fn drop_unused(&mut self, accel: &mut Accel) -> bool {
+        let before = self.batches.len();
+        for id in std::mem::take(&mut self.left) {
+            if self.batches.get(&id).is_some_and(|batch| batch.slots.is_empty())
+                && let Some(mut batch) = self.batches.remove(&id)
+            {
+                self.ids.remove(&key(&batch.shape));
+                self.stale.remove(&id);
+                self.coming.remove(&id);
+                batch.clear(&mut self.parts, accel);
+            }
+        }
+        self.batches.len() < before
+    }
+
+    fn mark_stale(&mut self, is_stale: impl Fn(&Shape) -> bool) {
+        self.stale.extend(self.batches.iter().filter(|(_, batch)| is_stale(&batch.shape)).map(|(id, _)| *id));
+    }
+
+    fn materials_of(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        id: BatchId,
+    ) -> Result<Vec<(u32, MaterialTraits)>> {
+        self.batches[&id].shape.materials.iter().map(|own| self.materials.get(recorder, uploads, own)).collect()
+    }
+
+    fn redraw(&mut self, recorder: &mut Recorder, uploads: &mut Uploads, accel: &mut Accel, id: BatchId) -> Result<()> {
+        let materials = self.materials_of(recorder, uploads, id)?;
+        let Some(batch) = self.batches.get_mut(&id) else { return Ok(()) };
+        let (source, is_built) = match &batch.shape.mesh {
+            Some(mesh) => {
+                (self.meshes.shown(mesh).map(|built| (Some(built), built.blas)), self.meshes.has_arrived(mesh))
+            }
+            None => {
+                let sphere = self.sphere.filter(|&blas| accel.is_ready(blas));
+                // The frame's budget of builds may have run out before the sphere's turn.
+                self.stale.extend(sphere.is_none().then_some(id));
+                (sphere.map(|blas| (None, blas)), sphere.is_some())
+            }
+        };
+        let Shape { mesh, seen_by, has_emission, .. } = &batch.shape;
+        let of_shape = Features::SPHERES.when(mesh.is_none())
+            | Features::EMITTERS.when(*has_emission)
+            | Features::SPLIT_VISIBILITY.when(!(seen_by.shadows && seen_by.bounces));
+        batch.features = materials.iter().fold(of_shape, |all, (_, own)| all | own.features);
+        batch.is_loaded = is_built && materials.iter().all(|(_, traits)| !traits.is_loading);
+        batch.clear(&mut self.parts, accel);
+        if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
+            batch.drawn = Some(Drawn::new(recorder, &mut self.parts, accel, &batch.shape, source, &materials)?);
+        }
+        Ok(())
+    }
+}
+
+fn key(shape: &Shape) -> Key {
+    (
+        shape.mesh.as_ref().map(AssetId::of),
+        shape.materials.iter().map(AssetId::of).collect(),
+        shape.layers,
+        shape.seen_by,
+        shape.has_emission,
+        shape.poser,
+    )
+}

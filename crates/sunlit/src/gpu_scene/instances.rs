@@ -1,0 +1,341 @@
+use std::collections::BTreeSet;
+
+use bevy_ecs::entity::Entity;
+use bevy_ecs::world::World;
+use glam::{Affine3A, Mat3A};
+use rayon::prelude::*;
+use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, from_rows, rows};
+use sunlit_lighting::Emitter;
+use sunlit_scene::Bounds;
+use sunlit_shaders::layout::{
+    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_TINTED,
+};
+use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
+
+use super::batches::{BatchId, Batches};
+use super::billboards::{self, Billboards};
+use super::moves::{Motion, Moves};
+use super::shown::Shown;
+use super::slots::Slots;
+use super::{placement, tints};
+use crate::changes::{self, Shape, Traits};
+
+const SLOTS_PER_THREAD: usize = 4096;
+
+/// What an instance belongs to.
+#[derive(Clone, Copy)]
+struct Membership {
+    batch: BatchId,
+    /// What it goes on showing until that batch has been streamed in.
+    stand_in: Option<BatchId>,
+    has_warned: bool,
+}
+
+/// The entities that show a shape. Each keeps its slot for as long as it does.
+pub(super) struct Instances {
+    slots: Slots,
+    table: Table<layout::Instance>,
+    /// It reaches only as far as the last tinted slot.
+    tints: Table<layout::Tint>,
+    motions: Vec<Motion>,
+    memberships: Vec<Option<Membership>>,
+    /// More than their row has to follow.
+    stale: Vec<u32>,
+    emissive: BTreeSet<u32>,
+    posed: BTreeSet<u32>,
+    billboards: Billboards,
+    shown: Shown,
+    generation: u32,
+    moves: Moves,
+}
+
+/// What [`Instances::update`] did.
+#[derive(Default)]
+pub(super) struct Updated {
+    pub has_changed: bool,
+    pub has_changed_emitters: bool,
+}
+
+impl Default for Instances {
+    fn default() -> Self {
+        let (slots, motions, memberships, stale, emissive, posed, shown, generation, moves) = Default::default();
+        let (table, tints, billboards) = (Table::new("instances"), Table::new("tints"), Billboards::default());
+        Self { slots, table, tints, motions, memberships, stale, emissive, posed, billboards, shown, generation, moves }
+    }
+}
+
+impl Instances {
+    pub fn replace(
+        &mut self,
+        entity: Entity,
+        shape: Option<Shape>,
+        traits: Traits,
+        transform: &Affine3A,
+        batches: &mut Batches,
+    ) {
+        let Some(shape) = shape else { return self.remove(entity, batches) };
+        let slot = self.slots.of(entity).unwrap_or_else(|| self.add(entity));
+        let (scale, is_posed, batch) = (shape.scale, shape.poser.is_some(), batches.find(shape));
+        let old = self.memberships[slot as usize];
+        if old.is_none_or(|old| old.batch != batch) {
+            let had = old.into_iter().flat_map(|old| [Some(old.batch), old.stand_in]).flatten();
+            let stand_in = had.clone().find(|&had| batches.can_stand_in(had, batch));
+            if stand_in.is_none() && is_posed && had.clone().any(|had| batches.shown(had).is_some()) {
+                batches.hurry(batch);
+            }
+            had.filter(|&had| Some(had) != stand_in).for_each(|had| batches.leave(had, slot));
+            batches.join(batch, slot);
+            self.memberships[slot as usize] = Some(Membership { batch, stand_in, has_warned: false });
+            self.motions[slot as usize] = Motion::default();
+            _ = if is_posed { self.posed.insert(slot) } else { self.posed.remove(&slot) };
+            self.stale.push(slot);
+            self.renew(slot);
+        }
+        let (motion, billboard) = (&mut self.motions[slot as usize], traits.billboard.filter(|_| !is_posed));
+        (motion.scale, motion.is_derived) = (scale, is_posed || billboard.is_some());
+        self.billboards.set(slot, billboard);
+        self.tint(entity, slot, &traits);
+        self.move_to(entity, transform);
+    }
+
+    fn tint(&mut self, entity: Entity, slot: u32, traits: &Traits) {
+        let (row, encoded) = (self.table.rows()[slot as usize], tints::encode(traits));
+        let tint = encoded.map(|(tint, _)| tint);
+        if encoded.is_some_and(|(_, is_in_range)| !is_in_range)
+            && let Some(membership) = &mut self.memberships[slot as usize]
+            && !std::mem::replace(&mut membership.has_warned, true)
+        {
+            tracing::warn!("the tint or emission of entity {entity} is out of range, and was clamped");
+        }
+        if tint != self.tint_of(slot) {
+            tint.inspect(|&tint| self.tints.set(slot, tint));
+            let flags = row.flags & !INSTANCE_TINTED | if tint.is_some() { INSTANCE_TINTED } else { 0 };
+            self.table.set(slot, layout::Instance { flags, ..row });
+            self.stale.push(slot);
+        }
+    }
+
+    fn tint_of(&self, slot: u32) -> Option<layout::Tint> {
+        (self.table.rows()[slot as usize].flags & INSTANCE_TINTED != 0).then(|| self.tints.rows()[slot as usize])
+    }
+
+    fn add(&mut self, entity: Entity) -> u32 {
+        let slot = self.slots.take(entity);
+        if slot as usize == self.motions.len() {
+            self.motions.push(Motion::default());
+            self.memberships.push(None);
+            self.table.set(slot, layout::Instance::default());
+        }
+        slot
+    }
+
+    /// Cuts the slot off from its past, whose vertices are not this shape's.
+    fn renew(&mut self, slot: u32) {
+        self.generation = self.generation.wrapping_add(1 << INSTANCE_GENERATION.trailing_zeros());
+        let row = self.table.rows()[slot as usize];
+        self.table.set(slot, layout::Instance { flags: row.flags & !INSTANCE_GENERATION | self.generation, ..row });
+    }
+
+    fn remove(&mut self, entity: Entity, batches: &mut Batches) {
+        let Some(slot) = self.slots.of(entity) else { return };
+        let had = self.memberships[slot as usize].take().into_iter().flat_map(|old| [Some(old.batch), old.stand_in]);
+        had.flatten().for_each(|batch| batches.leave(batch, slot));
+        self.slots.release(entity, slot);
+        self.posed.remove(&slot);
+        self.billboards.set(slot, None);
+        self.stale.push(slot);
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, entity: Entity, transform: &Affine3A) {
+        let Some(slot) = self.slots.of_living(entity) else { return };
+        let mut row = self.table.rows()[slot as usize];
+        if self.moves.note(slot, self.motions[slot as usize], &mut row, transform) {
+            self.table.set(slot, row);
+        }
+    }
+
+    /// Asks `moved` about every instance, on several threads.
+    pub fn move_many(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync) {
+        let (slots, motions) = (&self.slots, &self.motions);
+        let follow = |(run, rows): (usize, &mut [layout::Instance])| {
+            let mut moves = Moves::default();
+            for (slot, row) in ((run * SLOTS_PER_THREAD) as u32..).zip(rows) {
+                if let Some(transform) = slots.owner(slot).and_then(&moved) {
+                    moves.note(slot, motions[slot as usize], row, &transform);
+                }
+            }
+            moves
+        };
+        let runs: Vec<Moves> = self.table.rows_mut().par_chunks_mut(SLOTS_PER_THREAD).enumerate().map(follow).collect();
+        runs.into_iter().for_each(|moves| self.moves.append(moves));
+    }
+
+    /// Turns the billboards to a camera with these axes, or else to the last one.
+    pub fn face(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
+        self.billboards.camera = camera.unwrap_or(self.billboards.camera);
+        // A view knows when its own camera has turned, so that is no change of the world to other views.
+        let mut turns = Moves::default();
+        for (&slot, (billboard, last)) in &mut self.billboards.placed {
+            let Some(own) = self.slots.owner(slot).and_then(|entity| changes::placement(world, entity)) else {
+                continue;
+            };
+            let moves = if std::mem::replace(last, own) == own { &mut turns } else { &mut self.moves };
+            let (mut row, motion) =
+                (self.table.rows()[slot as usize], Motion { is_derived: false, ..self.motions[slot as usize] });
+            if moves.note(slot, motion, &mut row, &billboards::face(*billboard, own, self.billboards.camera)) {
+                self.table.set(slot, row);
+                accel.policy.note_move(0.0);
+            }
+        }
+    }
+
+    /// Poses what deforms, and settles the instances that changed and those in `redrawn`.
+    pub fn update(
+        &mut self,
+        world: &World,
+        redrawn: Vec<u32>,
+        batches: &mut Batches,
+        accel: &mut Accel,
+    ) -> Result<Updated> {
+        if self.slots.count() > MAX_INSTANCES {
+            return Err(GpuError::Limit(format!("a world may show at most {MOST_INSTANCES} meshes and spheres")));
+        }
+        let Moves { drift, unsettled } = std::mem::take(&mut self.moves);
+        self.stale.extend(unsettled.into_iter().chain(redrawn));
+        for slot in self.posed.clone() {
+            self.pose(slot, world, batches, accel);
+        }
+        drift.inspect(|&drift| accel.policy.note_move(drift));
+        let mut updated = Updated { has_changed: drift.is_some(), ..Updated::default() };
+        for slot in std::mem::take(&mut self.stale) {
+            let is_emissive = self.settle(slot, batches, accel);
+            let was_emissive = if is_emissive { !self.emissive.insert(slot) } else { self.emissive.remove(&slot) };
+            updated.has_changed = true;
+            updated.has_changed_emitters |= is_emissive || was_emissive;
+        }
+        self.trim(accel);
+        Ok(updated)
+    }
+
+    fn pose(&mut self, slot: u32, world: &World, batches: &Batches, accel: &mut Accel) {
+        let drawn = self.memberships[slot as usize].and_then(|membership| batches.shown(membership.batch));
+        let Some((drawn, entity)) = drawn.zip(self.slots.owner(slot)) else { return };
+        let (transform, pose) = placement::split(changes::pose(world, entity));
+        let (is_reposed, old) = (accel.pose(drawn.shape, pose), self.table.rows()[slot as usize]);
+        let world_from_object = rows(if is_reposed.is_some() { transform } else { Affine3A::NAN });
+        if is_reposed == Some(true)
+            || bytemuck::bytes_of(&world_from_object) != bytemuck::bytes_of(&old.world_from_object)
+        {
+            self.table.set(slot, layout::Instance { world_from_object, ..old });
+            self.stale.push(slot);
+        }
+    }
+
+    /// Shows or hides the instance, as its batch and its transform allow. Returns whether it emits light.
+    fn settle(&mut self, slot: u32, batches: &mut Batches, accel: &mut Accel) -> bool {
+        if let Some(membership) = self.memberships[slot as usize].as_mut().filter(|own| !batches.is_coming(own.batch)) {
+            membership.stand_in.take().inspect(|&stand_in| batches.leave(stand_in, slot));
+        }
+        let old = self.table.rows()[slot as usize];
+        let mut row = layout::Instance { flags: old.flags & (INSTANCE_GENERATION | INSTANCE_TINTED), ..old };
+        let (membership, motion) = (&mut self.memberships[slot as usize], &mut self.motions[slot as usize]);
+        let mut is_emissive = false;
+        if let Some(membership) = membership
+            && let Some(drawn) = batches.shown(membership.stand_in.unwrap_or(membership.batch))
+        {
+            let bounds = accel.shape_bounds(drawn.shape);
+            motion.reach = bounds.min.abs().max(bounds.max.abs()).length();
+            motion.diameter = (2.0 * bounds.radius()).max(f32::MIN_POSITIVE);
+            match placement::check(&from_rows(row.world_from_object), motion.reach) {
+                Ok(placed) => {
+                    (row.first_part, row.shape, is_emissive) =
+                        (drawn.parts.start, drawn.shape, !drawn.emitters.is_empty());
+                    row.flags |= INSTANCE_SHOWN
+                        | if drawn.is_sphere { INSTANCE_SPHERE } else { 0 }
+                        | if placed.is_mirrored { INSTANCE_MIRRORED } else { 0 };
+                }
+                Err(fault) if !std::mem::replace(&mut membership.has_warned, true) => {
+                    self.slots
+                        .owner(slot)
+                        .inspect(|entity| tracing::warn!("entity {entity} is not drawn while {fault}"));
+                }
+                Err(_) => {}
+            }
+        }
+        let [was_shown, is_shown] = [old, row].map(|row| row.flags & INSTANCE_SHOWN != 0);
+        motion.is_plain = is_shown && !is_emissive;
+        if was_shown != is_shown {
+            if is_shown { self.shown.insert(slot) } else { self.shown.remove(slot) }
+        }
+        match (was_shown, is_shown) {
+            (false, false) => {}
+            // How far these few have moved is not measured, so only the limit on refits covers them.
+            (true, true) if row.shape == old.shape => accel.policy.note_move(0.0),
+            _ => accel.policy.demand_rebuild(),
+        }
+        self.table.set(slot, row);
+        is_emissive
+    }
+
+    fn trim(&mut self, accel: &mut Accel) {
+        self.slots.trim();
+        let count = self.slots.count() as usize;
+        if count < self.motions.len() {
+            self.table.truncate(count);
+            self.tints.truncate(count);
+            self.motions.truncate(count);
+            self.motions.shrink_to(2 * count);
+            self.memberships.truncate(count);
+            self.memberships.shrink_to(2 * count);
+            accel.policy.demand_rebuild();
+        }
+    }
+
+    /// Lists every emitter, and tells each instance where its own start.
+    pub fn list_emitters(&mut self, batches: &Batches) -> Vec<Emitter> {
+        let mut emitters = Vec::new();
+        for &slot in &self.emissive {
+            let row = layout::Instance { first_emitter: emitters.len() as u32, ..self.table.rows()[slot as usize] };
+            self.table.set(slot, row);
+            let drawn =
+                self.memberships[slot as usize].and_then(|own| batches.shown(own.stand_in.unwrap_or(own.batch)));
+            let local = drawn.iter().flat_map(|drawn| &drawn.emitters);
+            let added_radiance = self.tint_of(slot).map_or(0.0, |tint| tint.emission.element_sum() / 3.0);
+            emitters.extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object), added_radiance)));
+        }
+        emitters
+    }
+
+    pub fn bounds(&self, accel: &Accel) -> Bounds {
+        let shown = self.table.rows().iter().filter(|row| row.flags & INSTANCE_SHOWN != 0);
+        let placed = shown.map(|row| accel.shape_bounds(row.shape).transformed(from_rows(row.world_from_object)));
+        placed.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub fn shown(&self) -> u32 {
+        self.shown.count()
+    }
+
+    pub fn slot_count(&self) -> u32 {
+        self.slots.count()
+    }
+
+    /// Copies the rows as the GPU has them now, and returns their number.
+    pub fn snapshot(&self, recorder: &mut Recorder, copy: &mut Option<Buffer>) -> Result<u32> {
+        self.table.snapshot(recorder, copy)
+    }
+
+    pub fn flush(&mut self, recorder: &mut Recorder) -> Result<InstanceTable> {
+        let (address, shown_slots) = (self.table.flush(recorder)?, self.shown.flush(recorder)?);
+        Ok(InstanceTable { address, shown_slots, shown: self.shown.count() })
+    }
+
+    pub fn flush_tints(&mut self, recorder: &mut Recorder) -> Result<Address> {
+        self.tints.flush(recorder)
+    }
+
+    pub fn flush_owners(&mut self, recorder: &mut Recorder) -> Result<Address> {
+        self.slots.flush(recorder)
+    }
+}

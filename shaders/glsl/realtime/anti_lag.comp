@@ -1,0 +1,52 @@
+#version 460
+// Decides for each tile whether its light has changed, by a paired t-test of this frame against the history.
+// A small window finds the edge of a moving shadow, and ever wider ones find a faint change under heavy noise.
+#include "lib/extensions.glsl"
+#include "realtime/tile_stats.glsl"
+
+// A difference of this many standard errors starts to shorten the history.
+const float MIN_SIGNIFICANCE = 1.5;
+const float HALVINGS_PER_ERROR = 2.5;
+// Where there is no noise at all, a change by this share of the light counts as one standard error.
+const float MIN_ERROR = 0.01;
+
+float mean_level(TileStats stats) {
+    return stats.levels.z / max(stats.levels.w, 1.0);
+}
+
+float significance(TileStats stats) {
+    float count = stats.levels.y;
+    if (count < 8.0) return 0.0;
+    vec3 mean = stats.differences.rgb / count;
+    // Only the history knows of rare bright samples that this frame lacks, and only this frame of a new one.
+    float variance = max(stats.differences.a / count - squared_length(mean), stats.levels.x / count);
+    return length(mean) / sqrt(variance / count + square(MIN_ERROR * mean_level(stats)) + 1e-36);
+}
+
+// The strongest evidence among the square around `center` and two smaller ones.
+float evidence_around(uvec2 images, ivec2 center, uvec2 count, float trust_in_center, out TileStats wide) {
+    TileStats middle = wide = EMPTY_STATS;
+    for (int tap = 0; tap < 49; tap++) {
+        ivec2 offset = ivec2(tap % 7, tap / 7) - 3;
+        TileStats part = load_stats(images, center + offset, count);
+        add(wide, part);
+        if (max(abs(offset.x), abs(offset.y)) <= 1) add(middle, part);
+    }
+    return max(trust_in_center * significance(load_stats(images, center, count)),
+        max(significance(middle), significance(wide)));
+}
+
+void main() {
+    ivec2 tile = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_inside(tile, tile_count())) return;
+    TileStats nearby, far_around;
+    // Few samples give a poor estimate of their variance, so one tile needs more evidence.
+    float evidence = evidence_around(job.realtime.at[0].tiles, tile, tile_count(), 0.7, nearby);
+    float kept = log2(job.realtime.at[0].max_frames);
+    if (job.realtime.at[0].may_have_changed != 0u) {
+        float faint = evidence_around(job.realtime.at[0].blocks, tile / BLOCK, block_count(), 0.0, far_around);
+        evidence = max(evidence, faint);
+        kept = max(kept - HALVINGS_PER_ERROR * max(evidence - MIN_SIGNIFICANCE, 0.0), -4.0);
+    }
+    imageStore(float_images[job.signal.anti_lag], tile, vec4(kept, mean_level(nearby), 0.0, 0.0));
+}

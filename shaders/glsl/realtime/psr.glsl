@@ -1,0 +1,111 @@
+// The way from the camera, through mirrors and glass, to the surface whose light is denoised. That surface is
+// described where its image appears, which is known as primary surface replacement.
+#include "realtime/signals.glsl"
+#include "path/integrator.glsl"
+#include "material/motion.glsl"
+
+struct Psr {
+    float distance;   // to the first surface
+    float beyond;     // from there on
+    float curvature;  // the greatest on the way
+    vec3 motion;      // of the first surface
+    uint mirror;      // the packed normal of the last reflection, or NONE
+    uint chain_id;
+};
+
+// A turn in a route, beside reflection and transmission.
+const uint THROUGH_A_BLEND = 2u;
+
+const Psr UNOBSTRUCTED = Psr(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
+
+Signal signal_of(uint index) {
+    return RealtimeJobs(launch.job).at[0].signals[index];
+}
+
+// The index of a storage image must be uniform, and a driver may regroup threads whenever they trace.
+#define ON_IMAGES_OF(signal, own) [[unroll]] for (uint own = BASE; own <= GLOSS; own++) if (own == signal)
+
+// How fast the normal turns, in radians for each metre.
+float curvature_at(Intersection isect, SurfacePoint point) {
+    mat3 linear = linear_part(frame.instances.at[isect.instance]);
+    if (isect.is_sphere) return 1.0 / length(linear * isect.weights);
+    if ((frame.parts.at[isect.part].flags & PART_NORMALS) == 0u) return 0.0;
+    Uvec2s directions = frame.parts.at[isect.part].directions;
+    mat3 corners = linear * corner_positions(isect);
+    vec3 first_normal = unpack_direction(directions.at[isect.vertices.x].x);
+    float curvature = 0.0;
+    [[unroll]] for (int corner = 1; corner < 3; corner++) {
+        float turn = distance(unpack_direction(directions.at[isect.vertices[corner]].x), first_normal);
+        curvature = max(curvature, turn / max(distance(corners[corner], corners[0]), 1e-18));
+    }
+    return curvature;
+}
+
+// By the mirror equation, a curved surface shrinks an image and draws it near. Concave ones count as convex.
+float magnification(Psr psr, float distance) {
+    return 1.0 / (1.0 + 2.0 * psr.curvature * distance);
+}
+
+vec3 motion_at(Vertex vertex) {
+    return previous_position(vertex.isect, vertex.point) - vertex.point.position;
+}
+
+uint extend_chain(uint chain_id, uint turn) {
+    return max(hash(chain_id, turn) >> 8, SEEN_DIRECTLY + 1u);
+}
+
+void reach(inout Psr psr, Vertex vertex) {
+    float distance = min(vertex.distance, SKY_DEPTH);
+    if (psr.chain_id != SEEN_DIRECTLY) {
+        psr.beyond += distance;
+    } else {
+        psr.distance = distance;
+        if (vertex.distance < FAR_AWAY) psr.motion = motion_at(vertex);
+    }
+}
+
+void pass_by(inout Psr psr, Vertex vertex, Bsdf bsdf, BsdfSample next) {
+    if (!(next.is_transmitted && bsdf.is_thin)) {
+        psr.curvature = max(psr.curvature, curvature_at(vertex.isect, vertex.point));
+    }
+    if (!next.is_transmitted) psr.mirror = pack_direction(vertex.point.normal);
+    psr.chain_id = extend_chain(psr.chain_id, uint(next.is_transmitted));
+}
+
+// What share of the way to a rough reflection's image lies behind the surface. The lobe's ray went `distance`.
+float reflection_reach(Psr psr, float distance) {
+    distance = min(distance, SKY_DEPTH);
+    float behind = distance * magnification(psr, distance);
+    return behind / (behind + psr.distance + psr.beyond * magnification(psr, psr.beyond));
+}
+
+// Describes `vertex` as the surface of `signal`. With a black albedo, the signal is absent.
+void store_surface(uint signal, Psr psr, Vertex vertex, vec3 albedo, float roughness) {
+    ivec2 pixel = ivec2(current_pixel());
+    float scale = magnification(psr, psr.beyond);
+    float slant = dot(camera_ray(vec2(pixel) + launch.jitter, vec2(0.0)).direction, frame.camera.forward);
+    float depth = (psr.distance + scale * psr.beyond) * slant;
+    GBuffer gbuffer = GBuffer(depth, frame.camera.forward, frame.camera.forward, roughness, psr.chain_id);
+    vec3 motion = psr.motion;
+    if (vertex.distance < FAR_AWAY) {
+        gbuffer.normal = normalize_or(vertex.surface.normal, vertex.point.normal);
+        gbuffer.geometric_normal = vertex.point.normal;
+        if (psr.chain_id != SEEN_DIRECTLY) {
+            vec3 seen = motion_at(vertex);
+            if (psr.mirror != NONE) {
+                // A mirror that moves along its normal moves the image twice as far.
+                vec3 normal = unpack_direction(psr.mirror);
+                seen = reflect(seen, normal) + 2.0 * dot(motion, normal) * normal;
+            }
+            motion = mix(motion, seen, scale);
+            gbuffer.chain_id = extend_chain(psr.chain_id, vertex.isect.instance);
+        }
+    }
+    if (!(max_component(albedo) > 0.0 && is_finite(albedo))) gbuffer.chain_id = NO_SIGNAL;
+    ON_IMAGES_OF(signal, own) {
+        Signal images = signal_of(own);
+        store_gbuffer(images.gbuffer, pixel, gbuffer);
+        imageStore(half_images[images.motion], pixel, vec4(clamp(motion / max(depth, 1e-30), -1e4, 1e4), 0.0));
+        imageStore(half_images[images.albedo], pixel, vec4(clamp(albedo, MIN_ALBEDO, 1e4), 0.0));
+    }
+}

@@ -1,0 +1,32 @@
+// Sums over part of the picture, by which a frame is compared with the history.
+#include "realtime/pass.glsl"
+
+// The side of a block, in tiles.
+const int BLOCK = 8;
+
+struct TileStats {
+    vec4 differences;  // their sum, and the sum of their squared lengths
+    vec4 levels;       // the history's variance and the pixels that have one; the light and the pixels that have any
+};
+
+const TileStats EMPTY_STATS = TileStats(vec4(0.0), vec4(0.0));
+
+uvec2 block_count() {
+    return (tile_count() + uint(BLOCK - 1)) / uint(BLOCK);
+}
+
+void add(inout TileStats sum, TileStats part) {
+    sum.differences += part.differences;
+    sum.levels += part.levels;
+}
+
+// `images` holds the differences and the levels of `count` tiles or blocks.
+TileStats load_stats(uvec2 images, ivec2 texel, uvec2 count) {
+    if (!is_inside(texel, count)) return EMPTY_STATS;
+    return TileStats(imageLoad(float_images[images.x], texel), imageLoad(float_images[images.y], texel));
+}
+
+void store_stats(uvec2 images, ivec2 texel, TileStats stats) {
+    imageStore(float_images[images.x], texel, stats.differences);
+    imageStore(float_images[images.y], texel, stats.levels);
+}

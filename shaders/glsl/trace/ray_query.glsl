@@ -1,0 +1,35 @@
+// What a game asks of the scene. Every stage can find the ray query that its ray belongs to.
+#include "lib/launch.glsl"
+
+const uint QUERY_COLUMNS = 64u;
+
+struct RayQuery {
+    vec3 origin;     // for a pick, the place on the film
+    float reach;
+    vec3 direction;  // for light, the normal or 0
+    uint layers;
+};
+READ_ONLY_ARRAY(RayQueries, RayQuery, 16);
+
+struct RayQueryJob {
+    RayQueries queries;
+    uvec2 results;
+    Uvec2s entities;  // by slot
+    uint threads;
+    uint samples;  // threads for each ray query
+    uint kind;
+    uint padding;
+};
+READ_ONLY_ARRAY(RayQueryJobs, RayQueryJob, 8);
+
+RayQueryJob query_job() {
+    return RayQueryJobs(launch.job).at[0];
+}
+
+uint query_thread() {
+    return current_pixel().y * QUERY_COLUMNS + current_pixel().x;
+}
+
+RayQuery current_query() {
+    return query_job().queries.at[query_thread() / query_job().samples];
+}
