@@ -98,7 +98,7 @@ impl ShaderSet {
 
 /// Covers all that decides what a pack holds, and ignores line endings.
 fn engine_hash() -> u64 {
-    let shape = format!("{:?} {MOST_TREE_LEVELS}", Module::all(1, 1));
+    let shape = format!("{:?} {MAX_BVH_LEVELS}", Module::all(1, 1));
     let sources = SOURCES.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes()));
     stable_hash(shape.bytes().chain(sources).filter(|&byte| byte != b'\r'))
 }

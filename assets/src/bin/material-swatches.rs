@@ -12,7 +12,7 @@ use sunlit_assets::swatches::{Strip, strips};
 
 const CELL: u32 = 160;
 const DEFAULT_SAMPLES: u32 = 1024;
-const MOST_BYTES: usize = 40_000;
+const MAX_BYTES: usize = 40_000;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -75,9 +75,9 @@ fn encode(strip: &RgbImage) -> Result<Vec<u8>, Box<dyn Error>> {
     for quality in (10..=90).rev().step_by(5) {
         let mut jpeg = Vec::new();
         JpegEncoder::new_with_quality(&mut jpeg, quality).encode_image(strip)?;
-        if jpeg.len() < MOST_BYTES {
+        if jpeg.len() < MAX_BYTES {
             return Ok(jpeg);
         }
     }
-    Err(format!("a strip does not fit in {MOST_BYTES} bytes").into())
+    Err(format!("a strip does not fit in {MAX_BYTES} bytes").into())
 }

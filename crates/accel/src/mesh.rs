@@ -46,7 +46,7 @@ impl GpuMesh {
         if source.triangle_count() > MAX_TRIANGLES {
             let (name, count) = (&source.name, source.triangle_count());
             return Err(GpuError::Limit(format!(
-                "mesh {name:?} has {count} triangles, and the limit is {MOST_TRIANGLES}"
+                "mesh {name:?} has {count} triangles, and the limit is {MAX_TRIANGLES}"
             )));
         }
         let mut bytes = Vec::new();

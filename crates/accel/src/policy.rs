@@ -74,7 +74,8 @@ pub(crate) fn decide_posed(mut meshes: Vec<Reposed>) -> Vec<(BlasId, Update)> {
     meshes.sort_by(|first, second| deformation(second).total_cmp(&deformation(first)));
     let mut rebuilt = 0;
     let decide = |mesh: Reposed| {
-        let is_due = deformation(&mesh) > MAX_DEFORMATION && (rebuilt == 0 || rebuilt + mesh.triangles <= MAX_REBUILT_TRIANGLES);
+        let is_due =
+            deformation(&mesh) > MAX_DEFORMATION && (rebuilt == 0 || rebuilt + mesh.triangles <= MAX_REBUILT_TRIANGLES);
         rebuilt += if is_due { mesh.triangles } else { 0 };
         (mesh.id, if is_due || mesh.deformation.is_none() { Update::Rebuild } else { Update::Refit })
     };

@@ -176,7 +176,8 @@ fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
         row_powers.push(append_cdf(&mut cdfs, &row) * texel_solid_angle(y));
     }
     let mean = append_cdf(&mut cdfs, &row_powers);
-    let row_excess = |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_solid_angle(y);
+    let row_excess =
+        |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_solid_angle(y);
     (cdfs, (0.01 * mean + (0..height).map(row_excess).sum::<f64>()) as f32)
 }
 

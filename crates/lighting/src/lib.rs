@@ -2,11 +2,11 @@
 //!
 //! Internal to Sunlit.
 
+mod bvh;
 mod environment;
 mod lamp;
 mod lights;
 mod sky;
-mod bvh;
 
 pub use environment::GpuEnvironment;
 pub use lamp::PlacedLight;

@@ -44,7 +44,10 @@ impl GpuLights {
         let distant: Vec<f32> = suns.iter().map(PlacedLight::brightness).chain([environment.illuminance()]).collect();
         let (bvh_probability, distant_probabilities) = probabilities(!bvh.nodes.is_empty(), &distant);
         let mut lamps: Vec<Lamp> = suns.iter().chain(&local).map(PlacedLight::encode).collect();
-        lamps.iter_mut().zip(&distant_probabilities[..suns.len()]).for_each(|(sun, &probability)| sun.probability = probability);
+        lamps
+            .iter_mut()
+            .zip(&distant_probabilities[..suns.len()])
+            .for_each(|(sun, &probability)| sun.probability = probability);
 
         let mut brightest = bvh.emitter_nodes.clone();
         brightest.sort_by(|&first, &second| {

@@ -143,7 +143,8 @@ impl Denoiser {
         }
         // Growing by half a frame weighs each frame by its number, so the noisy first ones fade.
         let [world_rest, picture_rest, age] =
-            [parameters.frames_of_same_world, parameters.frames_of_same_picture, self.blended_frames].map(|n| 0.5 * n as f32);
+            [parameters.frames_of_same_world, parameters.frames_of_same_picture, self.blended_frames]
+                .map(|n| 0.5 * n as f32);
         let job = RealtimeJob {
             previous_camera: if previous.size == [0; 2] { parameters.camera } else { previous.camera },
             previous_size: if previous.debug_view == Some(DebugView::Noisy) { [0; 2] } else { previous.size },
@@ -182,12 +183,19 @@ impl Denoiser {
             }
             recorder.barrier();
         }
-        launch(recorder, pipelines, PostShader::Compose, &DenoiseJob { source: self.emission.index(), ..common }, size)?;
+        launch(
+            recorder,
+            pipelines,
+            PostShader::Compose,
+            &DenoiseJob { source: self.emission.index(), ..common },
+            size,
+        )?;
 
         let job = DenoiseJob { source: picture.index(), target: self.next_picture.index(), ..common };
         launch(recorder.pass("anti-alias"), pipelines, PostShader::Antialias, &job, picture.size())?;
         std::mem::swap(picture, &mut self.next_picture);
-        self.blended_frames = if self.parameters.debug_view.is_some() { 0 } else { self.blended_frames.saturating_add(1) };
+        self.blended_frames =
+            if self.parameters.debug_view.is_some() { 0 } else { self.blended_frames.saturating_add(1) };
         Ok(())
     }
 }

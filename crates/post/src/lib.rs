@@ -13,7 +13,7 @@ mod overlay;
 mod pass;
 
 pub use denoiser::{DebugView, Denoiser, FrameParameters};
-pub use display::{Display, Exposure, DisplayMode, ToneMap};
+pub use display::{Display, DisplayMode, Exposure, ToneMap};
 pub use effects::{EffectChain, PostEffect};
 pub use lines::draw_lines;
 #[cfg(feature = "egui")]

@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
         let seen = RefCell::new(HashSet::new());
         let mut options = options()?;
         options.add_macro_definition(stage_info(stage).1, None);
-        options.add_macro_definition("MOST_TREE_LEVELS", Some(&MAX_BVH_LEVELS.to_string()));
+        options.add_macro_definition("MAX_BVH_LEVELS", Some(&MAX_BVH_LEVELS.to_string()));
         match module.and_then(Module::tracer) {
             Some(Tracer::Pipeline) => options.add_macro_definition("TRACER_PIPELINE", None),
             Some(Tracer::Query) => options.add_macro_definition("TRACER_QUERY", None),

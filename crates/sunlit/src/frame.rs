@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use bevy_ecs::world::World;
 use sunlit_pipelines::Pipelines;
-use sunlit_post::{EffectChain, FLOATS, DisplayMode};
+use sunlit_post::{DisplayMode, EffectChain, FLOATS};
 use sunlit_rasterizer::VisibilityBuffer;
 use sunlit_shaders::layout::{self, DepthJob, EffectJob, Launch};
 use sunlit_shaders::{Features, Kernel};
@@ -183,8 +183,10 @@ impl Frame<'_> {
                 Some(visibility) => visibility,
                 None => VisibilityBuffer::new(&mut batch.recorder, [width, height])?,
             };
-            raster =
-                Some((&*targets.visibility.insert(visibility), self.gpu_scene.cull(&mut batch.recorder, self.pipelines)?));
+            raster = Some((
+                &*targets.visibility.insert(visibility),
+                self.gpu_scene.cull(&mut batch.recorder, self.pipelines)?,
+            ));
         }
         for sample_index in samples {
             let (jitter, target) = (camera::jitter(sample_index), targets.radiance.index());
@@ -242,7 +244,9 @@ fn adaptation(view: &mut View, is_live: bool, realtime_frames: Option<usize>) ->
 fn display_mode(settings: &Settings, debug_view: Option<DebugView>) -> DisplayMode {
     let Settings { exposure, tone_map, bloom, .. } = *settings;
     match (settings.aov, debug_view) {
-        (Aov::Albedo, _) => DisplayMode::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 },
+        (Aov::Albedo, _) => {
+            DisplayMode::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 }
+        }
         (Aov::Normal | Aov::Position, _) => DisplayMode::Signed(1.0),
         (_, Some(DebugView::Motion)) => DisplayMode::Signed(8.0),
         (_, Some(DebugView::HistoryLength)) => DisplayMode::Heat(32.0),

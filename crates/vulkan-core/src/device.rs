@@ -9,7 +9,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::adapter::{self, Adapter, AdapterInfo};
 use crate::bindless::Bindless;
-use crate::instance::{Instance, CREATION_LOCK, ValidationLog};
+use crate::instance::{CREATION_LOCK, Instance, ValidationLog};
 use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
 use crate::submission::CommandSlot;

@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use crate::{Buffer, Memory, TimelinePoint, Recorder, Result};
+use crate::{Buffer, Memory, Recorder, Result, TimelinePoint};
 
 /// Up to here, a recording's own staging memory comes from blocks that the allocator keeps.
 const MIN_BYTES: usize = 1 << 20;

@@ -100,7 +100,7 @@ Hit find_hit(inout ShadowRay shadow, Ray main_ray, inout RayOptions main_options
                 go_to_child(traversal, entry.x, child);
             } else {
                 if (!shadow.is_pending) break;
-                result(shadow, closest, options);
+                finish_shadow_ray(shadow, closest, options);
                 ray = main_ray;
                 options = main_options;
                 trusts_opaque = !tests_every_candidate(options);

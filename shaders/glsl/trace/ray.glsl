@@ -64,7 +64,7 @@ ShadowRay make_shadow_ray(Ray ray, RayOptions options) {
     return ShadowRay(ray, RayOptions(options.flags | RAY_SKIPS_LAYERS, options.seed, 0.0), is_traceable(ray), false);
 }
 
-void result(inout ShadowRay shadow, Hit blocker, RayOptions options) {
+void finish_shadow_ray(inout ShadowRay shadow, Hit blocker, RayOptions options) {
     shadow.options.flags = options.flags;
     shadow.is_pending = false;
     shadow.is_blocked = blocker.instance != NONE;

@@ -29,5 +29,5 @@ void trace_shadow(inout ShadowRay shadow) {
     ShadowRay none = NO_SHADOW_RAY;
     RayOptions options = shadow.options;
     Hit blocker = find_hit(none, shadow.ray, options, true);
-    result(shadow, blocker, options);
+    finish_shadow_ray(shadow, blocker, options);
 }

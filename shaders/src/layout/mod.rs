@@ -18,15 +18,15 @@ macro_rules! shared_structs {
 mod geometry;
 mod lights;
 mod post;
-mod ray_queries;
 mod raster;
+mod ray_queries;
 mod scene;
 
 pub use geometry::*;
 pub use lights::*;
 pub use post::*;
-pub use ray_queries::*;
 pub use raster::*;
+pub use ray_queries::*;
 pub use scene::*;
 
 type Address = u64;

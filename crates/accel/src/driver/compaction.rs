@@ -1,5 +1,5 @@
 use ash::vk;
-use sunlit_vulkan_core::{Device, TimelinePoint, Recorder, Result, VkContext};
+use sunlit_vulkan_core::{Device, Recorder, Result, TimelinePoint, VkContext};
 
 use super::structure::AccelerationStructure;
 use crate::BlasId;
@@ -16,7 +16,10 @@ pub(super) struct Measurement {
 
 impl Measurement {
     /// A barrier must have followed the builds.
-    pub fn start<'a>(recorder: &mut Recorder, built: impl Iterator<Item = (BlasId, &'a AccelerationStructure)>) -> Result<Self> {
+    pub fn start<'a>(
+        recorder: &mut Recorder,
+        built: impl Iterator<Item = (BlasId, &'a AccelerationStructure)>,
+    ) -> Result<Self> {
         let (ids, structures): (Vec<BlasId>, Vec<_>) = built.map(|(id, structure)| (id, structure.raw)).unzip();
         let (device, commands, count) = (recorder.device().clone(), recorder.commands(), ids.len() as u32);
         let info = vk::QueryPoolCreateInfo::default().query_type(COMPACTED_SIZE).query_count(count);
@@ -59,7 +62,11 @@ impl Drop for Measurement {
 }
 
 /// Records a copy of `loose` into a structure of its measured `size`.
-pub(super) fn compact(recorder: &mut Recorder, loose: &AccelerationStructure, size: u64) -> Result<AccelerationStructure> {
+pub(super) fn compact(
+    recorder: &mut Recorder,
+    loose: &AccelerationStructure,
+    size: u64,
+) -> Result<AccelerationStructure> {
     let tight = AccelerationStructure::new(recorder.device(), vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, size)?;
     let mode = vk::CopyAccelerationStructureModeKHR::COMPACT;
     let copy = vk::CopyAccelerationStructureInfoKHR::default().src(loose.raw).dst(tight.raw).mode(mode);

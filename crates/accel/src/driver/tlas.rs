@@ -39,7 +39,7 @@ impl Tlas {
     ) -> Result<Address> {
         let (count, max) = (instances.shown, self.max_instances);
         if u64::from(count) > max {
-            return Err(GpuError::Limit(format!("there are {count} instances, and the driver's limit is {most}")));
+            return Err(GpuError::Limit(format!("there are {count} instances, and the driver's limit is {max}")));
         }
         let (built, update) = match self.built.take().filter(|built| built.count == count) {
             Some(built) => (built, update),

@@ -13,7 +13,7 @@ use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use sunlit_scene::Bounds;
 use sunlit_shaders::MAX_BVH_LEVELS;
 
-use super::bvh::{InnerNode, Bvh};
+use super::bvh::{Bvh, InnerNode};
 
 /// obvhs recurses over the binary BVH, and sizes its own stacks for about this depth.
 const MAX_BINARY_LEVELS: usize = 90;

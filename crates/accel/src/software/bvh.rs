@@ -26,7 +26,7 @@ pub(super) struct InnerNode {
 pub(super) fn check_size(packed_nodes: usize) -> Result<()> {
     if packed_nodes > MAX_NODES {
         return Err(GpuError::Limit(format!(
-            "a tree needs {cells} nodes and leaves, and the compute tracer takes {MOST_CELLS}; split the mesh"
+            "a BVH needs {packed_nodes} nodes and leaves, and the compute tracer takes {MAX_NODES}; split the mesh"
         )));
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! BVHs that the GPU builds and refits, many in each dispatch. `geometry/bvh_job.glsl` is the other half.
 
 use sunlit_pipelines::Pipelines;
-use sunlit_shaders::layout::{JobList, Part, BvhGeometry, BvhJob};
+use sunlit_shaders::layout::{BvhGeometry, BvhJob, JobList, Part};
 use sunlit_shaders::{GeometryShader, MAX_BVH_LEVELS};
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
 
@@ -102,8 +102,8 @@ fn shape(recorder: &mut Recorder, pipelines: &mut Pipelines, mut bvhs: Vec<BvhJo
         job.ranges = layout.add(8 * u64::from(job.max_nodes));
         job.sorted_start = sort_passes % 2 * job.leaf_count;
     }
-    let scratch = Buffer::new(recorder.device(), "tree scratch", layout.bytes as usize, Memory::Gpu)?;
-    let extents = Buffer::new(recorder.device(), "tree extents", bvhs.len() * EXTENT_BYTES as usize, Memory::Gpu)?;
+    let scratch = Buffer::new(recorder.device(), "BVH scratch", layout.bytes as usize, Memory::Gpu)?;
+    let extents = Buffer::new(recorder.device(), "BVH extents", bvhs.len() * EXTENT_BYTES as usize, Memory::Gpu)?;
     recorder.clear(&extents);
     for (index, job) in (0..).zip(&mut bvhs) {
         job.keys += scratch.address();

@@ -3,20 +3,20 @@
 //! A rigid mesh's BVH is built once, with care, by a worker thread. The GPU builds those that change on any frame.
 
 mod builder;
+mod bvh;
 mod gpu_bvh;
 mod pairs;
-mod bvh;
 mod triangles;
 mod workers;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bvh::BvhNode;
 use gpu_bvh::GpuBvh;
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::{JobList, Part};
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Upload, Uploads};
-use bvh::BvhNode;
 
 use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
 use crate::policy::Update;
@@ -66,7 +66,8 @@ impl Backend for Software {
         {
             if self.building.remove(&id).is_some() {
                 let bytes = packed_nodes.as_deref().map_or(0, size_of_val);
-                self.uploading.insert(id, uploads.start(recorder, bytes, |recorder| upload_bvh(recorder, packed_nodes)));
+                self.uploading
+                    .insert(id, uploads.start(recorder, bytes, |recorder| upload_bvh(recorder, packed_nodes)));
             }
         }
         let mut finished: Vec<(BlasId, Address)> = self.new_spheres.drain(..).map(|id| (id, 0)).collect();

@@ -2,8 +2,8 @@ use sunlit_scene::{Bounds, Mesh};
 use sunlit_vulkan_core::Result;
 
 use super::builder::build;
-use super::pairs::{Pair, pairs};
 use super::bvh::BvhNode;
+use super::pairs::{Pair, pairs};
 
 /// A rigid mesh's whole BVH.
 pub(super) fn triangle_bvh(mesh: &Mesh, opaque: &[bool]) -> Result<Vec<BvhNode>> {

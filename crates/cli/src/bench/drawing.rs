@@ -15,7 +15,7 @@ use crate::args::Options;
 use crate::stage::Stage;
 
 /// Tracers differ only where surfaces coincide or a ray grazes an edge.
-const MOST_DISAGREEMENT: f64 = 0.02;
+const MAX_DISAGREEMENT: f64 = 0.02;
 
 /// Each pixel walks a diffuse path of up to five closest-hit rays through the scene, made opaque.
 pub fn ray_walk(bench: &Bench<'_>) -> Result<Vec<Row>> {
@@ -116,7 +116,7 @@ fn measure(
     let finish = |((&tracer, times), picture): ((&Tracer, Vec<f64>), Picture)| {
         let (row, mean) = (Row::new(workload, tracer, times), mean(&picture));
         ensure!(
-            (mean - first_mean).abs() <= MOST_DISAGREEMENT * first_mean,
+            (mean - first_mean).abs() <= MAX_DISAGREEMENT * first_mean,
             "{workload}: {tracer} drew a mean of {mean}, against {first_mean}"
         );
         Ok((row.with("image_mean", mean), picture))

@@ -9,7 +9,7 @@ use sunlit::prelude::*;
 use super::frames::milliseconds;
 use super::{Bench, Row};
 
-const MOST_ROUNDS: u32 = 3;
+const MAX_ROUNDS: u32 = 3;
 /// Enough for the driver's structures to be compacted.
 const SETTLING_FRAMES: u32 = 16;
 
@@ -30,7 +30,7 @@ pub fn start(bench: &Bench<'_>) -> Result<Vec<Row>> {
         Ok(serde_json::from_slice(&std::fs::read(&stats)?)?)
     };
     let on_tracer = |&tracer: &Tracer| {
-        let runs: Vec<_> = (0..=bench.rounds.min(MOST_ROUNDS)).map(|_| run(tracer)).collect::<Result<_>>()?;
+        let runs: Vec<_> = (0..=bench.rounds.min(MAX_ROUNDS)).map(|_| run(tracer)).collect::<Result<_>>()?;
         let figure = |name: &str| -> Vec<f64> { runs[1..].iter().filter_map(|stats| stats[name].as_f64()).collect() };
         let row = Row::new("start to first picture", tracer, figure("total_ms"));
         Ok(["load_ms", "first_frame_ms"]

@@ -12,7 +12,7 @@ use sunlit_shaders::SOURCES;
 use super::{Bench, Row};
 use crate::stage::Stage;
 
-const MOST_ROUNDS: u32 = 3;
+const MAX_ROUNDS: u32 = 3;
 const PATIENCE: Duration = Duration::from_secs(300);
 /// Lets the shaders that are not on screen finish compiling, as they would between a person's edits.
 const SETTLE: Duration = Duration::from_secs(2);
@@ -56,7 +56,7 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
         let mut running = Running { renderer, view, stage: &mut stage };
         for (workload, file, edit) in edits {
             let (mut times, mut usual, mut longest) = (Vec::new(), 0f64, 0f64);
-            for _ in 0..bench.rounds.min(MOST_ROUNDS) {
+            for _ in 0..bench.rounds.min(MAX_ROUNDS) {
                 running.frame()?;
                 let settled = Instant::now() + SETTLE;
                 running.frames_until(|_| Instant::now() > settled)?;

@@ -13,12 +13,12 @@ use super::{Bench, Row};
 use crate::stage::Stage;
 
 const QUIET_FRAMES: u32 = 16;
-const MOST_ROUNDS: u32 = 3;
+const MAX_ROUNDS: u32 = 3;
 
 /// The scene enters the running `reflections` demo. The time is the longest frame's on the CPU, less the usual one's.
 pub fn into_a_running_scene(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let on_tracer = |&tracer: &Tracer| {
-        let rounds = (0..bench.rounds.min(MOST_ROUNDS)).map(|_| stream(bench, tracer));
+        let rounds = (0..bench.rounds.min(MAX_ROUNDS)).map(|_| stream(bench, tracer));
         let (growths, seconds): (Vec<f64>, Vec<f64>) = rounds.collect::<Result<_>>()?;
         Ok(Row::new("streaming, frame grows by", tracer, growths).with("seconds_to_arrive", median(seconds)))
     };

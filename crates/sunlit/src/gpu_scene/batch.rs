@@ -92,7 +92,8 @@ impl Drawn {
         let mut emitters = Vec::new();
         for (geometry, (part, traits)) in parts.iter_mut().zip(&traits).enumerate() {
             (part.material, part.emitter) = (for_geometry(materials, geometry).0, NONE);
-            let Some(radiance) = traits.sampled_emission.filter(|&radiance| radiance > 0.0 || shape.has_emission) else {
+            let Some(radiance) = traits.sampled_emission.filter(|&radiance| radiance > 0.0 || shape.has_emission)
+            else {
                 continue;
             };
             let (area, facing) = match mesh {

@@ -199,7 +199,7 @@ impl Instances {
         accel: &mut Accel,
     ) -> Result<Updated> {
         if self.slots.count() > MAX_INSTANCES {
-            return Err(GpuError::Limit(format!("a world may show at most {MOST_INSTANCES} meshes and spheres")));
+            return Err(GpuError::Limit(format!("a world may show at most {MAX_INSTANCES} meshes and spheres")));
         }
         let Moves { drift, unsettled } = std::mem::take(&mut self.moves);
         self.stale.extend(unsettled.into_iter().chain(redrawn));
@@ -302,7 +302,8 @@ impl Instances {
                 self.memberships[slot as usize].and_then(|own| batches.shown(own.stand_in.unwrap_or(own.batch)));
             let local = drawn.iter().flat_map(|drawn| &drawn.emitters);
             let added_radiance = self.tint_of(slot).map_or(0.0, |tint| tint.emission.element_sum() / 3.0);
-            emitters.extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object), added_radiance)));
+            emitters
+                .extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object), added_radiance)));
         }
         emitters
     }

@@ -121,11 +121,9 @@ impl Renderer {
             let results = Buffer::new(device, "answers", threads as usize * batch.result_bytes, Memory::Readback)?;
             let asked = Buffer::mapped(device, "questions", queries, Memory::Shared)?;
             let (queries, entities) = (asked.address(), gpu_scene.entity_table(recorder.pass("questions"))?);
-            let job =
-                RayQueryJob { queries, results: results.address(), entities, threads, samples, kind, padding: 0 };
+            let job = RayQueryJob { queries, results: results.address(), entities, threads, samples, kind, padding: 0 };
             let job = recorder.set_frame_constants(&constants).upload("question job", &[job])?;
-            let (launch, rows) =
-                (Launch { job: job.address(), ..Launch::default() }, threads.div_ceil(QUERY_COLUMNS));
+            let (launch, rows) = (Launch { job: job.address(), ..Launch::default() }, threads.div_ceil(QUERY_COLUMNS));
             recorder.pass("rays").launch(&pipeline, &launch, [QUERY_COLUMNS, rows.max(1)]);
             Ok(Pending::new(recorder.submit()?, results, read))
         })
@@ -145,7 +143,7 @@ fn encode<T>(
     encode: impl Fn(&T) -> Option<RayQuery>,
 ) -> Result<Vec<RayQuery>, Error> {
     if asked.len() > max {
-        return Err(Error::InvalidQuery(format!("one call takes at most {most} {name}s, and got {}", asked.len())));
+        return Err(Error::InvalidQuery(format!("one call takes at most {max} {name}s, and got {}", asked.len())));
     }
     let invalid =
         |index: usize| Error::InvalidQuery(format!("{name} {index} has a value that is not finite, or no direction"));
