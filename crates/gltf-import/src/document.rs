@@ -27,6 +27,17 @@ impl Document {
         Ok(Self { core: typed(json)?, extended })
     }
 
+    /// A scene without a name has an empty one.
+    pub fn scene_names(&self) -> Vec<String> {
+        self.core.scenes.iter().map(|scene| scene.name.clone().unwrap_or_default()).collect()
+    }
+
+    /// The URIs of all buffers and images.
+    pub fn uris(&self) -> impl Iterator<Item = &str> {
+        let buffers = self.core.buffers.iter().map(|buffer| &buffer.uri);
+        buffers.chain(self.core.images.iter().map(|image| &image.uri)).filter_map(Option::as_deref)
+    }
+
     /// Names a node that exists.
     pub fn node_label(&self, index: usize) -> String {
         label("node", index, self.core.nodes[index].name.as_deref())

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GltfError {
-    /// The file itself is missing, too large, not a regular file, or outside the folder that loading is confined to.
+    /// The file itself is missing, too large, not a regular file, or outside the folder of `GltfOptions::confined_to`.
     #[error("cannot read {}: {cause}", one_line(&path.to_string_lossy()))]
     #[non_exhaustive]
     Unreadable {

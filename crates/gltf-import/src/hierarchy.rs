@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::document::Document;
 use crate::error::{Fallible, Within, lookup};
 use crate::limits::HIERARCHY_DEPTH;
+use crate::options::SceneId;
 use crate::warnings::Warnings;
 
 pub(crate) struct Placement {
@@ -16,11 +17,32 @@ pub(crate) struct Placement {
     pub is_in_scene: bool,
 }
 
-/// The file's `scene`, else scene 0, else every node without a parent.
-pub(crate) fn place_default_scene(document: &Document, warnings: &mut Warnings) -> Fallible<Vec<Placement>> {
+/// The scene that is `wanted`, else the file's `scene`, else scene 0. `None` if the file has no scenes.
+pub(crate) fn choose_scene(document: &Document, wanted: Option<&SceneId>) -> Fallible<Option<usize>> {
+    let names = document.scene_names();
+    let Some(wanted) = wanted else {
+        let index = document.core.scene.map_or(0, |scene| scene.value());
+        if names.is_empty() && index == 0 {
+            return Ok(None);
+        }
+        lookup(&names, "scene", index)?;
+        return Ok(Some(index));
+    };
+    match wanted.find(&names) {
+        Some(index) => Ok(Some(index)),
+        None if names.is_empty() && *wanted == SceneId::Index(0) => Ok(None),
+        None => {
+            let known: Vec<String> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
+            Err(format!("there is no scene {wanted}; the scenes are [{}]", known.join(", ")))
+        }
+    }
+}
+
+/// Without a `scene`, it places every node that has no parent.
+pub(crate) fn place_scene(document: &Document, scene: Option<usize>, warnings: &mut Warnings) -> Fallible<Vec<Placement>> {
     let parents = parents(document)?;
     let depths = depths(document, &parents)?;
-    let mut roots = scene_roots(document, &depths)?;
+    let mut roots = scene_roots(document, scene, &depths)?;
     // An ancestor that is listed too must claim its descendants first.
     roots.sort_by_key(|&node| depths[node]);
     let mut placements: Vec<Placement> = Vec::new();
@@ -77,13 +99,9 @@ fn place_outside_joints(
     Ok(())
 }
 
-fn scene_roots(document: &Document, depths: &[usize]) -> Fallible<Vec<usize>> {
-    let core = &document.core;
-    let index = core.scene.map_or(0, |scene| scene.value());
-    if core.scenes.is_empty() && index == 0 {
-        return Ok((0..depths.len()).filter(|&node| depths[node] == 1).collect());
-    }
-    let nodes = lookup(&core.scenes, "scene", index)?.nodes.iter().map(|node| node.value());
+fn scene_roots(document: &Document, scene: Option<usize>, depths: &[usize]) -> Fallible<Vec<usize>> {
+    let Some(index) = scene else { return Ok((0..depths.len()).filter(|&node| depths[node] == 1).collect()) };
+    let nodes = document.core.scenes[index].nodes.iter().map(|node| node.value());
     let roots = nodes.map(|node| lookup(depths, "node", node).map(|_| node));
     roots.collect::<Fallible<_>>().within(format_args!("scene {index}"))
 }

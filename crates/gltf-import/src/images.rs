@@ -1,16 +1,19 @@
 //! Images to RGBA pixels. The content decides the format, whatever the name or the MIME type says.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::Cursor;
+use std::path::PathBuf;
 
 use image::{ImageFormat, ImageReader, Limits};
 use sunlit_scene::{Handle, Texture};
 
 use crate::buffers::Buffers;
 use crate::codecs::contain_panic;
+use crate::document::Document;
 use crate::error::{Fallible, Within, label, lookup};
 use crate::extensions::needs_feature;
-use crate::files::{Files, file_name};
+use crate::files::{Files, uri};
 use crate::limits::Budget;
 use crate::parallel;
 
@@ -18,22 +21,77 @@ const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
 /// What a decoder may allocate beside the pixels, for colour profiles and the like.
 const SCRATCH_BYTES: u64 = 64 << 20;
 
-/// Decodes these images. A broken one is an inner error; too many pixels in all is the outer one.
-pub(crate) fn decode(
-    buffers: &Buffers,
-    files: &Files,
-    indices: &[usize],
-    budget: &Budget,
-) -> Fallible<Vec<Fallible<Handle<Texture>>>> {
-    let opened = parallel::map(indices, |&index| Encoded::open(buffers, files, index));
-    for image in opened.iter().flatten() {
-        budget.spend(4 * image.pixel_count()).within(&image.label)?;
+/// Where an image's bytes are. Images with the same source share one texture.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Source<'a> {
+    File(PathBuf),
+    DataUri(&'a str),
+    View(usize),
+}
+
+impl<'a> Source<'a> {
+    fn of(document: &'a Document, files: &Files, index: usize) -> Fallible<Self> {
+        let image = lookup(&document.core.images, "image", index)?;
+        let source = match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => Ok(Self::View(view.value())),
+            (Some(uri), None) if uri::is_data(uri) => Ok(Self::DataUri(uri)),
+            (Some(uri), None) => files.locate(uri).map(Self::File),
+            (None, None) => Err("it has neither a URI nor a buffer view".into()),
+        };
+        source.within(image_label(document, index))
     }
-    Ok(parallel::map(&opened, |image| {
-        let image = image.as_ref()?;
-        let texture = contain_panic(|| image.decode()).within(&image.label)?;
-        Ok(Handle::new(texture.named(&image.name)))
-    }))
+}
+
+/// Decodes a model's images, each source once.
+pub(crate) struct Images<'a> {
+    buffers: &'a Buffers<'a>,
+    files: &'a Files<'a>,
+    budget: Budget,
+    decoded: BTreeMap<Source<'a>, Fallible<Handle<Texture>>>,
+}
+
+impl<'a> Images<'a> {
+    pub fn new(buffers: &'a Buffers<'a>, files: &'a Files<'a>) -> Self {
+        Self { buffers, files, budget: Budget::pixels(), decoded: BTreeMap::new() }
+    }
+
+    /// A broken image is an inner error. Passing a limit on all images together is the outer one.
+    pub fn decode(&mut self, indices: &[usize]) -> Fallible<Vec<Fallible<Handle<Texture>>>> {
+        let (buffers, files) = (self.buffers, self.files);
+        let sources: Vec<_> = indices.iter().map(|&index| Source::of(buffers.document, files, index)).collect();
+        // Each new source, with the first image that has it.
+        let mut new: BTreeMap<&Source, usize> = BTreeMap::new();
+        for (source, &index) in sources.iter().zip(indices) {
+            if let Ok(source) = source
+                && !self.decoded.contains_key(source)
+            {
+                new.entry(source).or_insert(index);
+            }
+        }
+        files.reserve(new.keys().filter_map(|source| match source {
+            Source::File(path) => Some(path),
+            _ => None,
+        }))?;
+
+        let new = Vec::from_iter(new);
+        let opened = parallel::map(&new, |&(source, index)| Encoded::open(buffers, files, source, index));
+        for image in opened.iter().flatten() {
+            self.budget.spend(4 * image.pixel_count()).within(&image.label)?;
+        }
+        let textures = parallel::map(&opened, |image| {
+            let image = image.as_ref()?;
+            let texture = contain_panic(|| image.decode()).within(&image.label)?;
+            Ok(Handle::new(texture.named(&image.name)))
+        });
+        self.decoded.extend(new.into_iter().map(|(source, _)| source.clone()).zip(textures));
+        Ok(sources.into_iter().map(|source| self.decoded[&source?].clone()).collect())
+    }
+}
+
+/// Names an image that exists.
+fn image_label(document: &Document, index: usize) -> String {
+    let image = &document.core.images[index];
+    label("image", index, uri::file_name(image.uri.as_deref()).or(image.name.as_deref()))
 }
 
 #[derive(Clone, Copy)]
@@ -53,14 +111,13 @@ struct Encoded<'a> {
 }
 
 impl<'a> Encoded<'a> {
-    fn open(buffers: &'a Buffers, files: &Files, index: usize) -> Fallible<Self> {
-        let image = lookup(&buffers.document.core.images, "image", index)?;
-        let file = file_name(image.uri.as_deref());
-        let label = label("image", index, file.or(image.name.as_deref()));
-        let bytes = match (&image.uri, image.buffer_view) {
-            (_, Some(view)) => buffers.view(view.value()).map(Cow::Borrowed),
-            (Some(uri), None) => files.fetch(uri).map(Cow::Owned),
-            (None, None) => Err("it has neither a URI nor a buffer view".into()),
+    fn open(buffers: &'a Buffers, files: &Files, source: &Source, index: usize) -> Fallible<Self> {
+        let file = uri::file_name(buffers.document.core.images[index].uri.as_deref());
+        let label = image_label(buffers.document, index);
+        let bytes = match source {
+            Source::File(path) => files.read(path).map(Cow::Owned),
+            Source::DataUri(data) => uri::decode_data(data).map(Cow::Owned),
+            Source::View(view) => buffers.view(*view).map(Cow::Borrowed),
         };
         let bytes = bytes.within(&label)?;
         let format = sniff(&bytes).within(&label)?;

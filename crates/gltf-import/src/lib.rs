@@ -22,6 +22,7 @@ mod limits;
 mod material;
 mod meshes;
 mod nodes;
+mod options;
 mod parallel;
 mod schema;
 mod skins;
@@ -29,7 +30,7 @@ mod textures;
 mod transform;
 mod warnings;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sunlit_scene::Model;
 
@@ -38,34 +39,14 @@ use document::Document;
 pub use error::GltfError;
 use error::{Fallible, one_line};
 use files::Files;
-pub use files::Follower;
+pub use files::ReloadHooks;
+pub use options::{GltfOptions, SceneId};
 use warnings::Warnings;
-
-/// How [`load_gltf_with`] loads a file.
-///
-/// ```
-/// # use sunlit::{prelude::*, *};
-/// let options = GltfOptions::confined_to("mods");
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct GltfOptions {
-    folder: Option<PathBuf>,
-}
-
-impl GltfOptions {
-    /// Reads only files inside `folder`, the glTF file included. Neither `..` nor a symbolic link leads out of it.
-    ///
-    /// Use it for files from players. A buffer outside the folder is an error, and a texture outside it a warning.
-    pub fn confined_to(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()) }
-    }
-}
 
 /// Loads the default scene of a `.gltf` or `.glb` file. Its content decides which of the two it is.
 ///
 /// Whatever is skipped or repaired, such as a missing texture, is listed in [`Model::warnings`] and logged.
-/// The file may refer to any regular file on this computer; [`GltfOptions::confined_to`] narrows that.
+/// The model may read only files near it: [`GltfOptions`] says which, and how to allow more.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};
@@ -93,15 +74,16 @@ pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model, GltfError> {
 ///
 /// As for [`load_gltf`].
 pub fn load_gltf_with(path: impl AsRef<Path>, options: &GltfOptions) -> Result<Model, GltfError> {
-    load_gltf_followed(path.as_ref(), options, &Follower { before_read: &|_| {}, good_images: Default::default() })
+    let hooks = ReloadHooks { before_read: &|_| {}, good_images: Default::default() };
+    load_gltf_with_hooks(path.as_ref(), options, &hooks)
 }
 
 /// Like [`load_gltf_with`], for a file that may be loaded again when it changes.
-pub fn load_gltf_followed(path: &Path, options: &GltfOptions, follower: &Follower) -> Result<Model, GltfError> {
+pub fn load_gltf_with_hooks(path: &Path, options: &GltfOptions, hooks: &ReloadHooks) -> Result<Model, GltfError> {
     let unreadable = |cause| GltfError::Unreadable { path: path.to_owned(), cause };
-    let files = Files::beside(path, options.folder.as_deref(), follower).map_err(unreadable)?;
-    let bytes = files.read(path).map_err(unreadable)?;
-    let model = import(&bytes, &files)
+    let files = Files::new(path, options, hooks).map_err(unreadable)?;
+    let bytes = files.read_model().map_err(unreadable)?;
+    let model = import(&bytes, &files, options.scene.as_ref())
         .map_err(|cause| GltfError::Refused { path: path.to_owned(), cause: one_line(&cause) })?;
     for warning in &model.warnings {
         tracing::warn!("{}: {warning}", path.display());
@@ -109,12 +91,13 @@ pub fn load_gltf_followed(path: &Path, options: &GltfOptions, follower: &Followe
     Ok(model)
 }
 
-fn import(bytes: &[u8], files: &Files) -> Fallible<Model> {
+fn import(bytes: &[u8], files: &Files, scene: Option<&SceneId>) -> Fallible<Model> {
     let mut warnings = Warnings::default();
     let chunks = glb::split(bytes)?;
     let document = Document::parse(chunks.json, &mut warnings)?;
-    let buffers = Buffers::new(&document, files, chunks.binary);
-    let placements = hierarchy::place_default_scene(&document, &mut warnings)?;
+    let buffers = Buffers::new(&document, files, chunks.binary)?;
+    let scene = hierarchy::choose_scene(&document, scene)?;
+    let placements = hierarchy::place_scene(&document, scene, &mut warnings)?;
     let meshes = meshes::load(&document, &buffers, files, &placements, &mut warnings)?;
 
     let mut model = Model::default();
@@ -124,6 +107,10 @@ fn import(bytes: &[u8], files: &Files) -> Fallible<Model> {
     model.animations = animations::load(&buffers, &model.nodes, &placed, &mut warnings)?;
     model.variants = document.extended.variants().iter().map(|variant| variant.name.clone()).collect();
     model.extensions = document.core.extensions_used.clone();
+    model.scenes = document.scene_names();
+    model.scene = scene;
+    model.files = files.list(document.uris());
+    files.warn_of_spellings(&mut warnings);
     model.warnings = warnings.into_lines();
     Ok(model)
 }

@@ -41,10 +41,10 @@ struct Primitive<'a> {
 }
 
 /// By mesh index. A mesh with nothing to draw is absent.
-pub(crate) fn load(
+pub(crate) fn load<'a>(
     document: &Document,
-    buffers: &Buffers,
-    files: &Files,
+    buffers: &'a Buffers<'a>,
+    files: &'a Files<'a>,
     placements: &[Placement],
     warnings: &mut Warnings,
 ) -> Fallible<BTreeMap<usize, DressedMesh>> {

@@ -10,19 +10,19 @@ use crate::buffers::Buffers;
 use crate::document::Document;
 use crate::error::{Fallible, label, lookup};
 use crate::files::Files;
-use crate::limits::Budget;
+use crate::images::Images;
 use crate::warnings::{Notes, Warnings};
-use crate::{images, schema};
+use crate::schema;
 
 /// By texture index, each of which must exist.
-pub(crate) fn load(
-    buffers: &Buffers,
-    files: &Files,
+pub(crate) fn load<'a>(
+    buffers: &'a Buffers<'a>,
+    files: &'a Files<'a>,
     used: BTreeSet<usize>,
     warnings: &mut Warnings,
 ) -> Fallible<BTreeMap<usize, TextureBinding>> {
     let document = buffers.document;
-    let budget = Budget::pixels();
+    let mut images = Images::new(buffers, files);
     let mut decoded: BTreeMap<usize, Option<Handle<Texture>>> = BTreeMap::new();
     let sources = |texture: usize| sources(&document.extended.textures[texture]);
     // Each round decodes the next choice of every texture whose earlier choices were broken.
@@ -34,9 +34,9 @@ pub(crate) fn load(
             break;
         }
         let wanted = Vec::from_iter(wanted);
-        for (&index, image) in wanted.iter().zip(images::decode(buffers, files, &wanted, &budget)?) {
+        for (&index, image) in wanted.iter().zip(images.decode(&wanted)?) {
             let uri = document.core.images.get(index).and_then(|image| image.uri.as_ref());
-            if uri.is_some_and(|uri| files.follower.good_images.contains(uri)) {
+            if uri.is_some_and(|uri| files.hooks.good_images.contains(uri)) {
                 image.as_ref()?;
             }
             decoded.insert(index, image.map_err(|cause| warnings.add(format_args!("{cause}; it is left out"))).ok());

@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bevy_ecs::entity::Entity;
@@ -26,6 +27,12 @@ pub struct Model {
     pub animations: Vec<AnimationClip>,
     /// The names of the file's material variants.
     pub variants: Vec<String>,
+    /// The names of the file's scenes, in order. A name may be empty.
+    pub scenes: Vec<String>,
+    /// The index of the scene that was loaded, if the file has any.
+    pub scene: Option<usize>,
+    /// The glTF file, and then every file that it names, even one that is missing, refused or used by another scene.
+    pub files: Vec<PathBuf>,
     /// The extensions that the file says it uses.
     pub extensions: Vec<String>,
     /// Everything that was skipped or repaired on the way in, and why.

@@ -80,7 +80,7 @@ pub use running::Time;
 #[cfg(feature = "window")]
 pub use running::{Button, GameLoop, Input, Ui, Window};
 pub use settings::{Aov, Mode, Settings};
-pub use sunlit_gltf_import::{GltfError, GltfOptions, load_gltf, load_gltf_with};
+pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gltf_with};
 pub use sunlit_post::{DebugView, Exposure, PostEffect, ToneMap};
 pub use sunlit_scene::{
     AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,

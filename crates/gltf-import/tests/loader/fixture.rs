@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
-use sunlit_gltf_import::{GltfError, load_gltf};
+use sunlit_gltf_import::{GltfError, GltfOptions, load_gltf_with};
 use sunlit_scene::{Geometry, Material, Model, TextureSlot};
 
 pub const I8: u32 = 5120;
@@ -165,10 +165,14 @@ impl Fixture {
 }
 
 pub fn load_bytes(bytes: &[u8]) -> Result<Model, GltfError> {
+    load_bytes_with(bytes, &GltfOptions::default())
+}
+
+pub fn load_bytes_with(bytes: &[u8], options: &GltfOptions) -> Result<Model, GltfError> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.gltf");
     std::fs::write(&path, bytes).unwrap();
-    load_gltf(path)
+    load_gltf_with(path, options)
 }
 
 #[track_caller]

@@ -1,6 +1,7 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use proptest::prelude::*;
 use serde_json::json;
+use sunlit_gltf_import::{GltfOptions, SceneId};
 use sunlit_scene::{Camera, Light, Visibility};
 
 use crate::fixture::*;
@@ -18,6 +19,23 @@ fn the_scene_is_the_default_or_the_first_or_the_roots_or_nothing() {
     let repeated = fixture.set("/scenes/0/nodes", json!([0, 1, 1]));
     repeated.load_warning("node 0 \"a\": the scene holds it more than once");
     assert_eq!(names(repeated), "ba");
+}
+
+#[test]
+fn any_scene_is_loaded_by_index_or_name() {
+    let fixture = Fixture::quad()
+        .set("/nodes", json!([{"name": "a"}, {"name": "b"}, {"name": "c"}]))
+        .set("/scenes", json!([{"nodes": [0]}, {"nodes": [1], "name": "Night"}, {"nodes": [2], "name": "1984"}]));
+    let load = |scene: &str| {
+        load_bytes_with(&fixture.gltf(), &GltfOptions::default().scene(scene.parse::<SceneId>().unwrap()))
+    };
+    for (wanted, index, node) in [("0", 0, "a"), ("1", 1, "b"), ("Night", 1, "b"), ("1984", 2, "c")] {
+        let model = load(wanted).unwrap();
+        assert_eq!((model.scene, model.nodes.len(), model.nodes[0].name.as_str()), (Some(index), 1, node));
+        assert_eq!(model.scenes, ["", "Night", "1984"]);
+    }
+    assert_refused(load("Day"), r#"there is no scene "Day"; the scenes are [0 "", 1 "Night", 2 "1984"]"#);
+    assert_refused(load("3"), "there is no scene 3");
 }
 
 #[test]

@@ -52,11 +52,12 @@ fn too_many_pixels_in_all_are_refused_from_the_headers() {
     let frame = jpeg.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
     jpeg[frame + 5..frame + 9].copy_from_slice(&[0x40, 0, 0x40, 0]);
     let mut fixture = Fixture::quad().image(&jpeg);
-    let (image, mut primitive) = (fixture.json["images"][0].clone(), fixture.json.pointer(PRIMITIVE).unwrap().clone());
+    let mut primitive = fixture.json.pointer(PRIMITIVE).unwrap().clone();
     for index in 0..20 {
+        let image = json!({"bufferView": fixture.add_view(&jpeg)});
         primitive["material"] = index.into();
         fixture = fixture
-            .set(&format!("/images/{index}"), image.clone())
+            .set(&format!("/images/{index}"), image)
             .set(&format!("/textures/{index}/source"), index)
             .set(&format!("/materials/{index}/emissiveTexture/index"), index)
             .set(&format!("/meshes/0/primitives/{index}"), primitive.clone());

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use sunlit_gltf_import::{Follower, load_gltf_followed};
+use sunlit_gltf_import::{ReloadHooks, load_gltf_with_hooks};
 
 use super::asset::{LoadState, Slot};
 use super::matching;
@@ -37,8 +37,8 @@ impl Read for Gltf {
     fn read(&self, path: &Path, old: Option<&Model>, sources: &Sources) -> Result<(Model, Vec<Commit>), Error> {
         let textures = old.map(matching::textures_of).unwrap_or_default();
         let good_images = textures.iter().map(|texture| texture.get().name().to_owned()).collect();
-        let follower = Follower { before_read: &|file| sources.add(file), good_images };
-        let mut model = load_gltf_followed(path, &self.0, &follower)?;
+        let hooks = ReloadHooks { before_read: &|file| sources.add(file), good_images };
+        let mut model = load_gltf_with_hooks(path, &self.0, &hooks)?;
         let commits = old.map(|old| matching::take_over_handles(&mut model, old)).unwrap_or_default();
         Ok((model, commits))
     }
