@@ -46,6 +46,7 @@ impl Draft {
             None => converter.metallic_roughness(json),
         }
         converter.glass(&json.extensions);
+        converter.diffuse_transmission(&json.extensions.diffuse_transmission);
         converter.layers(&json.extensions);
         let Converter { material, slots, .. } = converter;
         Ok(Self { label, material, slots })
@@ -130,13 +131,23 @@ impl Converter<'_> {
         self.texture(TextureSlot::SpecularGlossiness, &model.specular_glossiness_texture);
     }
 
-    fn glass(&mut self, json::Extensions { transmission, volume, .. }: &json::Extensions) {
+    fn glass(&mut self, json::Extensions { transmission, volume, dispersion, .. }: &json::Extensions) {
         self.material.transmission = self.number("transmissionFactor", transmission.transmission_factor, 0.0, UNIT);
         self.material.volume = self.number("thicknessFactor", volume.thickness_factor, 0.0, POSITIVE) > 0.0;
         self.material.attenuation_color = self.color("attenuationColor", volume.attenuation_color, 1.0, UNIT);
         self.material.attenuation_distance =
             self.notes.distance("attenuationDistance", volume.attenuation_distance, 0.0);
         self.texture(TextureSlot::Transmission, &transmission.transmission_texture);
+        self.material.dispersion = self.number("dispersion", dispersion.dispersion, 0.0, POSITIVE);
+    }
+
+    fn diffuse_transmission(&mut self, json: &json::DiffuseTransmission) {
+        self.material.diffuse_transmission =
+            self.number("diffuseTransmissionFactor", json.diffuse_transmission_factor, 0.0, UNIT);
+        self.material.diffuse_transmission_color =
+            self.color("diffuseTransmissionColorFactor", json.diffuse_transmission_color_factor, 1.0, UNIT);
+        self.texture(TextureSlot::DiffuseTransmission, &json.diffuse_transmission_texture);
+        self.texture(TextureSlot::DiffuseTransmissionColor, &json.diffuse_transmission_color_texture);
     }
 
     fn layers(&mut self, json::Extensions { clearcoat, sheen, anisotropy, iridescence, .. }: &json::Extensions) {

@@ -58,6 +58,8 @@ pub(crate) fn role(slot: TextureSlot) -> (u32, bool) {
         TextureSlot::Anisotropy => (13, false),
         TextureSlot::Iridescence => (14, false),
         TextureSlot::IridescenceThickness => (15, false),
+        TextureSlot::DiffuseTransmission => (0x80, false),
+        TextureSlot::DiffuseTransmissionColor => (0x81, true),
         TextureSlot::Emission => (ROLE_EMISSION, true),
         TextureSlot::CustomColor(index) => (0x100 + u32::from(index), true),
         TextureSlot::CustomData(index) => (0x200 + u32::from(index), false),

@@ -51,6 +51,12 @@ pub struct Material {
     pub attenuation_color: Vec3,
     /// In metres. Infinite by default.
     pub attenuation_distance: f32,
+    /// How far the index of refraction of a volume varies with wavelength: 20 divided by its Abbe number, as in glTF.
+    pub dispersion: f32,
+    /// The fraction of the diffuse light that leaves on the other side, as through a leaf or a lampshade.
+    pub diffuse_transmission: f32,
+    /// The colour of that light, in place of `base_color`.
+    pub diffuse_transmission_color: Vec3,
     /// The strength of a layer of varnish.
     pub clearcoat: f32,
     /// The varnish's roughness.
@@ -138,6 +144,10 @@ pub enum TextureSlot {
     Iridescence,
     /// G.
     IridescenceThickness,
+    /// A.
+    DiffuseTransmission,
+    /// sRGB colour.
+    DiffuseTransmissionColor,
     /// An sRGB texture that a custom material reads with `color_texture(hit, N, uv)`.
     CustomColor(u8),
     /// A linear texture that a custom material reads with `data_texture(hit, N, uv)`.
@@ -203,6 +213,9 @@ impl Default for Material {
             volume: false,
             attenuation_color: Vec3::ONE,
             attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Vec3::ONE,
             clearcoat: 0.0,
             clearcoat_roughness: 0.0,
             clearcoat_normal_scale: 1.0,

@@ -62,6 +62,10 @@ pub(crate) struct Extensions {
     pub anisotropy: Anisotropy,
     #[serde(rename = "KHR_materials_clearcoat")]
     pub clearcoat: Clearcoat,
+    #[serde(rename = "KHR_materials_diffuse_transmission")]
+    pub diffuse_transmission: DiffuseTransmission,
+    #[serde(rename = "KHR_materials_dispersion")]
+    pub dispersion: Dispersion,
     #[serde(rename = "KHR_materials_emissive_strength")]
     pub emissive_strength: EmissiveStrength,
     #[serde(rename = "KHR_materials_ior")]
@@ -98,6 +102,21 @@ pub(crate) struct Clearcoat {
     pub clearcoat_roughness_factor: Option<f32>,
     pub clearcoat_roughness_texture: Option<TextureInfo>,
     pub clearcoat_normal_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct DiffuseTransmission {
+    pub diffuse_transmission_factor: Option<f32>,
+    pub diffuse_transmission_texture: Option<TextureInfo>,
+    pub diffuse_transmission_color_factor: Option<[f32; 3]>,
+    pub diffuse_transmission_color_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Dispersion {
+    pub dispersion: Option<f32>,
 }
 
 #[derive(Default, Deserialize)]

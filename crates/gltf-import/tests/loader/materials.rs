@@ -44,6 +44,11 @@ pub fn layered_material() -> serde_json::Value {
             "iridescenceThicknessMinimum": 50, "iridescenceThicknessMaximum": 900,
             "iridescenceTexture": map(14), "iridescenceThicknessTexture": map(15),
         },
+        "KHR_materials_dispersion": {"dispersion": 2.5},
+        "KHR_materials_diffuse_transmission": {
+            "diffuseTransmissionFactor": 0.18, "diffuseTransmissionColorFactor": [1, 0, 0],
+            "diffuseTransmissionTexture": map(16), "diffuseTransmissionColorTexture": map(17),
+        },
     });
     json["extensions"]["KHR_materials_clearcoat"]["clearcoatNormalTexture"]["scale"] = json!(3);
     json
@@ -63,11 +68,12 @@ fn every_factor_and_texture_lands_in_its_own_field() {
         (it.clearcoat, it.clearcoat_roughness, it.clearcoat_normal_scale) = (0.13, 0.14, 3.0);
         (it.sheen_color, it.sheen_roughness, it.anisotropy, it.anisotropy_rotation) = (Vec3::Z, 0.15, 0.16, -2.0);
         (it.iridescence, it.iridescence_ior, it.iridescence_thickness) = (0.17, 1.8, [50.0, 900.0]);
+        (it.dispersion, it.diffuse_transmission, it.diffuse_transmission_color) = (2.5, 0.18, Vec3::X);
     });
     assert_eq!(loaded, expected);
     // The fixture numbers its textures in the order of the slots.
     let ids = textures.values().map(|binding| binding.uv_transform.translation.x as u32);
-    assert_eq!(Vec::from_iter(ids), Vec::from_iter(0..16));
+    assert_eq!(Vec::from_iter(ids), Vec::from_iter(0..18));
     assert!(!textures.contains_key(&TextureSlot::SpecularGlossiness));
     assert!(textures.values().all(|binding| binding.texture == textures[&TextureSlot::BaseColor].texture));
 }
