@@ -67,7 +67,10 @@ impl<'a> Buffers<'a> {
         let bytes = loaded.as_ref().map_err(|cause| format!("{}: {cause}", label()))?;
         let (declared, actual) = (declared.byte_length.0, bytes.len() as u64);
         if actual < declared {
-            return Err(format!("{}: it is truncated: its byteLength is {declared}, but it has {actual} bytes", label()));
+            return Err(format!(
+                "{}: it is truncated: its byteLength is {declared}, but it has {actual} bytes",
+                label()
+            ));
         }
         slice(&bytes[..declared as usize], offset, length, format_args!("buffer {buffer}"))
     }

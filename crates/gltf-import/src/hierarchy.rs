@@ -32,14 +32,19 @@ pub(crate) fn choose_scene(document: &Document, wanted: Option<&SceneId>) -> Fal
         Some(index) => Ok(Some(index)),
         None if names.is_empty() && *wanted == SceneId::Index(0) => Ok(None),
         None => {
-            let known: Vec<String> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
+            let known: Vec<String> =
+                names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
             Err(format!("there is no scene {wanted}; the scenes are [{}]", known.join(", ")))
         }
     }
 }
 
 /// Without a `scene`, it places every node that has no parent.
-pub(crate) fn place_scene(document: &Document, scene: Option<usize>, warnings: &mut Warnings) -> Fallible<Vec<Placement>> {
+pub(crate) fn place_scene(
+    document: &Document,
+    scene: Option<usize>,
+    warnings: &mut Warnings,
+) -> Fallible<Vec<Placement>> {
     let parents = parents(document)?;
     let depths = depths(document, &parents)?;
     let mut roots = scene_roots(document, scene, &depths)?;

@@ -11,8 +11,8 @@ use crate::document::Document;
 use crate::error::{Fallible, label, lookup};
 use crate::files::Files;
 use crate::images::Images;
-use crate::warnings::{Notes, Warnings};
 use crate::schema;
+use crate::warnings::{Notes, Warnings};
 
 /// By texture index, each of which must exist.
 pub(crate) fn load<'a>(

@@ -56,8 +56,14 @@ impl Folder {
     fn escapes(&self) -> Vec<String> {
         let absolute = self.path("outside.png").display().to_string();
         let mut uris = Vec::from(
-            ["../outside.png", "..\\outside.png", "%2E%2E%2Foutside.png", "maps/../../outside.png", "file:../outside.png"]
-                .map(String::from),
+            [
+                "../outside.png",
+                "..\\outside.png",
+                "%2E%2E%2Foutside.png",
+                "maps/../../outside.png",
+                "file:../outside.png",
+            ]
+            .map(String::from),
         );
         uris.extend([format!("file://{absolute}"), absolute]);
         #[cfg(unix)]
