@@ -35,8 +35,9 @@ impl GpuMesh {
     /// About what [`new`](Self::new) uploads.
     pub fn estimate_bytes(source: &Mesh) -> usize {
         let bytes = |geometry: &Geometry| {
-            let streams = 2 + geometry.joint_sets().len() + 2 * geometry.morph_targets().len();
-            16 * streams * geometry.positions().len() + size_of_val(geometry.triangles())
+            let streams = 2 + geometry.joint_sets().len();
+            let deltas: usize = geometry.sparse_morph_targets().iter().map(|target| target.vertices.len()).sum();
+            16 * streams * geometry.positions().len() + 32 * deltas + size_of_val(geometry.triangles())
         };
         source.geometries.iter().map(bytes).sum()
     }

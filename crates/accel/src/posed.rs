@@ -132,13 +132,13 @@ impl PosedMesh {
         previous: u32,
         jobs: &mut Vec<DeformJob>,
         joints: &mut Vec<[[f32; 4]; 3]>,
-        morphs: &mut Vec<[u32; 2]>,
+        morphs: &mut Vec<f32>,
     ) {
         let Some(pose) = &self.pose else { return };
         let (offsets, first_morph) = ([size_of_val(joints.as_slice()), size_of_val(morphs.as_slice())], morphs.len());
         joints.extend(pose.joints.iter().copied().map(rows));
-        let in_use = (0..).zip(&pose.weights).filter(|(_, weight)| **weight != 0.0);
-        morphs.extend(in_use.map(|(target, weight)| [target, weight.to_bits()]));
+        let used_weights = pose.weights.iter().rposition(|&weight| weight != 0.0).map_or(0, |last| last + 1);
+        morphs.extend(&pose.weights[..used_weights]);
         jobs.extend(self.mesh.deformations().iter().zip(&self.parts).map(|(source, part)| DeformJob {
             positions: part.positions,
             directions: part.directions,

@@ -38,9 +38,9 @@ impl Rig {
                     }
                 }
             }
-            targets.resize(targets.len().max(geometry.morph_targets().len()), Bounds::around([Vec3::ZERO]));
-            for (bounds, target) in targets.iter_mut().zip(geometry.morph_targets()) {
-                *bounds = bounds.union(Bounds::around(target.positions.iter().copied()));
+            targets.resize(targets.len().max(geometry.sparse_morph_targets().len()), Bounds::around([Vec3::ZERO]));
+            for (bounds, target) in targets.iter_mut().zip(geometry.sparse_morph_targets()) {
+                *bounds = bounds.union(Bounds::around(target.deltas.positions.iter().copied()));
             }
         }
         let joints = joints.into_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).collect();

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use glam::{Vec2, Vec3, Vec4};
-use sunlit_scene::{Geometry, JointSet, MorphTarget};
+use sunlit_scene::{Geometry, JointSet, SparseMorphTarget};
 use sunlit_shaders::layout::{DeformJob, PART_COLORS, PART_NORMALS, PART_TANGENTS, Part};
 
 /// Appends the geometry's streams. The part's addresses are offsets into `bytes`.
@@ -33,7 +33,9 @@ pub(crate) fn pack(geometry: &Geometry, bytes: &mut Vec<u8>) -> Part {
 
 /// Appends the geometry's joints and morph targets. The job's addresses are offsets into `bytes`.
 pub(crate) fn pack_deformation(geometry: &Geometry, bytes: &mut Vec<u8>) -> DeformJob {
-    let (sets, targets, vertices) = (geometry.joint_sets(), geometry.morph_targets(), 0..geometry.positions().len());
+    let sets = geometry.joint_sets();
+    let targets = geometry.sparse_morph_targets();
+    let vertices = 0..geometry.positions().len();
     let influence = |set: &JointSet, vertex: usize| {
         let heaviest = sets.iter().map(|set| set.weights[vertex].max_element()).fold(f32::MIN_POSITIVE, f32::max);
         [set.joints[vertex], (set.weights[vertex] / heaviest * 65535.0).round().as_u16vec4().to_array()]
@@ -41,14 +43,10 @@ pub(crate) fn pack_deformation(geometry: &Geometry, bytes: &mut Vec<u8>) -> Defo
     let influences: Vec<[[u16; 4]; 2]> =
         sets.iter().flat_map(|set| vertices.clone().map(move |vertex| influence(set, vertex))).collect();
 
-    let turns_directions = targets.iter().any(|target| !target.normals.is_empty() || !target.tangents.is_empty());
+    let turns_directions =
+        targets.iter().any(|target| !target.deltas.normals.is_empty() || !target.deltas.tangents.is_empty());
     let deltas_per_vertex = if turns_directions { 3 } else { 1 };
-    let delta = |target: &MorphTarget, vertex: usize| {
-        let streams = [&target.positions, &target.normals, &target.tangents];
-        streams.map(|stream| stream.get(vertex).copied().unwrap_or_default()).into_iter().take(deltas_per_vertex)
-    };
-    let deltas: Vec<Vec3> =
-        targets.iter().flat_map(|target| vertices.clone().flat_map(move |vertex| delta(target, vertex))).collect();
+    let deltas = pack_deltas(targets, vertices.len(), deltas_per_vertex);
     DeformJob {
         influences: append(bytes, &influences),
         deltas: append(bytes, &deltas),
@@ -57,6 +55,35 @@ pub(crate) fn pack_deformation(geometry: &Geometry, bytes: &mut Vec<u8>) -> Defo
         deltas_per_vertex: deltas_per_vertex as u32,
         ..DeformJob::default()
     }
+}
+
+/// The table that `geometry/deform.comp` describes: for each vertex, the targets that change it.
+fn pack_deltas(targets: &[SparseMorphTarget], vertex_count: usize, deltas_per_vertex: usize) -> Vec<u32> {
+    if targets.is_empty() {
+        return Vec::new();
+    }
+    let entry_words = 1 + 3 * deltas_per_vertex;
+    let mut words = vec![0; vertex_count + 1];
+    words[0] = words.len() as u32;
+    for &vertex in targets.iter().flat_map(|target| &target.vertices) {
+        words[vertex as usize + 1] += entry_words as u32;
+    }
+    for vertex in 0..vertex_count {
+        words[vertex + 1] += words[vertex];
+    }
+    let mut next_entries = words.clone();
+    words.resize(words[vertex_count] as usize, 0);
+    for (index, target) in targets.iter().enumerate() {
+        let lists = [&target.deltas.positions, &target.deltas.normals, &target.deltas.tangents];
+        for (row, &vertex) in target.vertices.iter().enumerate() {
+            let deltas = lists.map(|list| list.get(row).copied().unwrap_or_default());
+            let entry = &mut words[next_entries[vertex as usize] as usize..][..entry_words];
+            entry[0] = index as u32;
+            entry[1..].copy_from_slice(bytemuck::cast_slice(&deltas[..deltas_per_vertex]));
+            next_entries[vertex as usize] += entry_words as u32;
+        }
+    }
+    words
 }
 
 fn append<T: Pod>(bytes: &mut Vec<u8>, stream: &[T]) -> u64 {

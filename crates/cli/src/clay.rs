@@ -32,8 +32,9 @@ fn strip(geometry: &Geometry) -> Result<Geometry, AssetError> {
     for set in geometry.joint_sets() {
         bare = bare.with_joints(set.joints.clone(), set.weights.clone())?;
     }
-    for target in geometry.morph_targets() {
-        bare = bare.with_morph_target(MorphTarget::new(target.positions.clone()))?;
+    for target in geometry.sparse_morph_targets() {
+        let deltas = MorphTarget::new(target.deltas.positions.clone());
+        bare = bare.with_sparse_morph_target(target.vertices.clone(), deltas)?;
     }
     Ok(bare)
 }

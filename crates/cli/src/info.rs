@@ -35,9 +35,7 @@ pub fn describe_scene(path: &Path) -> Result<()> {
     let model = load_gltf(path)?;
     let instances: Vec<Arc<Mesh>> = model.nodes.iter().filter_map(|node| Some(node.mesh.as_ref()?.get())).collect();
     let meshes = distinct(instances.iter().cloned());
-    let all_materials =
-        model.nodes.iter().flat_map(|node| node.materials.iter().chain(node.variant_materials.iter().flatten()));
-    let materials = distinct(all_materials.map(Handle::get));
+    let materials = distinct(model.materials().iter().map(Handle::get));
     let textures =
         distinct(materials.iter().flat_map(|material| material.textures.values()).map(|binding| binding.texture.get()));
     let triangles = |meshes: &[Arc<Mesh>]| meshes.iter().map(|mesh| mesh.triangle_count()).sum::<usize>();
@@ -46,10 +44,10 @@ pub fn describe_scene(path: &Path) -> Result<()> {
         model.nodes.iter().filter_map(|node| node.camera_id.as_ref()).map(|(index, name)| format!("{index} {name:?}"));
     let clips = model.animations.iter().enumerate();
     let clips = clips.map(|(index, clip)| format!("{index} {:?} ({:.2} s)", clip.name(), clip.duration()));
-    let skins: HashSet<&[usize]> =
-        model.nodes.iter().map(|node| &*node.joints).filter(|joints| !joints.is_empty()).collect();
-    let joints: HashSet<&usize> = skins.iter().copied().flatten().collect();
-    let target_count = |mesh: &Arc<Mesh>| mesh.geometries.iter().map(|geometry| geometry.morph_targets().len()).max();
+    let skins: HashSet<usize> = model.nodes.iter().filter_map(|node| node.skin_id).collect();
+    let joints: HashSet<&usize> = model.nodes.iter().flat_map(|node| node.joints.iter()).collect();
+    let target_count =
+        |mesh: &Arc<Mesh>| mesh.geometries.iter().map(|geometry| geometry.sparse_morph_targets().len()).max();
     let morphed: Vec<usize> = meshes.iter().filter_map(target_count).filter(|&count| count > 0).collect();
     let bounds = model.bounds();
 

@@ -1,5 +1,7 @@
 //! The one checked reader of accessors: any component type, normalised or not, strided or sparse.
 
+use std::slice::ChunksExact;
+
 use gltf::json::accessor::{ComponentType, Type, sparse::Sparse};
 use gltf::json::validation::Checked;
 
@@ -21,8 +23,26 @@ pub(crate) struct Accessor<'a> {
     pub count: usize,
 }
 
+/// Accessors with equal ids hold equal values.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum AccessorId {
+    InView {
+        view: usize,
+        offset: u64,
+        count: usize,
+        width: usize,
+        component: u32,
+        normalized: bool,
+    },
+    /// A sparse accessor, or one without a buffer view.
+    Other {
+        index: usize,
+        normalized: bool,
+    },
+}
+
 impl<'a> Accessor<'a> {
-    /// `types` are those that the caller can use. MAT2 and MAT3, whose columns may be padded, are not catered for.
+    /// `types` are those that the caller can use. MAT2 and MAT3, whose columns may be padded, are not supported.
     pub fn open(document: &'a Document, index: usize, types: &[Type]) -> Fallible<Self> {
         let json = lookup(&document.core.accessors, "accessor", index)?;
         let fault = |cause: String| Err(format!("accessor {index}: {cause}"));
@@ -41,9 +61,37 @@ impl<'a> Accessor<'a> {
         Ok(Self { index, json, component, normalized: json.normalized, width, count })
     }
 
+    pub fn id(&self) -> AccessorId {
+        let Self { index, count, width, normalized, .. } = *self;
+        match self.json.buffer_view {
+            Some(view) if self.json.sparse.is_none() => {
+                let offset = self.json.byte_offset.unwrap_or_default().0;
+                let component = self.component.as_gl_enum();
+                AccessorId::InView { view: view.value(), offset, count, width, component, normalized }
+            }
+            _ => AccessorId::Other { index, normalized },
+        }
+    }
+
     /// Whether it has values other than zeros.
     pub fn has_data(&self) -> bool {
         self.json.buffer_view.is_some() || self.json.sparse.is_some()
+    }
+
+    /// How many elements it lists, if all the others are zeros.
+    pub fn sparse_count(&self) -> Option<u64> {
+        Some(self.sparse_over_zeros()?.count.0)
+    }
+
+    /// The indices of those elements, in the file's order.
+    pub fn sparse_indices(&self, buffers: &Buffers) -> Fallible<Option<Vec<u32>>> {
+        let indices = self.sparse_over_zeros().map(|sparse| self.read_sparse_indices(buffers, sparse));
+        indices.transpose().within(format_args!("accessor {}: sparse", self.index))
+    }
+
+    /// Checks its bytes without reading its elements.
+    pub fn check(&self, buffers: &Buffers) -> Fallible<()> {
+        self.floats_at(buffers, Some(&[])).map(drop)
     }
 
     pub fn is_integer(&self) -> bool {
@@ -52,13 +100,18 @@ impl<'a> Accessor<'a> {
 
     /// `width` numbers for each element.
     pub fn floats(&self, buffers: &Buffers) -> Fallible<Vec<f32>> {
+        self.floats_at(buffers, None)
+    }
+
+    /// With a `selection` of increasing indices below the count, it reads only those elements.
+    pub fn floats_at(&self, buffers: &Buffers, selection: Option<&[u32]>) -> Fallible<Vec<f32>> {
         let mut values = match self.component {
-            ComponentType::I8 => self.read(buffers, |bytes| f32::from(i8::from_le_bytes(bytes))),
-            ComponentType::U8 => self.read(buffers, |bytes| f32::from(u8::from_le_bytes(bytes))),
-            ComponentType::I16 => self.read(buffers, |bytes| f32::from(i16::from_le_bytes(bytes))),
-            ComponentType::U16 => self.read(buffers, |bytes| f32::from(u16::from_le_bytes(bytes))),
-            ComponentType::U32 => self.read(buffers, |bytes| u32::from_le_bytes(bytes) as f32),
-            ComponentType::F32 => self.read(buffers, f32::from_le_bytes),
+            ComponentType::I8 => self.read(buffers, selection, |bytes| f32::from(i8::from_le_bytes(bytes))),
+            ComponentType::U8 => self.read(buffers, selection, |bytes| f32::from(u8::from_le_bytes(bytes))),
+            ComponentType::I16 => self.read(buffers, selection, |bytes| f32::from(i16::from_le_bytes(bytes))),
+            ComponentType::U16 => self.read(buffers, selection, |bytes| f32::from(u16::from_le_bytes(bytes))),
+            ComponentType::U32 => self.read(buffers, selection, |bytes| u32::from_le_bytes(bytes) as f32),
+            ComponentType::F32 => self.read(buffers, selection, f32::from_le_bytes),
         }?;
         self.normalize(&mut values);
         Ok(values)
@@ -67,9 +120,9 @@ impl<'a> Accessor<'a> {
     /// `width` numbers for each element.
     pub fn integers(&self, buffers: &Buffers) -> Fallible<Vec<u32>> {
         match self.component {
-            ComponentType::U8 => self.read(buffers, |bytes: [u8; 1]| unsigned(&bytes)),
-            ComponentType::U16 => self.read(buffers, |bytes: [u8; 2]| unsigned(&bytes)),
-            ComponentType::U32 => self.read(buffers, u32::from_le_bytes),
+            ComponentType::U8 => self.read(buffers, None, |bytes: [u8; 1]| unsigned(&bytes)),
+            ComponentType::U16 => self.read(buffers, None, |bytes: [u8; 2]| unsigned(&bytes)),
+            ComponentType::U32 => self.read(buffers, None, u32::from_le_bytes),
             other => Err(format!("accessor {}: its componentType is {other:?}, not an unsigned integer", self.index)),
         }
     }
@@ -85,19 +138,26 @@ impl<'a> Accessor<'a> {
             ComponentType::F32 => return,
         };
         if self.normalized {
-            values.iter_mut().for_each(|value| *value = (*value / one).max(-1.0));
+            for value in values {
+                *value = (*value / one).max(-1.0);
+            }
         }
+    }
+
+    fn sparse_over_zeros(&self) -> Option<&'a Sparse> {
+        self.json.sparse.as_ref().filter(|_| self.json.buffer_view.is_none())
     }
 
     fn read<T: Copy + Default, const SIZE: usize>(
         &self,
         buffers: &Buffers,
+        selection: Option<&[u32]>,
         decode: impl Fn([u8; SIZE]) -> T,
     ) -> Fallible<Vec<T>> {
         let read = || -> Fallible<Vec<T>> {
-            let mut values = self.read_dense(buffers, &decode)?;
+            let mut values = self.read_dense(buffers, selection, &decode)?;
             if let Some(sparse) = &self.json.sparse {
-                self.apply_sparse(buffers, sparse, &mut values, &decode).within("sparse")?;
+                self.apply_sparse(buffers, sparse, selection, &mut values, &decode).within("sparse")?;
             }
             Ok(values)
         };
@@ -107,14 +167,20 @@ impl<'a> Accessor<'a> {
     fn read_dense<T: Copy + Default, const SIZE: usize>(
         &self,
         buffers: &Buffers,
+        selection: Option<&[u32]>,
         decode: impl Fn([u8; SIZE]) -> T,
     ) -> Fallible<Vec<T>> {
+        // The view of an empty accessor is often empty or dangling too.
+        if self.count == 0 {
+            return Ok(Vec::new());
+        }
+        let selected = selection.map_or(self.count, <[u32]>::len);
         let Some(view) = self.json.buffer_view.map(|view| view.value()) else {
             if self.count as u64 > UNBACKED_ACCESSOR_ELEMENTS {
                 let (count, limit) = (self.count, UNBACKED_ACCESSOR_ELEMENTS);
                 return Err(format!("its count, {count}, is too large: the limit without a buffer view is {limit}"));
             }
-            return Ok(vec![T::default(); self.count * self.width]);
+            return Ok(vec![T::default(); selected * self.width]);
         };
         let bytes = buffers.view(view)?;
         let size = SIZE * self.width;
@@ -124,12 +190,13 @@ impl<'a> Accessor<'a> {
         if stride < size {
             return Err(format!("buffer view {view} has a byteStride of {stride}, but elements take {size} bytes"));
         }
-        let span = (self.count as u64).checked_sub(1).map_or(0, |last| last * stride as u64 + size as u64);
+        let span = (self.count as u64 - 1) * stride as u64 + size as u64;
         let bytes =
             slice(bytes, self.json.byte_offset.unwrap_or_default().0, span, format_args!("buffer view {view}"))?;
-        let mut values = Vec::with_capacity(self.count * self.width);
-        for element in bytes.chunks(stride) {
-            values.extend(element[..size].as_chunks().0.iter().map(|&component| decode(component)));
+        let mut values = Vec::with_capacity(selected * self.width);
+        for row in 0..selected {
+            let element = selection.map_or(row, |selection| selection[row] as usize);
+            values.extend(bytes[element * stride..][..size].as_chunks().0.iter().map(|&component| decode(component)));
         }
         Ok(values)
     }
@@ -138,37 +205,61 @@ impl<'a> Accessor<'a> {
         &self,
         buffers: &Buffers,
         sparse: &Sparse,
+        selection: Option<&[u32]>,
         values: &mut [T],
         decode: impl Fn([u8; SIZE]) -> T,
     ) -> Fallible<()> {
-        let count = sparse.count.0;
-        if count > self.count as u64 {
-            return Err(format!("its count, {count}, is above the accessor's, {}", self.count));
-        }
-        let index_size = match sparse.indices.component_type {
-            Checked::Valid(kind) if matches!(kind.0, ComponentType::U8 | ComponentType::U16 | ComponentType::U32) => {
-                kind.0.size()
-            }
-            _ => return Err("the componentType of its indices is not an unsigned integer".into()),
-        };
-        let packed = |view: usize, offset: u64, size: usize| {
-            let bytes = slice(buffers.view(view)?, offset, count * size as u64, format_args!("buffer view {view}"))?;
-            Fallible::Ok(bytes.chunks_exact(size))
-        };
-        let (indices, elements) = (&sparse.indices, &sparse.values);
-        let indices = packed(indices.buffer_view.value(), indices.byte_offset.0, index_size).within("indices")?;
-        let elements =
-            packed(elements.buffer_view.value(), elements.byte_offset.0, SIZE * self.width).within("values")?;
-        for (index, element) in indices.map(|bytes| unsigned(bytes) as usize).zip(elements) {
-            if index >= self.count {
-                return Err(format!("index {index} is out of range: there are {} elements", self.count));
-            }
-            for (value, &component) in values[index * self.width..].iter_mut().zip(element.as_chunks().0) {
+        let indices = self.read_sparse_indices(buffers, sparse)?;
+        let (view, offset) = (sparse.values.buffer_view.value(), sparse.values.byte_offset.0);
+        let elements = packed(buffers, view, offset, indices.len(), SIZE * self.width).within("values")?;
+        for (index, element) in indices.into_iter().zip(elements) {
+            let row = selection.map_or(Ok(index as usize), |selection| selection.binary_search(&index));
+            let Ok(row) = row else { continue };
+            for (value, &component) in values[row * self.width..].iter_mut().zip(element.as_chunks().0) {
                 *value = decode(component);
             }
         }
         Ok(())
     }
+
+    fn read_sparse_indices(&self, buffers: &Buffers, sparse: &Sparse) -> Fallible<Vec<u32>> {
+        let count = sparse.count.0;
+        if count > self.count as u64 {
+            return Err(format!("its count, {count}, is above the accessor's, {}", self.count));
+        }
+        let size = match sparse.indices.component_type {
+            Checked::Valid(kind) if matches!(kind.0, ComponentType::U8 | ComponentType::U16 | ComponentType::U32) => {
+                kind.0.size()
+            }
+            _ => return Err("the componentType of its indices is not an unsigned integer".into()),
+        };
+        let (view, offset) = (sparse.indices.buffer_view.value(), sparse.indices.byte_offset.0);
+        let indices: Vec<u32> =
+            packed(buffers, view, offset, count as usize, size).within("indices")?.map(unsigned).collect();
+        match indices.iter().find(|&&index| index as usize >= self.count) {
+            Some(index) => Err(format!("index {index} is out of range: there are {} elements", self.count)),
+            None => Ok(indices),
+        }
+    }
+}
+
+pub(crate) fn vectors<V: bytemuck::Pod>(values: Vec<f32>) -> Vec<V> {
+    bytemuck::pod_collect_to_vec(&values)
+}
+
+/// `count` elements of `size` bytes each.
+fn packed<'a>(
+    buffers: &'a Buffers,
+    view: usize,
+    offset: u64,
+    count: usize,
+    size: usize,
+) -> Fallible<ChunksExact<'a, u8>> {
+    let bytes = match count {
+        0 => &[],
+        _ => slice(buffers.view(view)?, offset, count as u64 * size as u64, format_args!("buffer view {view}"))?,
+    };
+    Ok(bytes.chunks_exact(size))
 }
 
 fn unsigned(little_endian: &[u8]) -> u32 {

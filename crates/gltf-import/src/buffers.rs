@@ -46,7 +46,7 @@ impl<'a> Buffers<'a> {
             originals,
             loaded: vec![OnceLock::new(); document.core.buffers.len()],
             #[cfg(feature = "meshopt")]
-            decompressed: crate::codecs::meshopt::Views::new(document.core.buffer_views.len()),
+            decompressed: crate::codecs::meshopt::Views::new(document)?,
         })
     }
 
@@ -59,7 +59,7 @@ impl<'a> Buffers<'a> {
         .within(format_args!("buffer view {index}"))
     }
 
-    pub fn range(&self, buffer: usize, offset: u64, length: u64) -> Fallible<&[u8]> {
+    fn range(&self, buffer: usize, offset: u64, length: u64) -> Fallible<&[u8]> {
         let declared = lookup(&self.document.core.buffers, "buffer", buffer)?;
         let label = || label("buffer", buffer, uri::file_name(declared.uri.as_deref()));
         let original = self.originals[buffer];
@@ -82,7 +82,8 @@ impl<'a> Buffers<'a> {
 
     #[cfg(feature = "meshopt")]
     fn compressed_view(&self, index: usize, extension: &Value) -> Fallible<&[u8]> {
-        self.decompressed.get(self, index, extension)
+        let length = self.document.core.buffer_views[index].byte_length.0;
+        self.decompressed.get(index, length, extension, |buffer, offset, length| self.range(buffer, offset, length))
     }
 
     #[cfg(not(feature = "meshopt"))]

@@ -22,7 +22,13 @@ pub(crate) fn convert(json: &gltf::json::Camera, notes: &mut Notes) -> Option<Ca
         (Checked::Valid(Type::Orthographic), _, Some(_)) => Err("its ymag is zero or not finite"),
         _ => Err("its type is unknown, or the projection of that type is missing"),
     };
-    let (mut camera, near, far) = projection.map_err(|why| notes.add(format_args!("skipped, because {why}"))).ok()?;
+    let (mut camera, near, far) = match projection {
+        Ok(projection) => projection,
+        Err(why) => {
+            notes.add(format_args!("skipped, because {why}"));
+            return None;
+        }
+    };
     camera.near = notes.clamp("znear", near, 0.0..=f32::MAX);
     camera.far = notes.distance("zfar", far, camera.near);
     Some(camera)

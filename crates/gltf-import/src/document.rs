@@ -1,30 +1,52 @@
 //! From text to typed JSON. No index is checked here: whoever follows one checks it.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Deserializer};
-use serde_json::{Value, json};
+use serde_json::Value;
+use sunlit_scene::Extras;
 
 use crate::error::{Fallible, Within, label};
 use crate::limits::Budget;
 use crate::warnings::Warnings;
-use crate::{extensions, schema};
+use crate::{extensions, schema, tidy};
 
 /// Two views of the same JSON, so an index that is good for a list in one is good for that list in the other.
 pub(crate) struct Document {
     pub core: gltf::json::Root,
     pub extended: schema::Root,
+    pub extras: AllExtras,
+}
+
+/// One for each object of these lists.
+pub(crate) struct AllExtras {
+    pub scenes: Vec<Extras>,
+    pub nodes: Vec<Extras>,
+    pub meshes: Vec<Extras>,
+    pub materials: Vec<Extras>,
+}
+
+impl AllExtras {
+    fn take_from(json: &mut Value) -> Self {
+        let take = |item: &mut Value| Extras::from_value(item.get_mut("extras").map(Value::take).unwrap_or_default());
+        let mut of_list = |list: &str| -> Vec<Extras> { tidy::items(json, list).iter_mut().map(take).collect() };
+        Self {
+            scenes: of_list("scenes"),
+            nodes: of_list("nodes"),
+            meshes: of_list("meshes"),
+            materials: of_list("materials"),
+        }
+    }
 }
 
 impl Document {
     pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Fallible<Self> {
         let mut json = parse_json(bytes, warnings)?;
-        let mentioned_extensions = tidy(&mut json);
+        let extras = AllExtras::take_from(&mut json);
+        let mentioned_extensions = tidy::tidy(&mut json, warnings);
         check_version(&json)?;
         let extended: schema::Root = typed(&json)?;
         extensions::check(&extended, mentioned_extensions, warnings)?;
-        fit_core_schema(&mut json);
-        Ok(Self { core: typed(json)?, extended })
+        tidy::fit_core_schema(&mut json);
+        Ok(Self { core: typed(json)?, extended, extras })
     }
 
     /// A scene without a name has an empty one.
@@ -80,36 +102,6 @@ fn parse_json(bytes: &[u8], warnings: &mut Warnings) -> Fallible<Value> {
     })
 }
 
-/// Drops nulls and `extras`, and turns `1.0` into `1`. Returns the name of every extension that it meets.
-fn tidy(json: &mut Value) -> BTreeSet<String> {
-    let mut extensions = BTreeSet::new();
-    let mut pending = vec![("", json)];
-    while let Some((key, value)) = pending.pop() {
-        match value {
-            Value::Object(members) => {
-                members.retain(|key, member| !member.is_null() && key != "extras");
-                if key == "extensions" {
-                    extensions.extend(members.keys().cloned());
-                }
-                pending.extend(members.iter_mut().map(|(key, member)| (key.as_str(), member)));
-            }
-            Value::Array(items) => pending.extend(items.iter_mut().map(|item| ("", item))),
-            Value::Number(number) => {
-                // The gltf crate cuts indices and enums to 32 bits, but it refuses a float in their place.
-                let is_size = matches!(key, "count" | "byteLength" | "byteOffset");
-                let largest = if is_size { u64::MAX as f64 } else { f64::from(u32::MAX) };
-                match number.as_f64() {
-                    Some(real) if real > largest => *number = serde_json::Number::from_f64(real).unwrap_or(0.into()),
-                    Some(real) if real >= 0.0 && real.fract() == 0.0 => *number = (real as u64).into(),
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-    }
-    extensions
-}
-
 fn check_version(json: &Value) -> Fallible<()> {
     let version = match &json["asset"]["version"] {
         Value::Null => return Err("it is not glTF: the JSON has no asset.version".into()),
@@ -121,17 +113,5 @@ fn check_version(json: &Value) -> Fallible<()> {
     match json["asset"]["minVersion"].as_str() {
         None | Some("2.0") => Ok(()),
         Some(least) => Err(format!("asset.minVersion asks for glTF version {least}, but only 2.0 is supported")),
-    }
-}
-
-/// The gltf crate's schema refuses empty scenes, empty meshes and animation pointers.
-fn fit_core_schema(json: &mut Value) {
-    let Some(root) = json.as_object_mut() else { return };
-    root.retain(|list, _| !matches!(list.as_str(), "animations" | "materials" | "skins"));
-    for (list, member) in [("scenes", "nodes"), ("meshes", "primitives")] {
-        let items = root.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
-        for item in items.filter_map(Value::as_object_mut) {
-            item.entry(member).or_insert(json!([]));
-        }
     }
 }

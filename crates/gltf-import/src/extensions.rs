@@ -8,6 +8,7 @@ use crate::warnings::Warnings;
 
 const BUILT_IN: &[&str] = &[
     "EXT_mesh_gpu_instancing",
+    "KHR_animation_pointer",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",

@@ -13,7 +13,7 @@ pub(crate) struct Placement {
     pub node: usize,
     /// An earlier placement.
     pub parent: Option<usize>,
-    /// False for a node that is there only for a skin's sake, without its contents.
+    /// False for a joint outside the scene, or its ancestor. It is placed without its contents.
     pub is_in_scene: bool,
 }
 
@@ -89,8 +89,8 @@ fn place_outside_joints(
         let (label, placed_before) = (document.skin_label(index), placements.len());
         for &joint in &document.extended.skins[index].joints {
             lookup(parents, "joint node", joint).within(&label)?;
-            let lineage = std::iter::successors(Some(joint), |&node| parents[node]);
-            let missing: Vec<usize> = lineage.take_while(|&node| placement_of[node].is_none()).collect();
+            let ancestry = std::iter::successors(Some(joint), |&node| parents[node]);
+            let missing: Vec<usize> = ancestry.take_while(|&node| placement_of[node].is_none()).collect();
             for node in missing.into_iter().rev() {
                 placement_of[node] = Some(placements.len());
                 let parent = parents[node].and_then(|parent| placement_of[parent]);

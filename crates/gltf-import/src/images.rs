@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use image::{ImageFormat, ImageReader, Limits};
-use sunlit_scene::{Handle, Texture};
+use sunlit_scene::{Handle, Texture, background};
 
 use crate::buffers::Buffers;
 use crate::codecs::contain_panic;
@@ -15,7 +15,6 @@ use crate::error::{Fallible, Within, label, lookup};
 use crate::extensions::needs_feature;
 use crate::files::{Files, uri};
 use crate::limits::Budget;
-use crate::parallel;
 
 const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
 /// What a decoder may allocate beside the pixels, for colour profiles and the like.
@@ -74,11 +73,11 @@ impl<'a> Images<'a> {
         }))?;
 
         let new = Vec::from_iter(new);
-        let opened = parallel::map(&new, |&(source, index)| Encoded::open(buffers, files, source, index));
+        let opened = background::map(&new, |&(source, index)| Encoded::open(buffers, files, source, index));
         for image in opened.iter().flatten() {
             self.budget.spend(4 * image.pixel_count()).within(&image.label)?;
         }
-        let textures = parallel::map(&opened, |image| {
+        let textures = background::map(&opened, |image| {
             let image = image.as_ref()?;
             let texture = contain_panic(|| image.decode()).within(&image.label)?;
             Ok(Handle::new(texture.named(&image.name)))

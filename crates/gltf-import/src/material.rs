@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use glam::{Affine2, Vec2, Vec3};
-use sunlit_scene::{AlphaMode, Material, TextureBinding, TextureSlot};
+use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
+use sunlit_scene::{AlphaMode, Material, MaterialProperty, TextureBinding, TextureSlot};
 
 use crate::document::Document;
 use crate::error::{Fallible, label, lookup};
+use crate::layout::TangentSource;
 use crate::schema::material::{self as json, TextureInfo};
 use crate::warnings::{Notes, Warnings};
 
@@ -21,6 +22,7 @@ const SIGNED: RangeInclusive<f32> = -HUGE..=HUGE;
 pub(crate) struct Draft {
     pub label: String,
     material: Material,
+    emission: EmissionFactors,
     pub slots: BTreeMap<TextureSlot, TextureUse>,
 }
 
@@ -28,7 +30,22 @@ pub(crate) struct TextureUse {
     /// An index that exists.
     pub texture: usize,
     pub uv_set: u32,
-    uv_transform: Affine2,
+    offset: Vec2,
+    rotation: f32,
+    scale: Vec2,
+}
+
+impl TextureUse {
+    fn uv_transform(&self) -> Affine2 {
+        // The rotation is counter-clockwise in the image, where V points down.
+        Affine2::from_scale_angle_translation(self.scale, -self.rotation, self.offset)
+    }
+}
+
+/// A material keeps only their product.
+struct EmissionFactors {
+    color: Vec3,
+    strength: f32,
 }
 
 impl Draft {
@@ -40,7 +57,9 @@ impl Draft {
         let notes = warnings.about(&label);
         let mut converter = Converter { document, notes, material: Material::default(), slots: BTreeMap::new() };
         converter.material.name = json.name.clone().unwrap_or_else(|| label.clone());
+        converter.material.extras = index.map(|index| document.extras.materials[index].clone()).unwrap_or_default();
         converter.common(json);
+        let emission = converter.emission(json);
         match &json.extensions.specular_glossiness {
             Some(model) => converter.specular_glossiness(model),
             None => converter.metallic_roughness(json),
@@ -49,14 +68,33 @@ impl Draft {
         converter.diffuse_transmission(&json.extensions.diffuse_transmission);
         converter.layers(&json.extensions);
         let Converter { material, slots, .. } = converter;
-        Ok(Self { label, material, slots })
+        Ok(Self { label, material, emission, slots })
     }
 
-    /// The UV sets that tangents could follow, best first. None if the material needs no tangents.
-    pub fn tangent_uv_sets(&self) -> impl Iterator<Item = u32> {
-        let uv_set = |slot| self.slots.get(&slot).map(|usage| usage.uv_set);
-        let anisotropy = (self.material.anisotropy > 0.0).then(|| uv_set(TextureSlot::Anisotropy).unwrap_or(0));
-        [uv_set(TextureSlot::Normal), uv_set(TextureSlot::ClearcoatNormal), anisotropy].into_iter().flatten()
+    /// What generated tangents could follow, best first. Nothing if the material needs no tangents.
+    pub fn tangent_sources(&self) -> impl Iterator<Item = TangentSource> {
+        let of_normal_map = |slot| {
+            let usage = self.slots.get(&slot)?;
+            Some(TangentSource::new(usage.uv_set, usage.uv_transform().matrix2))
+        };
+        let anisotropy_set = self.slots.get(&TextureSlot::Anisotropy).map_or(0, |usage| usage.uv_set);
+        let of_anisotropy =
+            (self.material.anisotropy > 0.0).then(|| TangentSource::new(anisotropy_set, Mat2::IDENTITY));
+        [of_normal_map(TextureSlot::Normal), of_normal_map(TextureSlot::ClearcoatNormal), of_anisotropy]
+            .into_iter()
+            .flatten()
+    }
+
+    /// If the material keeps only the product of `property` and another, that other one and the file's value for it.
+    pub fn other_factor(&self, property: MaterialProperty) -> Option<(MaterialProperty, Vec4)> {
+        use MaterialProperty::*;
+        Some(match property {
+            Emission => (EmissionStrength, Vec4::X * self.emission.strength),
+            EmissionStrength => (Emission, self.emission.color.extend(0.0)),
+            UvScale(slot) => (UvRotation(slot), Vec4::X * self.slots.get(&slot)?.rotation),
+            UvRotation(slot) => (UvScale(slot), self.slots.get(&slot)?.scale.extend(0.0).extend(0.0)),
+            _ => return None,
+        })
     }
 
     /// Fills each slot whose texture was loaded, apart from those `skipped`.
@@ -64,7 +102,7 @@ impl Draft {
         let mut material = self.material.clone();
         for (slot, usage) in self.slots.iter().filter(|(slot, _)| !skipped.contains(slot)) {
             if let Some(binding) = textures.get(&usage.texture) {
-                let mut binding = binding.clone().with_transform(usage.uv_transform);
+                let mut binding = binding.clone().with_transform(usage.uv_transform());
                 binding.uv_set = usage.uv_set;
                 material.textures.insert(*slot, binding);
             }
@@ -93,15 +131,20 @@ impl Converter<'_> {
                 AlphaMode::Opaque
             }
         };
-        let strength =
-            self.number("emissiveStrength", json.extensions.emissive_strength.emissive_strength, 1.0, POSITIVE);
-        self.material.emission = strength * self.color("emissiveFactor", json.emissive_factor, 0.0, POSITIVE);
         self.material.normal_scale = self.normal_scale(&json.normal_texture);
         let occlusion = json.occlusion_texture.as_ref().and_then(|info| info.strength);
         self.material.occlusion_strength = self.number("the occlusion strength", occlusion, 1.0, UNIT);
-        self.texture(TextureSlot::Emission, &json.emissive_texture);
         self.texture(TextureSlot::Normal, &json.normal_texture);
         self.texture(TextureSlot::Occlusion, &json.occlusion_texture);
+    }
+
+    fn emission(&mut self, json: &json::Material) -> EmissionFactors {
+        let color = self.color("emissiveFactor", json.emissive_factor, 0.0, POSITIVE);
+        let strength =
+            self.number("emissiveStrength", json.extensions.emissive_strength.emissive_strength, 1.0, POSITIVE);
+        self.material.emission = strength * color;
+        self.texture(TextureSlot::Emission, &json.emissive_texture);
+        EmissionFactors { color, strength }
     }
 
     fn metallic_roughness(&mut self, json: &json::Material) {
@@ -124,7 +167,8 @@ impl Converter<'_> {
     /// An infinite index of refraction makes `specular_color` the head-on reflectance.
     fn specular_glossiness(&mut self, model: &json::SpecularGlossiness) {
         self.base_color("diffuseFactor", model.diffuse_factor);
-        (self.material.metallic, self.material.ior) = (0.0, 0.0);
+        self.material.metallic = 0.0;
+        self.material.ior = 0.0;
         self.material.specular_color = self.color("specularFactor", model.specular_factor, 1.0, UNIT);
         self.material.roughness = 1.0 - self.number("glossinessFactor", model.glossiness_factor, 1.0, UNIT);
         self.texture(TextureSlot::BaseColor, &model.diffuse_texture);
@@ -189,7 +233,8 @@ impl Converter<'_> {
 
     fn base_color(&mut self, property: &str, value: Option<[f32; 4]>) {
         let [color @ .., alpha] = value.unwrap_or([1.0; 4]).map(|channel| self.notes.clamp(property, channel, UNIT));
-        (self.material.base_color, self.material.alpha) = (color.into(), alpha);
+        self.material.base_color = color.into();
+        self.material.alpha = alpha;
     }
 
     fn normal_scale(&mut self, info: &Option<TextureInfo>) -> f32 {
@@ -207,10 +252,8 @@ impl Converter<'_> {
         let mut bounded = |value| self.notes.clamp("KHR_texture_transform", value, SIGNED);
         let scale = Vec2::from(transform.scale.unwrap_or([1.0; 2]).map(&mut bounded));
         let offset = Vec2::from(transform.offset.unwrap_or_default().map(&mut bounded));
-        // The rotation is counter-clockwise in the image, where V points down.
-        let angle = -bounded(transform.rotation.unwrap_or_default());
-        let uv_transform = Affine2::from_scale_angle_translation(scale, angle, offset);
+        let rotation = bounded(transform.rotation.unwrap_or_default());
         let uv_set = transform.tex_coord.unwrap_or(info.tex_coord);
-        self.slots.insert(slot, TextureUse { texture, uv_set, uv_transform });
+        self.slots.insert(slot, TextureUse { texture, uv_set, offset, rotation, scale });
     }
 }

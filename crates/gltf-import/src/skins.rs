@@ -1,4 +1,4 @@
-//! Gives skinned nodes their joints, once every node has its place.
+//! Gives skinned nodes their joints, once every node has been placed.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -7,71 +7,116 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4};
 use gltf::json::accessor::Type;
 use sunlit_scene::Node;
+use sunlit_scene::watch::AssetId;
 
 use crate::accessor::Accessor;
 use crate::buffers::Buffers;
+use crate::document::Document;
 use crate::error::{Fallible, Within};
-use crate::limits::Budget;
-use crate::meshes::DressedMesh;
+use crate::meshes::{LoadedMesh, Shape};
 use crate::nodes::Placed;
 use crate::warnings::{Notes, Warnings};
+
+#[derive(Clone)]
+struct Skin {
+    /// Indices of the model's nodes. There is at least one.
+    joints: Arc<[usize]>,
+    inverse_binds: Arc<[Affine3A]>,
+}
+
+impl Skin {
+    /// A skin of only these joints. Joint 0 stands in for one that does not exist.
+    fn select(&self, kept: &[u16]) -> Self {
+        let kept = kept.iter().map(|&joint| if usize::from(joint) < self.joints.len() { joint.into() } else { 0 });
+        Self {
+            joints: kept.clone().map(|joint: usize| self.joints[joint]).collect(),
+            inverse_binds: kept.map(|joint| self.inverse_binds.get(joint).copied().unwrap_or_default()).collect(),
+        }
+    }
+}
 
 /// The hierarchy has checked the indices of the skins in use and of their joints, and has placed the joints.
 pub(crate) fn attach(
     buffers: &Buffers,
-    meshes: &BTreeMap<usize, DressedMesh>,
+    meshes: &BTreeMap<usize, LoadedMesh>,
     placed: &[Option<Placed>],
     nodes: &mut [Node],
-    budget: &Budget,
     warnings: &mut Warnings,
 ) -> Fallible<()> {
     let document = buffers.document;
-    let mut first_users: BTreeMap<usize, usize> = BTreeMap::new();
-    for (index, (json, place)) in document.core.nodes.iter().zip(placed).enumerate() {
+    let mut whole_skins: BTreeMap<usize, Skin> = BTreeMap::new();
+    let mut partial_skins: BTreeMap<(usize, AssetId), Skin> = BTreeMap::new();
+    for (node, (json, place)) in document.core.nodes.iter().zip(placed).enumerate() {
         let Some(place) = place.as_ref().filter(|place| !place.drawn.is_empty()) else { continue };
-        let Some(mesh) = json.mesh.and_then(|mesh| meshes.get(&mesh.value())) else { continue };
-        let mut warn = |what: &str| warnings.about(&document.node_label(index)).add(what);
-        let usable = match (json.skin.map(|skin| skin.value()), mesh.joints_needed) {
-            (None, None) => continue,
-            (None, Some(_)) => Err("its mesh has joints, but it has no skin"),
-            (Some(_), None) => Err("it has a skin, but its mesh has no joints"),
-            (Some(_), _) if place.drawn.start != place.inner => Err("instances cannot be skinned"),
-            (Some(skin), _) if document.extended.skins[skin].joints.is_empty() => Err("its skin has no joints"),
-            (Some(skin), Some(joints_needed)) => Ok((skin, joints_needed)),
+        let Some(LoadedMesh { shape, .. }) = json.mesh.and_then(|mesh| meshes.get(&mesh.value())) else { continue };
+        let skin = json.skin.map(|skin| skin.value());
+        let Some(index) = usable_skin(document, skin, shape, place, &mut warnings.about(&document.node_label(node)))
+        else {
+            continue;
         };
-        let usable = usable.map_err(|why| warn(&format!("{why}, so it is drawn rigid, under its own transform")));
-        let Ok((skin, joints_needed)) = usable else { continue };
-        let (label, joints) = (document.skin_label(skin), &document.extended.skins[skin].joints);
-        if joints_needed > joints.len() {
-            warn(&format!("its mesh uses joints past the {} of {label}; joint 0 stands in for them", joints.len()));
+        let mut skin: &Skin = match whole_skins.entry(index) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(read(buffers, index, placed, warnings)?),
+        };
+        if let Some(kept) = &shape.kept_joints {
+            skin = partial_skins.entry((index, AssetId::of(&shape.mesh))).or_insert_with(|| skin.select(kept));
         }
-        // Every spawned node has a list of its own, though the model's are shared.
-        budget.spend((size_of::<Affine3A>() + size_of::<usize>()) as u64 * joints.len() as u64).within(&label)?;
-        (nodes[place.inner].joints, nodes[place.inner].inverse_binds) = match first_users.entry(skin) {
-            Entry::Occupied(user) => (nodes[*user.get()].joints.clone(), nodes[*user.get()].inverse_binds.clone()),
-            Entry::Vacant(user) => {
-                user.insert(place.inner);
-                let binds = inverse_binds(buffers, skin, budget, &mut warnings.about(&label));
-                let joints = joints.iter().filter_map(|&joint| Some(placed[joint].as_ref()?.inner));
-                (joints.collect(), binds.within("inverseBindMatrices").within(&label)?)
-            }
-        };
+        let node = &mut nodes[place.inner];
+        node.joints = skin.joints.clone();
+        node.inverse_binds = skin.inverse_binds.clone();
+        node.skin_id = Some(index);
     }
     Ok(())
 }
 
-fn inverse_binds(buffers: &Buffers, skin: usize, budget: &Budget, notes: &mut Notes) -> Fallible<Arc<[Affine3A]>> {
+fn usable_skin(
+    document: &Document,
+    skin: Option<usize>,
+    shape: &Shape,
+    place: &Placed,
+    notes: &mut Notes,
+) -> Option<usize> {
+    let obstacle = match (skin, shape.joints_needed) {
+        (None, None) => return None,
+        (None, Some(_)) => "its mesh has joints, but it has no skin",
+        (Some(_), None) => "it has a skin, but its mesh has no joints",
+        (Some(_), _) if place.drawn.start != place.inner => "instances cannot be skinned",
+        (Some(skin), _) if document.extended.skins[skin].joints.is_empty() => "its skin has no joints",
+        (Some(skin), Some(joints_needed)) => {
+            let count = document.extended.skins[skin].joints.len();
+            if joints_needed > count {
+                let label = document.skin_label(skin);
+                notes.add(format_args!("its mesh uses joints past the {count} of {label}; joint 0 stands in for them"));
+            }
+            return Some(skin);
+        }
+    };
+    notes.add(format_args!("{obstacle}, so it is drawn rigid, under its own transform"));
+    None
+}
+
+fn read(buffers: &Buffers, skin: usize, placed: &[Option<Placed>], warnings: &mut Warnings) -> Fallible<Skin> {
+    let label = buffers.document.skin_label(skin);
+    let inverse_binds = inverse_binds(buffers, skin, &mut warnings.about(&label));
+    let joints = buffers.document.extended.skins[skin].joints.iter();
+    Ok(Skin {
+        joints: joints.filter_map(|&joint| Some(placed[joint].as_ref()?.inner)).collect(),
+        inverse_binds: inverse_binds.within("inverseBindMatrices").within(&label)?,
+    })
+}
+
+fn inverse_binds(buffers: &Buffers, skin: usize, notes: &mut Notes) -> Fallible<Arc<[Affine3A]>> {
     let json = &buffers.document.extended.skins[skin];
     let Some(index) = json.inverse_bind_matrices else { return Ok(Arc::default()) };
-    let (accessor, joints) = (Accessor::open(buffers.document, index, &[Type::Mat4])?, json.joints.len());
-    if accessor.count < joints {
-        let count = accessor.count;
+    let accessor = Accessor::open(buffers.document, index, &[Type::Mat4])?;
+    let (count, joints) = (accessor.count, json.joints.len());
+    if count < joints {
         notes.add(format_args!("it has {count} inverse bind matrices for {joints} joints; the rest are the identity"));
     }
-    budget.spend(size_of::<Mat4>() as u64 * accessor.count as u64)?;
     let convert = |(joint, columns): (usize, &[f32; 16])| {
         let matrix = Some(Mat4::from_cols_array(columns)).filter(Mat4::is_finite);
         matrix.map(Affine3A::from_mat4).ok_or_else(|| format!("matrix {joint} is not finite"))
     };
-    accessor.floats(buffers)?.as_chunks().0.iter().take(joints).enumerate().map(convert).collect()
+    let used = Vec::from_iter(0..count.min(joints) as u32);
+    accessor.floats_at(buffers, Some(&used))?.as_chunks().0.iter().enumerate().map(convert).collect()
 }

@@ -36,10 +36,13 @@ pub(crate) fn load<'a>(
         let wanted = Vec::from_iter(wanted);
         for (&index, image) in wanted.iter().zip(images.decode(&wanted)?) {
             let uri = document.core.images.get(index).and_then(|image| image.uri.as_ref());
-            if uri.is_some_and(|uri| files.hooks.good_images.contains(uri)) {
-                image.as_ref()?;
+            if let Err(cause) = &image {
+                if uri.is_some_and(|uri| files.hooks.good_images.contains(uri)) {
+                    return Err(cause.clone());
+                }
+                warnings.add(format_args!("{cause}; it is left out"));
             }
-            decoded.insert(index, image.map_err(|cause| warnings.add(format_args!("{cause}; it is left out"))).ok());
+            decoded.insert(index, image.ok());
         }
     }
 

@@ -25,7 +25,9 @@ impl Warnings {
     }
 
     pub fn append(&mut self, other: Self) {
-        other.lines.into_iter().for_each(|line| self.add(line));
+        for line in other.lines {
+            self.add(line);
+        }
     }
 
     pub fn into_lines(self) -> Vec<String> {
@@ -42,6 +44,12 @@ pub(crate) struct Notes<'a> {
 impl Notes<'_> {
     pub fn add(&mut self, what: impl Display) {
         self.warnings.add(format_args!("{}: {what}", self.object));
+    }
+
+    pub fn repaired(&mut self, count: usize, what: &str) {
+        if count > 0 {
+            self.add(format_args!("repaired {count} {what}"));
+        }
     }
 
     /// Brings a property into its range, with a warning if it was outside.
@@ -61,4 +69,8 @@ impl Notes<'_> {
         }
         value.filter(|&value| value > floor).unwrap_or(f32::INFINITY)
     }
+}
+
+pub(crate) fn count_failures<V: Copy>(values: &[V], is_good: impl Fn(V) -> bool) -> usize {
+    values.iter().filter(|&&value| !is_good(value)).count()
 }

@@ -13,9 +13,9 @@ use watch::{AssetEvent, AssetId};
 /// ```
 /// # use sunlit::{prelude::*, *};
 /// let paint = Handle::new(Material::diffuse([0.8, 0.1, 0.1]));
-/// let worn = Materials::new(paint.clone());
+/// let materials = Materials::new(paint.clone());
 /// paint.edit(|paint| paint.base_color = Vec3::Z);
-/// assert_eq!(worn.0[0].get().base_color, Vec3::Z);
+/// assert_eq!(materials.0[0].get().base_color, Vec3::Z);
 /// ```
 pub struct Handle<T>(Arc<Shared<T>>);
 
@@ -152,11 +152,11 @@ pub mod watch {
         /// The events since the last call, each once, oldest first.
         pub fn events(&self) -> Vec<AssetEvent> {
             let mut changed = std::collections::HashSet::new();
-            let is_news = |event: &AssetEvent| match event {
+            let is_first = |event: &AssetEvent| match event {
                 AssetEvent::Changed(id) => changed.insert(*id),
                 AssetEvent::Dropped(_) => true,
             };
-            self.receiver.try_iter().filter(is_news).collect()
+            self.receiver.try_iter().filter(is_first).collect()
         }
     }
 

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use crate::TextureBinding;
+use crate::{Extras, TextureBinding};
 
-/// How a surface answers light: glTF's metallic-roughness model with its extensions.
+/// How a surface scatters and emits light: glTF's metallic-roughness model with its extensions.
 ///
 /// Colours are linear RGB. A texture multiplies the factor of the same name. The default is matte white plastic.
 ///
@@ -43,7 +43,7 @@ pub struct Material {
     pub specular: f32,
     /// Tints a dielectric's head-on reflection.
     pub specular_color: Vec3,
-    /// The share of a dielectric that is glass instead of diffuse.
+    /// The fraction of a dielectric that is glass instead of diffuse.
     pub transmission: f32,
     /// Whether the mesh encloses a solid that refracts and absorbs. Otherwise glass is a thin sheet.
     pub volume: bool,
@@ -79,8 +79,10 @@ pub struct Material {
     pub iridescence_thickness: [f32; 2],
     /// The textures, by what they do.
     pub textures: BTreeMap<TextureSlot, TextureBinding>,
-    /// A shader that has the last word on the surface.
+    /// A shader that may change the surface after the factors and textures are applied.
     pub custom: Option<CustomMaterial>,
+    /// The custom properties that a glTF file gave it. They do not affect the picture.
+    pub extras: Extras,
 }
 
 /// What a material's alpha does.
@@ -96,7 +98,7 @@ pub enum AlphaMode {
     Opaque,
     /// The surface has holes where alpha is below this cutoff.
     Mask(f32),
-    /// Alpha is the share of light that the surface catches.
+    /// Alpha is the fraction of light that the surface stops.
     Blend,
 }
 
@@ -228,6 +230,7 @@ impl Default for Material {
             iridescence_thickness: [100.0, 400.0],
             textures: BTreeMap::new(),
             custom: None,
+            extras: Extras::default(),
         }
     }
 }

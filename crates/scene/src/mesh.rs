@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use crate::{Bounds, Geometry};
 
 /// A shape made of geometries, each of which takes one material.
@@ -31,6 +33,18 @@ impl Mesh {
     /// The triangles of every geometry.
     pub fn triangle_count(&self) -> usize {
         self.geometries.iter().map(|geometry| geometry.triangles().len()).sum()
+    }
+
+    /// Renumbers its joints so that only joint 0 and those with a weight are left. Returns the old number of each.
+    #[doc(hidden)]
+    pub fn drop_unused_joints(&mut self) -> Vec<u16> {
+        let mut used = BTreeSet::from([0]);
+        used.extend(self.geometries.iter().flat_map(Geometry::weighted_joints));
+        let used = Vec::from_iter(used);
+        for geometry in &mut self.geometries {
+            geometry.renumber_joints(|joint| used.binary_search(&joint).unwrap_or(0) as u16);
+        }
+        used
     }
 }
 

@@ -1,12 +1,14 @@
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bevy_ecs::entity::Entity;
-use bevy_ecs::world::World;
 use bevy_transform::components::Transform;
 use glam::Affine3A;
 
-use crate::{AnimationClip, AssetError, Bounds, Camera, Handle, Light, Material, Mesh, Visibility, spawning};
+use crate::watch::AssetId;
+use crate::{
+    AnimationClip, AssetError, Bounds, Camera, Extras, Handle, Light, Material, Mesh, VariantMaterials, Visibility,
+};
 
 /// A loaded scene, ready to be spawned any number of times. Copies share meshes, materials and textures.
 ///
@@ -31,6 +33,8 @@ pub struct Model {
     pub scenes: Vec<String>,
     /// The index of the scene that was loaded, if the file has any.
     pub scene: Option<usize>,
+    /// That scene's custom properties. They become a component of the root, unless there are none.
+    pub extras: Extras,
     /// The glTF file, and then every file that it names, even one that is missing, refused or used by another scene.
     pub files: Vec<PathBuf>,
     /// The extensions that the file says it uses.
@@ -61,11 +65,13 @@ pub struct Node {
     /// One for each geometry of the mesh.
     pub materials: Vec<Handle<Material>>,
     /// What replaces `materials` under each of the model's variants. Empty if no variant changes this node.
-    pub variant_materials: Vec<Vec<Handle<Material>>>,
+    pub variant_materials: VariantMaterials,
     /// The nodes that are the joints of the mesh's [`Skin`](crate::Skin). Empty if it has none.
     pub joints: Arc<[usize]>,
     /// That skin's [`inverse_binds`](crate::Skin::inverse_binds).
     pub inverse_binds: Arc<[Affine3A]>,
+    /// That skin's index in the file.
+    pub skin_id: Option<usize>,
     /// Become [`MorphWeights`](crate::MorphWeights), unless there are none.
     pub morph_weights: Vec<f32>,
     /// Whether it and its descendants are drawn.
@@ -76,19 +82,14 @@ pub struct Node {
     pub camera_id: Option<(usize, String)>,
     /// A light placed here.
     pub light: Option<Light>,
+    /// Its custom properties. They become a component, unless there are none.
+    pub extras: Extras,
+    /// Its mesh's. They become [`MeshExtras`](crate::MeshExtras), unless there are none.
+    pub mesh_extras: Extras,
 }
 
 impl Model {
-    /// Spawns an entity for each node under one new root, and returns the root. Move that to place the model.
-    ///
-    /// If the model has clips, the root has an [`AnimationPlayer`](crate::AnimationPlayer) for them.
-    pub fn spawn(&self, world: &mut World) -> Entity {
-        let root = world.spawn(Transform::IDENTITY).id();
-        spawning::spawn_under(world, root, self);
-        root
-    }
-
-    /// A copy that wears the materials of the named variant.
+    /// A copy with the materials of the named variant.
     pub fn with_variant(&self, name: &str) -> Result<Self, AssetError> {
         let variant = self.variants.iter().position(|variant| variant == name).ok_or_else(|| {
             AssetError::Invalid(format!("there is no material variant {name:?}; the model has {:?}", self.variants))
@@ -100,6 +101,37 @@ impl Model {
             }
         }
         Ok(model)
+    }
+
+    /// Every material of its nodes and variants, each once, in the order of first use.
+    pub fn materials(&self) -> Vec<Handle<Material>> {
+        let mut materials = Vec::new();
+        let mut seen_materials = HashSet::new();
+        let mut seen_variants = HashSet::new();
+        for node in &self.nodes {
+            let variants = seen_variants.insert(node.variant_materials.id()).then_some(&node.variant_materials);
+            for material in node.materials.iter().chain(variants.into_iter().flat_map(VariantMaterials::materials)) {
+                if seen_materials.insert(AssetId::of(material)) {
+                    materials.push(material.clone());
+                }
+            }
+        }
+        materials
+    }
+
+    /// Replaces each material wherever the model refers to it: in nodes, variants and clips.
+    pub fn replace_materials(&mut self, replace: impl Fn(&Handle<Material>) -> Handle<Material>) {
+        // Nodes that share their variants go on sharing them. The old table is kept, so that its id is not reused.
+        let mut replaced: HashMap<usize, (VariantMaterials, VariantMaterials)> = HashMap::new();
+        for node in &mut self.nodes {
+            node.materials = node.materials.iter().map(&replace).collect();
+            let old = &node.variant_materials;
+            let (_, new) = replaced.entry(old.id()).or_insert_with(|| (old.clone(), old.map(&replace)));
+            node.variant_materials = new.clone();
+        }
+        for clip in &mut self.animations {
+            clip.replace_materials(&replace);
+        }
     }
 
     /// Where each node stands relative to the model's root.

@@ -2,9 +2,12 @@
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
 
 use crate::animation::return_to_rest;
-use crate::{AnimationPlayer, Materials, MeshInstance, Model, MorphWeights, Node, Skin, Visibility};
+use crate::{
+    AnimationPlayer, Extras, Materials, MeshExtras, MeshInstance, Model, MorphWeights, Node, Skin, Visibility,
+};
 
 /// A copy of a model in a world.
 #[derive(Clone, Copy)]
@@ -15,15 +18,21 @@ pub struct Spawned<'a> {
     pub entities: &'a [Entity],
 }
 
-/// Spawns `model` under `root`, which must exist. Returns an entity for each node.
-pub fn spawn_under(world: &mut World, root: Entity, model: &Model) -> Vec<Entity> {
-    respawn_under(world, root, model, Spawned { model: &Model::default(), entities: &[] }, &[])
+impl Model {
+    /// Spawns an entity for each node under one new root, and returns the root. Move that to place the model.
+    ///
+    /// If the model has clips, the root has an [`AnimationPlayer`] for them.
+    pub fn spawn(&self, world: &mut World) -> Entity {
+        let root = world.spawn(Transform::IDENTITY).id();
+        respawn_under(world, root, self, Spawned { model: &Model::default(), entities: &[] }, &[]);
+        root
+    }
 }
 
 /// Turns the copy `old` into one of `model`. `origins` has, for each new node, the old node that it continues.
 ///
 /// Only what differs between the two models is written, so the game's own changes to the rest stay. Entities that
-/// the game hung on a node which is gone move to `root`. A player is left in its rest pose until it is next advanced.
+/// the game attached to a node which is gone move to `root`. A player is left in its rest pose until it is next advanced.
 pub fn respawn_under(
     world: &mut World,
     root: Entity,
@@ -37,6 +46,7 @@ pub fn respawn_under(
         .collect();
     let new = Spawned { model, entities: &entities };
     replace_player(world, root, old, new);
+    update_component(&mut world.entity_mut(root), [old, new].map(|copy| unless_empty(&copy.model.extras)));
     let blank = Node::default();
     for (index, node) in model.nodes.iter().enumerate() {
         let before = origin(index).map(|origin| &old.model.nodes[origin]);
@@ -55,7 +65,7 @@ pub fn respawn_under(
         if is_moved && has_parent {
             entity.insert(ChildOf(parent));
         }
-        dress(&mut entity, (before.unwrap_or(&blank), old), (node, new));
+        update_components(&mut entity, (before.unwrap_or(&blank), old), (node, new));
     }
     despawn_leftovers(world, root, old.entities, &entities);
     entities
@@ -72,26 +82,34 @@ impl Spawned<'_> {
     }
 }
 
-fn dress(entity: &mut EntityWorldMut<'_>, old: (&Node, Spawned<'_>), new: (&Node, Spawned<'_>)) {
-    fn change<C: Component + PartialEq>(entity: &mut EntityWorldMut<'_>, [old, new]: [Option<C>; 2]) {
-        match new {
-            _ if new == old => {}
-            Some(component) => _ = entity.insert(component),
-            None => _ = entity.remove::<C>(),
-        }
-    }
+fn update_components(entity: &mut EntityWorldMut<'_>, old: (&Node, Spawned<'_>), new: (&Node, Spawned<'_>)) {
     let nodes: [&Node; 2] = [old.0, new.0];
-    change(entity, nodes.map(|node| (!node.name.is_empty()).then(|| Name::new(node.name.clone()))));
-    change(entity, nodes.map(|node| node.mesh.clone().map(MeshInstance)));
-    change(entity, nodes.map(|node| node.mesh.as_ref().map(|_| Materials(node.materials.clone()))));
-    change(entity, [old, new].map(|(node, copy)| copy.skin_of(node)));
-    change(
-        entity,
-        nodes.map(|node| (!node.morph_weights.is_empty()).then(|| MorphWeights(node.morph_weights.clone()))),
-    );
-    change(entity, nodes.map(|node| (node.visibility != Visibility::Visible).then_some(node.visibility)));
-    change(entity, nodes.map(|node| node.camera));
-    change(entity, nodes.map(|node| node.light));
+    let name = |node: &Node| (!node.name.is_empty()).then(|| Name::new(node.name.clone()));
+    let weights = |node: &Node| (!node.morph_weights.is_empty()).then(|| MorphWeights(node.morph_weights.clone()));
+    update_component(entity, nodes.map(name));
+    update_component(entity, nodes.map(|node| node.mesh.clone().map(MeshInstance)));
+    update_component(entity, nodes.map(|node| node.mesh.as_ref().map(|_| Materials(node.materials.clone()))));
+    update_component(entity, [old, new].map(|(node, copy)| copy.skin_of(node)));
+    update_component(entity, nodes.map(weights));
+    update_component(entity, nodes.map(|node| (node.visibility != Visibility::Visible).then_some(node.visibility)));
+    update_component(entity, nodes.map(|node| node.camera));
+    update_component(entity, nodes.map(|node| node.light));
+    update_component(entity, nodes.map(|node| unless_empty(&node.extras)));
+    update_component(entity, nodes.map(|node| unless_empty(&node.mesh_extras).map(MeshExtras)));
+}
+
+/// Leaves the entity alone unless the two versions of the model differ.
+fn update_component<C: Component + PartialEq>(entity: &mut EntityWorldMut<'_>, [old, new]: [Option<C>; 2]) {
+    if new != old {
+        match new {
+            Some(component) => entity.insert(component),
+            None => entity.remove::<C>(),
+        };
+    }
+}
+
+fn unless_empty(extras: &Extras) -> Option<Extras> {
+    (!extras.is_empty()).then(|| extras.clone())
 }
 
 /// A player that the game made with other clips is left alone.
@@ -107,10 +125,11 @@ fn replace_player(world: &mut World, root: Entity, old: Spawned<'_>, new: Spawne
         && player.clips().iter().zip(old_clips).all(|(played, old)| played.is_clone_of(old));
     if is_the_models {
         return_to_rest(world, &player);
-        match clips.is_empty() {
-            true => world.entity_mut(root).remove::<AnimationPlayer>(),
-            false => world.entity_mut(root).insert(player.rebound(clips, new.entities)),
-        };
+        if clips.is_empty() {
+            world.entity_mut(root).remove::<AnimationPlayer>();
+        } else {
+            world.entity_mut(root).insert(player.retargeted(clips, new.entities));
+        }
     }
 }
 

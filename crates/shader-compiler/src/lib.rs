@@ -8,7 +8,6 @@ mod error;
 mod materials;
 mod namespace;
 mod sources;
-mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -17,8 +16,6 @@ pub use compiler::Compiler;
 pub use error::CompileError;
 #[doc(hidden)]
 pub use sources::Sources;
-#[doc(hidden)]
-pub use watch::{Watcher, WatcherStop};
 
 /// Compiles the materials and post effects in `folder` into `$OUT_DIR/sunlit-materials.pack`, for `Renderer::load_materials`.
 ///

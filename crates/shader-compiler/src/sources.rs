@@ -29,11 +29,13 @@ impl Sources {
         Self { engine, materials, files_read: Mutex::default() }
     }
 
-    pub(crate) fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+    /// The engine's folder and the game's, where there are any.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
         self.engine.iter().chain(&self.materials)
     }
 
-    pub(crate) fn files_read(&self) -> BTreeSet<PathBuf> {
+    /// Every file that a compile has asked for, even a missing one.
+    pub fn files_read(&self) -> BTreeSet<PathBuf> {
         self.files_read.lock().map(|files| files.clone()).unwrap_or_default()
     }
 

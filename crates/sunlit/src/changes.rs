@@ -70,8 +70,8 @@ type Queries = (
     Query<
         'static,
         'static,
-        Entity,
-        (With<MeshInstance>, Or<(With<Skin>, With<MorphWeights>)>, Or<(Added<Skin>, Added<MorphWeights>)>),
+        (Entity, Option<Ref<'static, Skin>>, Option<&'static MorphWeights>),
+        (With<MeshInstance>, Or<(Added<Skin>, Changed<MorphWeights>)>),
     >,
     (Watch<Visibility>, Watch<ChildOf>, Watch<Layers>, Watch<SeenBy>, Watch<Tint>, Watch<Emission>),
     (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, With<Light>>),
@@ -137,7 +137,12 @@ impl Tracker {
         for_each_changed(&tints, |entity, _| regrouped.push(entity));
         for_each_changed(&emissions, |entity, _| regrouped.push(entity));
         let mut stale = with_descendants(world, regrouped);
-        stale.extend(&posers);
+        // An entity whose weights return to 0 stays posed, so that each blink does not cost a rebuild and its history.
+        for (entity, skin, weights) in &posers {
+            if skin.map_or_else(|| is_morphed(weights), |skin| skin.is_added()) {
+                stale.insert(entity);
+            }
+        }
         for_each_changed(&meshes, |entity, _| _ = stale.insert(entity));
         for_each_changed(&spheres, |entity, _| _ = stale.insert(entity));
         for_each_changed(&materials, |entity, _| _ = stale.insert(entity));
@@ -247,8 +252,7 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
         emission = emission.or_else(|| ancestor.get::<Emission>().map(|emission| emission.0));
     }
     let shape = |mesh: Option<Handle<Mesh>>, scale: f32| Shape {
-        poser: (mesh.is_some() && (components.contains::<Skin>() || components.contains::<MorphWeights>()))
-            .then_some(entity),
+        poser: (mesh.is_some() && (components.contains::<Skin>() || is_morphed(components.get()))).then_some(entity),
         mesh,
         materials: components.get::<Materials>().map(|materials| materials.0.clone()).unwrap_or_default(),
         scale,
@@ -260,6 +264,11 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let shape = mesh.or_else(|| components.get::<Sphere>().map(|sphere| shape(None, sphere.radius)));
     let traits = Traits { tint, emission, billboard: components.get::<Billboard>().copied() };
     Some(Presence { shape, traits, light: components.get::<Light>().copied(), transform })
+}
+
+/// An entity whose weights are all 0 needs no copy of its mesh.
+fn is_morphed(weights: Option<&MorphWeights>) -> bool {
+    weights.is_some_and(|weights| weights.0.iter().any(|&weight| weight != 0.0))
 }
 
 pub(crate) fn placement(world: &World, entity: Entity) -> Option<Affine3A> {

@@ -31,6 +31,7 @@
 mod batch;
 mod camera;
 mod changes;
+mod debounce;
 mod debug_lines;
 mod error;
 mod export;
@@ -53,6 +54,8 @@ mod renderer;
 mod running;
 mod screen;
 mod settings;
+#[cfg(feature = "hot-reload")]
+mod shader_watch;
 mod surface;
 mod view;
 
@@ -84,9 +87,10 @@ pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gl
 pub use sunlit_post::{DebugView, Exposure, PostEffect, ToneMap};
 pub use sunlit_scene::{
     AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,
-    Emission, Environment, EnvironmentMap, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light, LightKind,
-    Material, Materials, Mesh, MeshInstance, Model, MorphTarget, MorphWeights, Node, Projection, Sampler, SeenBy, Skin,
-    Sky, Sphere, Texture, TextureBinding, TextureSlot, Tint, Visibility, Wrap, advance_animations, find_named,
+    Emission, Environment, EnvironmentMap, Extras, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light,
+    LightKind, Material, Materials, Mesh, MeshExtras, MeshInstance, Model, MorphTarget, MorphWeights, Node, Projection,
+    Sampler, SeenBy, Skin, Sky, SparseMorphTarget, Sphere, Texture, TextureBinding, TextureSlot, Tint,
+    VariantMaterials, Visibility, Wrap, advance_animations, find_named,
 };
 pub use sunlit_shaders::{PackError, Tracer};
 pub use sunlit_vulkan_core::{DeviceNeeds, GpuError, PassTime, ValidationLog};

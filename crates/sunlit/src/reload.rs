@@ -7,11 +7,12 @@ use std::thread::JoinHandle;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use sunlit_pipelines::{Built, Variant};
-use sunlit_shader_compiler::{Compiler, Sources, Watcher, WatcherStop};
+use sunlit_shader_compiler::{Compiler, Sources};
 use sunlit_shaders::{Module, SOURCE_FOLDER, ShaderSet};
 use sunlit_vulkan_core::Device;
 
 use crate::Error;
+use crate::shader_watch::{Watcher, WatcherStop};
 
 /// Which shaders [`Renderer::watch_shaders`](crate::Renderer::watch_shaders) follows.
 ///
@@ -70,7 +71,7 @@ impl Reloader {
     /// The first compile happens here, so that the first frame already has the game's materials.
     pub fn start(device: &Device, shaders: Arc<ShaderSet>, options: &HotReload) -> Result<Self, Error> {
         let sources = Sources::new(options.engine.clone(), options.materials.clone());
-        let (mut watcher, stop) = Watcher::new(&sources).map_err(|error| Error::Shader(error.to_string()))?;
+        let (mut watcher, stop) = Watcher::new(&sources)?;
         let ((sender, reports), in_use) = (unbounded(), Arc::default());
         let mut worker =
             Worker { device: device.clone(), sources, shaders, in_use: Arc::clone(&in_use), reports: sender };

@@ -10,12 +10,14 @@ struct DeformJob {
     Vec3s rest_positions;
     Uvec2s rest_directions;
     Uvec4s influences;  // one set after another: four 16-bit joints, and their weights
-    Vec3s deltas;       // one target after another: for each vertex a position, and perhaps a normal and a tangent
+    // Where each vertex's entries start, and where the last one's end. Then the entries, in the order of their targets:
+    // a target's index, its position delta, and perhaps a normal and a tangent delta.
+    Uints deltas;
     WritableVec3s positions;
     WritableUvec2s directions;
     WritableVec3s previous_positions;
     Vec4s joints;   // three rows each
-    Uvec2s morphs;  // the targets in use, each with its weight
+    Floats morphs;  // the weights, up to the last that is not 0
     uint vertex_count;
     uint part_flags;
     uint joint_sets;
@@ -44,6 +46,24 @@ mat3x4 blend_joints(DeformJob job, uint vertex) {
     return total > 0.0 ? sum / total : mat3x4(job.joints.at[0], job.joints.at[1], job.joints.at[2]);
 }
 
+vec3 delta_at(DeformJob job, uint word) {
+    return uintBitsToFloat(uvec3(job.deltas.at[word], job.deltas.at[word + 1u], job.deltas.at[word + 2u]));
+}
+
+void apply_morph_targets(DeformJob job, uint vertex, inout vec3 position, inout vec3 normal, inout vec3 tangent) {
+    uint end = job.deltas.at[vertex + 1u];
+    for (uint entry = job.deltas.at[vertex]; entry < end; entry += 1u + 3u * job.deltas_per_vertex) {
+        uint target = job.deltas.at[entry];
+        if (target >= job.morph_count) break;
+        float weight = job.morphs.at[target];
+        if (weight == 0.0) continue;
+        position += weight * delta_at(job, entry + 1u);
+        if (job.deltas_per_vertex == 1u) continue;
+        normal += weight * delta_at(job, entry + 4u);
+        tangent += weight * delta_at(job, entry + 7u);
+    }
+}
+
 void main() {
     DeformJob job = DeformJobs(list.jobs).at[gl_WorkGroupID.y];
     bool has_directions = (job.part_flags & PART_NORMALS) != 0u;
@@ -55,16 +75,7 @@ void main() {
         vec3 position = job.rest_positions.at[vertex], normal = rest_normal, tangent = rest_tangent;
         uint handedness = bits.y & 1u;
 
-        for (uint index = 0u; index < job.morph_count; index++) {
-            uvec2 morph = job.morphs.at[index];
-            if (morph.x >= job.target_count) break;
-            uint first = (morph.x * job.vertex_count + vertex) * job.deltas_per_vertex;
-            float weight = uintBitsToFloat(morph.y);
-            position += weight * job.deltas.at[first];
-            if (job.deltas_per_vertex == 1u) continue;
-            normal += weight * job.deltas.at[first + 1u];
-            tangent += weight * job.deltas.at[first + 2u];
-        }
+        if (job.morph_count > 0u && job.target_count > 0u) apply_morph_targets(job, vertex, position, normal, tangent);
         if (job.joint_count > 0u) {
             mat3x4 rows = blend_joints(job, vertex);
             mat3 linear = transpose(mat3(rows));

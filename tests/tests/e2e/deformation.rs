@@ -5,8 +5,8 @@ use sunlit::prelude::*;
 use sunlit::{Aov, MorphTarget, MorphWeights, Skin};
 use sunlit_tests::*;
 
-/// How much the upper joint pulls a vertex of the pillar, which runs from -1 to 1.
-fn pull(position: Vec3) -> f32 {
+/// The upper joint's weight at a vertex of the pillar, which runs from -1 to 1.
+fn upper_weight(position: Vec3) -> f32 {
     (position.y + 0.5).clamp(0.0, 1.0)
 }
 
@@ -25,10 +25,13 @@ fn rigged() -> Handle<Mesh> {
     let target = MorphTarget::new(positions.iter().copied().map(bulge).collect());
     Geometry::new(positions.clone(), rest.triangles().to_vec())
         .and_then(|bare| {
-            bare.with_joints(vec![[0; 4]; count], positions.iter().map(|&at| Vec4::splat(1.0 - pull(at))).collect())
+            bare.with_joints(
+                vec![[0; 4]; count],
+                positions.iter().map(|&at| Vec4::splat(1.0 - upper_weight(at))).collect(),
+            )
         })
         .and_then(|bare| {
-            bare.with_joints(vec![[1; 4]; count], positions.iter().map(|&at| Vec4::splat(pull(at))).collect())
+            bare.with_joints(vec![[1; 4]; count], positions.iter().map(|&at| Vec4::splat(upper_weight(at))).collect())
         })
         .and_then(|bare| bare.with_morph_target(target))
         .unwrap()
@@ -38,7 +41,7 @@ fn rigged() -> Handle<Mesh> {
 fn baked(root: Transform, elbow: Transform, weight: f32) -> Result<Geometry, sunlit::AssetError> {
     let place = |&at: &Vec3| {
         let morphed = at + weight * bulge(at);
-        morphed.lerp(elbow * morphed, pull(at))
+        morphed.lerp(elbow * morphed, upper_weight(at))
     };
     Geometry::new(pillar().positions().iter().map(place).collect(), pillar().triangles().to_vec())?
         .transformed(root.compute_affine())
@@ -48,7 +51,7 @@ fn baked(root: Transform, elbow: Transform, weight: f32) -> Result<Geometry, sun
 fn spawn_rig(world: &mut World, mesh: &Handle<Mesh>) -> [Entity; 3] {
     let root = world.spawn(Transform::IDENTITY).id();
     let elbow = world.spawn((Transform::IDENTITY, ChildOf(root))).id();
-    // The skinned entity's own transform has no say.
+    // The skinned entity's own transform is ignored.
     let ignored = Transform::from_xyz(50.0, 0.0, 0.0).with_scale(Vec3::ZERO);
     let skin = Skin::new(vec![root, elbow], vec![Affine3A::IDENTITY; 2]);
     [world.spawn((MeshInstance(mesh.clone()), skin, MorphWeights(vec![]), ignored)).id(), root, elbow]
@@ -65,7 +68,7 @@ fn characters_that_share_a_mesh_each_draw_as_their_baked_pose() {
         let rig = || Rig::new(tracer, mode, [48, 32]).with(|settings| settings.aov = Aov::Position);
         let (mut posed, mut reference, mut world, mesh) = (rig(), rig(), empty_stage(), rigged());
         let characters = [(); 2].map(|()| spawn_rig(&mut world, &mesh));
-        // Small steps are refitted, and the large ones wear the tree out.
+        // Small steps are refitted, and the large ones force a rebuild.
         for bend in [0.0, 0.1, 0.2, 2.4, -1.5, -1.4] {
             let mut expected = empty_stage();
             for (side, [body, root, elbow]) in [1.0f32, -1.0].into_iter().zip(characters) {
@@ -96,7 +99,7 @@ fn normals_turn_with_their_joint_and_a_prop_follows_it() {
 }
 
 #[test]
-fn a_broken_pose_hides_its_character_until_it_is_mended() {
+fn a_broken_pose_hides_its_character_until_it_is_fixed() {
     for tracer in tracers() {
         let mut rig = Rig::new(tracer, Mode::Reflect, [24, 16]).with(|settings| settings.aov = Aov::Position);
         let mut world = empty_stage();
@@ -127,4 +130,39 @@ fn only_a_new_pose_restarts_accumulation() {
     world.get_mut::<Transform>(elbow).unwrap().translation.x = 0.1;
     (0..2).for_each(|_| _ = rig.frame(&mut world));
     assert_eq!(rig.view.samples(), 2);
+}
+
+#[test]
+fn sparse_targets_move_only_their_vertices_from_the_first_weight_that_is_not_zero() {
+    let rest = pillar();
+    let count = rest.positions().len() as u32;
+    // They overlap on every sixth vertex, and only the second has normals, so both are stored with them.
+    let moves = [(2, Vec3::X * 0.4), (3, Vec3::Z * 0.5)];
+    let mut geometry = Geometry::new(rest.positions().to_vec(), rest.triangles().to_vec()).unwrap();
+    for (step, delta) in moves {
+        let vertices = Vec::from_iter((0..count).step_by(step));
+        let normals = if step == 3 { vec![Vec3::Y; vertices.len()] } else { Vec::new() };
+        let deltas = MorphTarget::new(vec![delta; vertices.len()]).with_normals(normals);
+        geometry = geometry.with_sparse_morph_target(vertices, deltas).unwrap();
+    }
+    for tracer in tracers() {
+        let rig = || Rig::new(tracer, Mode::Reflect, [24, 16]).with(|settings| settings.aov = Aov::Position);
+        let (mut morphed, mut reference, mut world) = (rig(), rig(), empty_stage());
+        let body = world.spawn((MeshInstance::new(geometry.clone()), MorphWeights::default())).id();
+        for (frame, weights) in [[0.0, 0.0], [0.0, 1.0], [1.5, -1.0], [1.0, 0.0], [0.0, 0.0]].into_iter().enumerate() {
+            world.get_mut::<MorphWeights>(body).unwrap().0 = weights.to_vec();
+            let place = Transform::from_xyz(0.2 * frame as f32, 0.0, 0.0);
+            world.entity_mut(body).insert(place);
+            let mut positions = rest.positions().to_vec();
+            for ((step, delta), weight) in moves.into_iter().zip(weights) {
+                for position in positions.iter_mut().step_by(step) {
+                    *position += weight * delta;
+                }
+            }
+            let mut expected = empty_stage();
+            spawn(&mut expected, Geometry::new(positions, rest.triangles().to_vec()), Material::default(), place);
+            let error = difference(&morphed.render(&mut world, 1), &reference.render(&mut expected, 1));
+            assert!(error < 1e-3, "{tracer} at {weights:?}: {error}");
+        }
+    }
 }

@@ -207,7 +207,7 @@ fn two_saves_by_renaming_are_two_reloads_and_truncating_then_writing_is_one() {
 }
 
 #[test]
-fn a_broken_save_keeps_the_last_good_content_until_it_is_mended() {
+fn a_broken_save_keeps_the_last_good_content_until_it_is_fixed() {
     let mut game = Game::new();
     let (sign, root) = game.spawn_sign();
     let material = game.world.get::<Materials>(game.node(root, "board")).unwrap().0[0].clone();
@@ -268,4 +268,52 @@ fn a_node_that_the_game_despawned_stays_away() {
     game.world.despawn(game.node(root, "arm"));
     game.reload(&sign, |game| game.save_by_renaming(&SIGN.replace("board", "plank")));
     assert_eq!(game.world.query::<&MeshInstance>().iter(&game.world).count(), 0);
+}
+
+#[test]
+fn the_loader_reads_nothing_outside_until_it_is_allowed() {
+    let mut game = Game::new();
+    fs::create_dir(game.path("download")).unwrap();
+    fs::copy(game.path("sign.bin"), game.path("download/sign.bin")).unwrap();
+    fs::write(game.path("download/sign.gltf"), SIGN.replace("maps/", "../maps/")).unwrap();
+    let confined = game.loader.load_gltf(game.path("download/sign.gltf"));
+    let options = GltfOptions::default().allowing(game.path("maps"));
+    let allowed = game.loader.load_gltf_with(game.path("download/sign.gltf"), &options);
+    game.loader.wait(&mut game.world);
+    let [confined, allowed] = [confined, allowed].map(|asset| asset.get().unwrap().get());
+    assert_eq!([&confined, &allowed].map(|model| model.materials()[0].get().textures.len()), [0, 1]);
+    assert!(confined.warnings[0].contains("outside"));
+}
+
+#[test]
+fn a_missing_file_loads_once_it_appears_under_confinement_too() {
+    let mut game = Game::new();
+    let late = game.loader.load_gltf_with(game.path("late.gltf"), &GltfOptions::confined_to(game.path("")));
+    game.loader.wait(&mut game.world);
+    game.reload(&late, |game| fs::write(game.path("late.gltf"), SIGN.replace("paint", "late")).unwrap());
+    game.reload(&late, |game| _ = fs::copy(game.path("maps/paint.png"), game.path("maps/late.png")).unwrap());
+    game.settle();
+    assert_eq!(late.get().unwrap().get().warnings, [""; 0]);
+}
+
+#[test]
+fn an_animated_material_and_extras_follow_a_reload() {
+    let pointer =
+        r#"{"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/materials/0/emissiveFactor"}}}"#;
+    let glowing = SIGN.replace(r#"{"node": 0, "path": "translation"}"#, pointer);
+    let mut game = Game::new();
+    fs::write(game.path("sign.gltf"), &glowing).unwrap();
+    let (sign, root) = game.spawn_sign();
+    game.settle();
+    game.world.get_mut::<AnimationPlayer>(root).unwrap().play("slide").unwrap();
+    advance_animations(&mut game.world, 1.0);
+
+    let edited = glowing
+        .replace(r#""roughnessFactor": 1"#, r#""roughnessFactor": 0.5"#)
+        .replace(r#""name": "board""#, r#""name": "board", "extras": {"price": 3}"#);
+    game.reload(&sign, |game| game.save_by_renaming(&edited));
+    let board = game.node(root, "board");
+    let material = game.world.get::<Materials>(board).unwrap().0[0].get();
+    assert_eq!((material.emission, material.roughness), (Vec3::X, 0.5));
+    assert_eq!(game.world.get::<sunlit::Extras>(board).unwrap().get("price"), Some(3));
 }

@@ -1,49 +1,52 @@
-use std::sync::{Arc, Weak};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
-use sunlit_scene::Mesh;
+use sunlit_scene::{Mesh, background};
 use sunlit_vulkan_core::{GpuError, Result};
 
 use super::bvh::BvhNode;
 use super::triangles::triangle_bvh;
 use crate::BlasId;
 
-/// The last part lives as long as the BVH is wanted.
-type Job = (BlasId, Arc<Mesh>, Vec<bool>, Weak<()>);
 type Finished = (BlasId, Result<Vec<BvhNode>>);
 
-/// Threads that build triangle BVHs. They end when this is dropped, without finishing the queue.
+/// Builds triangle BVHs on the background pool.
 pub(super) struct Workers {
-    jobs: Sender<Job>,
+    sender: Sender<Finished>,
     results: Receiver<Finished>,
 }
 
 impl Workers {
     pub fn new() -> Self {
-        let (jobs, queue) = unbounded::<Job>();
-        let (report, results) = unbounded();
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            let (queue, report) = (queue.clone(), report.clone());
-            std::thread::spawn(move || {
-                queue.iter().filter(|(.., wanted)| wanted.strong_count() > 0).try_for_each(|(id, mesh, opaque, _)| {
-                    // The frame may be waiting for an answer, so a panic must become one.
-                    let packed_nodes = std::panic::catch_unwind(|| triangle_bvh(&mesh, &opaque));
-                    let failed = |_| GpuError::Unsupported(format!("the tree builder failed on mesh {:?}", mesh.name));
-                    report.send((id, packed_nodes.map_err(failed).flatten())).ok()
-                })
-            });
-        }
-        Self { jobs, results }
+        let (sender, results) = unbounded();
+        Self { sender, results }
     }
 
     /// Dropping what this returns cancels a build that has not begun.
     pub fn start(&self, id: BlasId, mesh: Arc<Mesh>, opaque: Vec<bool>) -> Arc<()> {
-        let wanted = Arc::new(());
-        self.jobs.send((id, mesh, opaque, Arc::downgrade(&wanted))).expect("the workers outlive their queue");
-        wanted
+        let token = Arc::new(());
+        let wanted = Arc::downgrade(&token);
+        let sender = self.sender.clone();
+        background::spawn_urgent(move || {
+            if wanted.strong_count() == 0 {
+                return;
+            }
+            // The frame may be waiting for a result, so a panic must become one.
+            let nodes = catch_unwind(AssertUnwindSafe(|| triangle_bvh(&mesh, &opaque)));
+            let failed = |_| GpuError::Unsupported(format!("the BVH builder failed on mesh {:?}", mesh.name));
+            _ = sender.send((id, nodes.map_err(failed).flatten()));
+        });
+        token
     }
 
+    /// To `wait`, a build that is still wanted must have been started.
     pub fn finished(&self, wait: bool) -> Option<Finished> {
-        if wait { self.results.recv().ok() } else { self.results.try_recv().ok() }
+        if !wait {
+            return self.results.try_recv().ok();
+        }
+        // Loads may have every thread of the pool, so this one builds too.
+        while self.results.is_empty() && background::run_urgent_job() {}
+        self.results.recv().ok()
     }
 }

@@ -54,6 +54,10 @@ impl OpenFile {
         for (node, &entity) in model.nodes.iter_mut().zip(nodes.entities()) {
             node.transform = world.get(entity).copied().unwrap_or(node.transform);
             node.morph_weights = world.get::<MorphWeights>(entity).cloned().unwrap_or_default().0;
+            node.visibility = world.get(entity).copied().unwrap_or_default();
+            node.camera = world.get(entity).copied();
+            node.light = world.get(entity).copied();
+            node.materials = world.get::<Materials>(entity).cloned().unwrap_or_default().0;
         }
         Ok(model)
     }

@@ -9,7 +9,7 @@ use crate::accessor::Accessor;
 use crate::buffers::Buffers;
 use crate::document::typed;
 use crate::error::{Fallible, Within};
-use crate::geometry::{Layout, Streams};
+use crate::layout::{Layout, Streams};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,8 +7,7 @@ use meshopt::ffi;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::buffers::Buffers;
-use crate::document::typed;
+use crate::document::{Document, typed};
 use crate::error::{Fallible, Within};
 use crate::limits::Budget;
 
@@ -46,34 +45,46 @@ enum Filter {
 }
 
 /// The views decompressed so far. They are words, because the library writes aligned integers.
-pub(crate) struct Views {
-    words: Vec<OnceLock<Fallible<Vec<u32>>>>,
-    budget: Budget,
-}
+pub(crate) struct Views(Vec<OnceLock<Fallible<Vec<u32>>>>);
 
 impl Views {
-    pub fn new(count: usize) -> Self {
-        Self { words: vec![OnceLock::new(); count], budget: Budget::decompressed_views() }
+    /// Fails if the views together would pass the limit.
+    pub fn new(document: &Document) -> Fallible<Self> {
+        let budget = Budget::decompressed_views();
+        let extensions = document.extended.buffer_views.iter().filter_map(|view| view.extensions.meshopt());
+        // One that cannot be parsed is reported if it is used.
+        for compression in extensions.filter_map(|extension| typed::<Compression>(extension).ok()) {
+            budget.spend(compression.decompressed_bytes())?;
+        }
+        Ok(Self(vec![OnceLock::new(); document.core.buffer_views.len()]))
     }
 
-    pub fn get(&self, buffers: &Buffers, view: usize, extension: &Value) -> Fallible<&[u8]> {
-        let length = buffers.document.core.buffer_views[view].byte_length.0;
+    /// The view's `length` bytes. `range` takes a buffer, an offset and a length.
+    pub fn get<'a>(
+        &self,
+        view: usize,
+        length: u64,
+        extension: &Value,
+        range: impl Fn(usize, u64, u64) -> Fallible<&'a [u8]>,
+    ) -> Fallible<&[u8]> {
         let decompress = || {
             let compression: Compression = typed(extension)?;
             let Compression { count, byte_stride, .. } = compression;
-            let size = (count as u64).saturating_mul(byte_stride as u64);
-            self.budget.spend(size)?;
-            if size < length {
+            if compression.decompressed_bytes() < length {
                 return Err(format!("{count} elements of {byte_stride} bytes do not fill a byteLength of {length}"));
             }
-            compression.decode(buffers.range(compression.buffer, compression.byte_offset, compression.byte_length)?)
+            compression.decode(range(compression.buffer, compression.byte_offset, compression.byte_length)?)
         };
-        let words = self.words[view].get_or_init(|| decompress().within("meshopt compression")).as_ref()?;
+        let words = self.0[view].get_or_init(|| decompress().within("meshopt compression")).as_ref()?;
         Ok(&bytemuck::cast_slice(words)[..length as usize])
     }
 }
 
 impl Compression {
+    fn decompressed_bytes(&self) -> u64 {
+        (self.count as u64).saturating_mul(self.byte_stride as u64)
+    }
+
     /// The library asserts these, or relies on them.
     fn meets_preconditions(&self) -> bool {
         let stride = self.byte_stride;

@@ -136,9 +136,10 @@ pub(crate) struct Mappings {
     pub mappings: Vec<Mapping>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Mapping {
-    pub material: usize,
+    pub material: Option<usize>,
     pub variants: Vec<usize>,
 }
 

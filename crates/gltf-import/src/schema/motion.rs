@@ -20,7 +20,7 @@ pub(crate) struct Animation {
 
 #[derive(Deserialize)]
 pub(crate) struct Channel {
-    pub sampler: usize,
+    pub sampler: Option<usize>,
     pub target: Target,
 }
 
@@ -28,6 +28,20 @@ pub(crate) struct Channel {
 pub(crate) struct Target {
     pub node: Option<usize>,
     pub path: String,
+    #[serde(default)]
+    pub extensions: TargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pub pointer: Pointer,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Pointer {
+    pub pointer: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -31,6 +31,25 @@ fn tangents_follow_the_normal_maps_own_uv_set() {
 }
 
 #[test]
+fn generated_tangents_follow_the_normal_maps_transform_and_authored_ones_do_not() {
+    let smooth = normal_mapped().attribute("NORMAL", F32, &[[0f32, 0.0, 1.0]; 4]);
+    for (transform, expected) in [
+        (json!({"offset": [3, 4], "scale": [2, 5]}), Vec4::new(1.0, 0.0, 0.0, 1.0)),
+        (json!({"rotation": std::f32::consts::PI}), Vec4::new(-1.0, 0.0, 0.0, 1.0)),
+        // The new U is the old V, which runs down the quad.
+        (json!({"rotation": std::f32::consts::FRAC_PI_2}), Vec4::new(0.0, -1.0, 0.0, 1.0)),
+        (json!({"scale": [1, -1]}), Vec4::new(1.0, 0.0, 0.0, -1.0)),
+        (json!({"scale": [0, 1]}), Vec4::new(1.0, 0.0, 0.0, 1.0)),
+    ] {
+        let fixture = smooth.clone().set("/materials/0/normalTexture/extensions/KHR_texture_transform", transform);
+        let tangents = geometry(&fixture.load_cleanly()).tangents().to_vec();
+        assert!(tangents.len() == 4 && tangents.iter().all(|it| it.abs_diff_eq(expected, 1e-5)), "{tangents:?}");
+        let authored = fixture.attribute("TANGENT", F32, &[[0f32, 1.0, 0.0, 1.0]; 4]);
+        assert_eq!(geometry(&authored.load_cleanly()).tangents(), [Vec4::new(0.0, 1.0, 0.0, 1.0); 4]);
+    }
+}
+
+#[test]
 fn a_flat_shaded_mesh_gets_a_frame_for_each_use_that_needs_one() {
     let extended = |name: &str, value| Fixture::quad().set(&format!("/materials/0/extensions/{name}"), value);
     for fixture in [

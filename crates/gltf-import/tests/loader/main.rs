@@ -1,6 +1,7 @@
 //! The loader, through its public API, on files built in code.
 
 mod codecs;
+mod extras;
 mod files;
 mod fixture;
 mod geometry;
@@ -8,5 +9,8 @@ mod materials;
 mod motion;
 mod mutations;
 mod nodes;
+mod pointers;
 mod refusals;
+mod repairs;
+mod sharing;
 mod textures;

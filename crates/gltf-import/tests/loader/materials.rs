@@ -134,8 +134,8 @@ fn a_variant_swaps_the_material_and_brings_its_tangents() {
         .set("/extensions/KHR_materials_variants/variants", json!([{"name": "same"}, {"name": "other"}]))
         .set(&mappings, json!([{"material": 1, "variants": [1]}]));
     let model = fixture.load_cleanly();
-    let worn = ["same", "other"].map(|variant| material(&model.with_variant(variant).unwrap()).name.clone());
-    assert_eq!(worn, ["plain", "bumpy"]);
+    let names = ["same", "other"].map(|variant| material(&model.with_variant(variant).unwrap()).name.clone());
+    assert_eq!(names, ["plain", "bumpy"]);
     assert!(!geometry(&model).tangents().is_empty());
-    fixture.set(&format!("{mappings}/0/variants/0"), 2).assert_refused("material variant 2 does not exist");
+    fixture.set(&format!("{mappings}/0/variants/0"), 2).load_warning("material variant 2 does not exist");
 }

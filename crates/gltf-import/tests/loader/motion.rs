@@ -222,21 +222,20 @@ fn weights_drive_every_instance() {
 }
 
 #[test]
-fn senseless_keys_are_skipped_and_bad_indices_refused() {
+fn unplayable_channels_are_skipped_and_bad_accessors_refused() {
     for (fixture, words) in [
         (sliding().set("/accessors/4/count", 1), "need 2 values, but there are 1"),
         (sliding().set("/accessors/3/bufferView", 1).set("/accessors/3/byteOffset", 16), "earlier than"),
         (Fixture::quad().animated(0, "scale", F32, &[[f32::NAN; 3]; 2]), "key 0 has a value"),
         (sliding().set(&format!("{CHANNEL}/target/path"), "weights"), "no morph targets"),
+        (sliding().set(&format!("{CHANNEL}/sampler"), 1), "channel 0: skipped, because sampler 1 does not exist"),
+        (sliding().set(&format!("{CHANNEL}/target/node"), 1), "node 1 does not exist"),
+        (sliding().set("/accessors/3/count", 0).set("/accessors/4/count", 0), "at least one key"),
     ] {
         assert_eq!(fixture.load_warning(words).animations[0].targets(), [0; 0]);
     }
     sliding().set(&format!("{SAMPLER}/interpolation"), "BEZIER").load_warning("LINEAR is used");
     Fixture::quad().animated(0, "rotation", F32, &[[0f32; 4]; 2]).load_warning("not unit quaternions");
-    sliding()
-        .set(&format!("{CHANNEL}/sampler"), 1)
-        .assert_refused("\"translation\": channel 0: sampler 1 does not exist");
-    sliding().set(&format!("{CHANNEL}/target/node"), 1).assert_refused("node 1 does not exist");
     sliding().set(&format!("{SAMPLER}/output"), 1).assert_refused("output: accessor 1: its type is VEC2");
     sliding().set("/accessors/3/count", 1000).assert_refused("input: accessor 3");
     let huge = json!({"componentType": F32, "type": "VEC4", "count": 1 << 27, "bufferView": 0});
@@ -248,13 +247,15 @@ fn senseless_keys_are_skipped_and_bad_indices_refused() {
 
 #[test]
 fn what_is_not_played_gets_one_warning_and_clips_keep_their_indices() {
-    let pointer = json!({"sampler": 0, "target": {"path": "pointer"}});
+    let extensions = json!({"KHR_animation_pointer": {"pointer": "/nodes/0/name"}});
+    let pointer = json!({"sampler": 0, "target": {"path": "pointer", "extensions": extensions}});
     let model = Fixture::quad()
-        .set("/animations", json!([{"channels": [pointer, pointer]}, {"channels": [pointer]}]))
+        .set("/animations", json!([{"channels": [pointer]}, {}]))
         .animated(0, "scale", F32, &[[1f32; 3]; 2])
         .set(&format!("{PRIMITIVE}/targets"), json!([{"TEXCOORD_0": 1}, {"COLOR_0": 0}]))
         .load();
-    ["pointers", "UVs and colours"].iter().for_each(|words| assert_warns(&model, words));
+    assert_warns(&model, "\"/nodes/0/name\" is not a property");
+    assert_warns(&model, "UVs and colours");
     assert_eq!(
         Vec::from_iter(model.animations.iter().map(|clip| (clip.name(), clip.duration()))),
         [("", 0.0), ("", 0.0), ("scale", 3.0)]

@@ -58,6 +58,9 @@ fn living_quad() -> Fixture {
         .animated(0, "weights", U8, &[[0u8], [255], [9], [0]])
         .animated(2, "rotation", I16, &[[0, 0, 0, i16::MAX]; 6])
         .animated(3, "translation", F32, &[[0f32; 3], [1.0; 3]])
+        .pointing("/materials/0/pbrMetallicRoughness/baseColorFactor", &[[0.5; 4]; 2])
+        .pointing("/nodes/0/weights/1", &[[0.0], [1.0]])
+        .set("/nodes/0/extras", json!({"health": 3}))
         .set("/animations/1/samplers/0/interpolation", "CUBICSPLINE")
         .set("/meshes/0/weights", json!([0.5, 1]))
 }

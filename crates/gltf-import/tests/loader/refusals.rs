@@ -21,7 +21,7 @@ fn every_index_is_checked() {
     refuses("/nodes/0/children", json!([7]), "node 0: child node 7 does not exist");
     refuses("/nodes/0/mesh", 7, "node 0: mesh 7 does not exist");
     refuses("/nodes/0/mesh", 1u64 << 32, "nodes[0].mesh");
-    refuses("/nodes/0/mesh", -1, "nodes[0].mesh");
+    refuses("/nodes/0/mesh", -2, "nodes[0].mesh");
     refuses("/nodes/0/camera", 7, "node 0: camera 7 does not exist");
     refuses("/nodes/0/extensions/KHR_lights_punctual/light", 7, "node 0: light 7 does not exist");
     refuses("/meshes/0/primitives/0/material", 7, "mesh 0 primitive 0: material 7 does not exist");
@@ -80,9 +80,10 @@ fn huge_claims_are_refused_before_they_are_allocated() {
     let many = vec![json!({"attributes": {"POSITION": 0}}); 1000];
     let fixture = Fixture::quad().set("/accessors/0", unbacked(1 << 24)).set("/meshes/0/primitives", many);
     fixture.assert_refused("the vertices and triangles would be too large");
-    let empty_targets = json!([{"attributes": {"POSITION": 0}, "targets": vec![json!({}); 1000]}]);
-    let fixture = Fixture::quad().set("/accessors/0", unbacked(1 << 24)).set("/meshes/0/primitives", empty_targets);
-    fixture.assert_refused("the vertices and triangles would be too large");
+    let targets = json!([{"attributes": {"POSITION": 0}, "targets": vec![json!({"POSITION": 1}); 1000]}]);
+    let deltas = json!({"componentType": F32, "type": "VEC3", "count": 1 << 24, "bufferView": 0});
+    let fixture = Fixture::quad().set("/accessors/0", unbacked(1 << 24)).set("/accessors/1", deltas);
+    fixture.set("/meshes/0/primitives", targets).assert_refused("the vertices and triangles would be too large");
     assert_refused(
         load_bytes(format!("[{}0]", "{},".repeat(5_000_000)).as_bytes()),
         "the parsed JSON would be too large",

@@ -1,10 +1,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use super::curve::{Curve, Interpolation};
-use crate::AssetError;
+use super::property::{MaterialProperty, NodeProperty, PropertyKeys};
+use crate::{AssetError, Handle, Material};
 
 /// The keys of one property of one entity. Clones share them.
 ///
@@ -19,7 +20,7 @@ use crate::AssetError;
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Channel {
-    /// Whom it moves: an index into the player's [`targets`](crate::AnimationPlayer::targets), which for a
+    /// What it moves: an index into the player's [`targets`](crate::AnimationPlayer::targets), which for a
     /// [`Model`](crate::Model) are its nodes.
     pub target: usize,
     pub(super) keys: Keys,
@@ -31,6 +32,8 @@ pub(super) enum Keys {
     Rotation(Curve<Quat>),
     Scale(Curve<Vec3>),
     MorphWeights(Curve<f32>),
+    Node(NodeProperty, Curve<Vec4>),
+    Material(Handle<Material>, MaterialProperty, Curve<Vec4>),
 }
 
 impl Channel {
@@ -75,11 +78,24 @@ impl Channel {
         Ok(Self { target, keys: Keys::MorphWeights(Curve::new(interpolation, times.into(), weights, count, 0.0)?) })
     }
 
+    /// Drives the target's visibility, light, camera, or one of its morph weights.
+    #[doc(hidden)]
+    pub fn node_property(target: usize, property: NodeProperty, keys: PropertyKeys) -> Self {
+        Self { target, keys: Keys::Node(property, keys.0) }
+    }
+
+    /// Drives a material, on whichever of the player's targets have it.
+    #[doc(hidden)]
+    pub fn material_property(material: Handle<Material>, property: MaterialProperty, keys: PropertyKeys) -> Self {
+        Self { target: 0, keys: Keys::Material(material, property, keys.0) }
+    }
+
     pub(super) fn end(&self) -> f32 {
         match &self.keys {
             Keys::Translation(curve) | Keys::Scale(curve) => curve.end(),
             Keys::Rotation(curve) => curve.end(),
             Keys::MorphWeights(curve) => curve.end(),
+            Keys::Node(_, curve) | Keys::Material(_, _, curve) => curve.end(),
         }
     }
 }
@@ -91,6 +107,8 @@ impl fmt::Debug for Channel {
             Keys::Rotation(_) => "rotation",
             Keys::Scale(_) => "scale",
             Keys::MorphWeights(_) => "morph weights",
+            Keys::Node(..) => "a property",
+            Keys::Material(..) => "a material",
         };
         write!(formatter, "Channel({property} of target {}, until {} s)", self.target, self.end())
     }

@@ -14,7 +14,7 @@ use crate::{AssetError, Geometry};
 /// let blink = Channel::scale(0, Interpolation::Step, [0.0, 0.5], vec![Vec3::ONE, Vec3::splat(1.2)])?;
 /// # Ok::<(), sunlit::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Holds each value until the next key.
@@ -27,50 +27,56 @@ pub enum Interpolation {
 
 /// What a curve can carry.
 pub(super) trait Value: Copy + PartialEq + Add<Output = Self> + Mul<f32, Output = Self> {
-    /// Some way towards a different value.
-    fn towards(self, other: Self, share: f32) -> Self {
-        self * (1.0 - share) + other * share
+    /// Linear interpolation towards a different value.
+    fn interpolate(self, other: Self, fraction: f32) -> Self {
+        self * (1.0 - fraction) + other * fraction
     }
 
-    /// The nearest value that means something, if there is one.
-    fn settled(self) -> Option<Self> {
+    /// The nearest valid value, if there is one.
+    fn normalized(self) -> Option<Self> {
         Some(self)
     }
 
-    fn widened(self) -> Vec4;
+    fn to_vec4(self) -> Vec4;
 
     /// Exact at both ends and between equal values, so that a held pose is not written again.
-    fn blend(self, other: Self, share: f32) -> Self {
-        match share {
+    fn blend(self, other: Self, fraction: f32) -> Self {
+        match fraction {
             1.0.. => other,
-            _ if share <= 0.0 || self == other => self,
-            _ => self.towards(other, share),
+            _ if fraction <= 0.0 || self == other => self,
+            _ => self.interpolate(other, fraction),
         }
     }
 }
 
 impl Value for f32 {
-    fn widened(self) -> Vec4 {
+    fn to_vec4(self) -> Vec4 {
         Vec4::splat(self)
     }
 }
 
 impl Value for Vec3 {
-    fn widened(self) -> Vec4 {
+    fn to_vec4(self) -> Vec4 {
         self.extend(0.0)
     }
 }
 
+impl Value for Vec4 {
+    fn to_vec4(self) -> Vec4 {
+        self
+    }
+}
+
 impl Value for Quat {
-    fn towards(self, other: Self, share: f32) -> Self {
-        self.slerp(other, share).normalize()
+    fn interpolate(self, other: Self, fraction: f32) -> Self {
+        self.slerp(other, fraction).normalize()
     }
 
-    fn settled(self) -> Option<Self> {
+    fn normalized(self) -> Option<Self> {
         Vec4::from(self).try_normalize().map(Self::from_vec4)
     }
 
-    fn widened(self) -> Vec4 {
+    fn to_vec4(self) -> Vec4 {
         self.into()
     }
 }
@@ -86,7 +92,7 @@ pub(super) struct Curve<T> {
 }
 
 impl<T: Value> Curve<T> {
-    /// `fallback` replaces a key that means nothing, such as a zero quaternion.
+    /// `fallback` replaces a key that cannot be normalised, such as a zero quaternion.
     pub fn new(
         interpolation: Interpolation,
         times: Arc<[f32]>,
@@ -112,11 +118,11 @@ impl<T: Value> Curve<T> {
         if let Some(key) = times.windows(2).position(|pair| pair[1] < pair[0]) {
             return refuse(format!("the time of key {} is earlier than that of key {key}", key + 1));
         }
-        if let Some(index) = values.iter().position(|value| !value.widened().abs().cmple(Vec4::splat(LIMIT)).all()) {
+        if let Some(index) = values.iter().position(|value| !value.to_vec4().abs().cmple(Vec4::splat(LIMIT)).all()) {
             return refuse(format!("key {} has a value that is not within ±{LIMIT:e}", index / (per_key * width)));
         }
         for value in values.chunks_exact_mut(width).skip(per_key / 2).step_by(per_key).flatten() {
-            *value = value.settled().unwrap_or(fallback);
+            *value = value.normalized().unwrap_or(fallback);
         }
         Ok(Self { interpolation, times, values: values.into(), width })
     }
@@ -143,7 +149,7 @@ impl<T: Value> Curve<T> {
                 let (from, to, eased) = (value(key), value(next), t * t * (3.0 - 2.0 * t));
                 let level = if from == to { from } else { from * (1.0 - eased) + to * eased };
                 let bend = (at(3 * key + 2) * (1.0 - t) + at(3 * next) * -t) * (span * t * (1.0 - t));
-                (level + bend).settled().unwrap_or(from)
+                (level + bend).normalized().unwrap_or(from)
             }
         }
     }

@@ -3,8 +3,11 @@
 mod channel;
 mod clip;
 mod curve;
+mod materials;
+mod nodes;
 mod player;
 mod posing;
+mod property;
 #[cfg(test)]
 mod tests;
 
@@ -14,3 +17,4 @@ pub use curve::Interpolation;
 pub use player::AnimationPlayer;
 pub use posing::advance_animations;
 pub(crate) use posing::return_to_rest;
+pub use property::{MaterialProperty, NodeProperty, PropertyKeys};

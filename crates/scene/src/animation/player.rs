@@ -4,7 +4,8 @@ use bevy_ecs::component::Component;
 use bevy_ecs::entity::Entity;
 
 use super::clip::{AnimationClip, ClipId};
-use super::posing::Rest;
+use super::materials::AnimatedMaterials;
+use super::nodes::RestPose;
 use crate::AssetError;
 
 /// Plays clips on a list of entities, when [`advance_animations`](crate::advance_animations) is called.
@@ -40,7 +41,8 @@ pub struct AnimationPlayer {
     /// Each is blended over all that come before it. The last is the current clip.
     pub(super) layers: Vec<Layer>,
     /// For each target that a layer drives, or did at the last posing.
-    pub(super) rests: BTreeMap<usize, Rest>,
+    pub(super) rest_poses: BTreeMap<usize, RestPose>,
+    pub(super) materials: AnimatedMaterials,
 }
 
 /// One playing of a clip.
@@ -58,7 +60,7 @@ pub(super) struct Layer {
 
 impl Layer {
     /// How far it has replaced the layers before it.
-    pub fn share(&self) -> f32 {
+    pub fn weight(&self) -> f32 {
         if self.age >= self.fade_seconds { 1.0 } else { self.age / self.fade_seconds }
     }
 
@@ -75,8 +77,16 @@ impl Layer {
 impl AnimationPlayer {
     /// A stopped player. A [`Channel`](crate::Channel)'s target is an index into `targets`; one past them is ignored.
     pub fn new(clips: impl IntoIterator<Item = AnimationClip>, targets: impl IntoIterator<Item = Entity>) -> Self {
-        let (clips, targets) = (clips.into_iter().collect(), targets.into_iter().collect());
-        Self { speed: 1.0, looping: true, paused: false, clips, targets, layers: Vec::new(), rests: BTreeMap::new() }
+        Self {
+            speed: 1.0,
+            looping: true,
+            paused: false,
+            clips: clips.into_iter().collect(),
+            targets: targets.into_iter().collect(),
+            layers: Vec::new(),
+            rest_poses: BTreeMap::new(),
+            materials: AnimatedMaterials::default(),
+        }
     }
 
     /// Cuts to the start of a clip, given by index or name. At a negative speed, that is its end.
@@ -98,7 +108,7 @@ impl AnimationPlayer {
     pub fn cross_fade<'a>(&mut self, clip: impl Into<ClipId<'a>>, seconds: f32) -> Result<(), AssetError> {
         let clip = self.find(clip.into())?;
         let fade_seconds = if seconds.is_finite() { seconds } else { 0.0 };
-        self.layers.retain(|layer| layer.share() > 0.0);
+        self.layers.retain(|layer| layer.weight() > 0.0);
         self.push(Layer { clip, time: None, speed: self.speed, looping: self.looping, fade_seconds, age: 0.0 });
         Ok(())
     }
@@ -143,10 +153,12 @@ impl AnimationPlayer {
         &self.targets
     }
 
-    /// Carries on with other clips and targets. A clip is known by its name, and else by its place.
-    pub(crate) fn rebound(&self, clips: &[AnimationClip], targets: &[Entity]) -> Self {
+    /// Continues with other clips and targets. Clips are matched by name, or else by index.
+    pub(crate) fn retargeted(&self, clips: &[AnimationClip], targets: &[Entity]) -> Self {
         let mut player = Self::new(clips.iter().cloned(), targets.iter().copied());
-        (player.speed, player.looping, player.paused) = (self.speed, self.looping, self.paused);
+        player.speed = self.speed;
+        player.looping = self.looping;
+        player.paused = self.paused;
         for layer in &self.layers {
             let name = self.clips[layer.clip].name();
             let is_in_place = clips.get(layer.clip).is_some_and(|clip| clip.name() == name);
@@ -160,14 +172,17 @@ impl AnimationPlayer {
 
     pub(super) fn advance(&mut self, seconds: f32) {
         if let Some(current) = self.layers.last_mut() {
-            (current.speed, current.looping) = (self.speed, self.looping);
+            current.speed = self.speed;
+            current.looping = self.looping;
         }
         if self.paused || !seconds.is_finite() || seconds == 0.0 {
             return;
         }
         for layer in &mut self.layers {
             let time = layer.time(self.clips[layer.clip].duration()) + layer.speed * seconds;
-            layer.time = Some(time).filter(|time| time.is_finite()).or(layer.time);
+            if time.is_finite() {
+                layer.time = Some(time);
+            }
             layer.age += seconds.abs();
         }
         self.drop_covered_layers();
@@ -175,14 +190,14 @@ impl AnimationPlayer {
 
     fn push(&mut self, layer: Layer) {
         for &target in self.clips[layer.clip].targets() {
-            self.rests.entry(target).or_default();
+            self.rest_poses.entry(target).or_default();
         }
         self.layers.push(layer);
         self.drop_covered_layers();
     }
 
     fn drop_covered_layers(&mut self) {
-        let covered = self.layers.iter().rposition(|layer| layer.share() >= 1.0).unwrap_or(0);
+        let covered = self.layers.iter().rposition(|layer| layer.weight() >= 1.0).unwrap_or(0);
         self.layers.drain(..covered);
     }
 

@@ -3,31 +3,23 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
 use bevy_transform::components::Transform;
-use glam::{Quat, Vec3};
 
-use super::clip::Track;
-use super::curve::{Curve, Value};
-use super::player::{AnimationPlayer, Layer};
-use crate::MorphWeights;
+use super::clip::Sample;
+use super::nodes::{RestPose, TrackSample};
+use super::player::AnimationPlayer;
+use super::property::NodeState;
+use crate::watch::AssetId;
+use crate::{Camera, Light, Materials, MorphWeights, Visibility};
 
-type Posable = (Option<&'static mut Transform>, Option<&'static mut MorphWeights>);
-type Queries = (Query<'static, 'static, &'static mut AnimationPlayer>, Query<'static, 'static, Posable>);
-
-/// What a target's properties held when clips took them over. One that no clip drives has none.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Rest {
-    translation: Option<Vec3>,
-    rotation: Option<Quat>,
-    scale: Option<Vec3>,
-    morph_weights: Vec<Option<f32>>,
-}
-
-/// What one layer asks of one target.
-struct Demand<'a> {
-    track: Option<&'a Track>,
-    time: f32,
-    share: f32,
-}
+type Animatable = (
+    Option<&'static mut Transform>,
+    Option<&'static mut MorphWeights>,
+    Option<&'static mut Visibility>,
+    Option<&'static mut Light>,
+    Option<&'static mut Camera>,
+    Option<&'static mut Materials>,
+);
+type Queries = (Query<'static, 'static, &'static mut AnimationPlayer>, Query<'static, 'static, Animatable>);
 
 /// Moves every [`AnimationPlayer`] on by `seconds`, and poses its targets. Call it once a frame, before drawing.
 ///
@@ -41,76 +33,102 @@ struct Demand<'a> {
 /// ```
 pub fn advance_animations(world: &mut World, seconds: f32) {
     let mut state: SystemState<Queries> = SystemState::new(world);
-    let (mut players, mut posables) = state.get_mut(world).expect("queries are always valid");
+    let (mut players, query) = state.get_mut(world).expect("queries are always valid");
+    let mut targets = Targets { query, to_hide: Vec::new() };
     for mut player in &mut players {
-        if !(player.layers.is_empty() && player.rests.is_empty()) {
+        if !(player.layers.is_empty() && player.rest_poses.is_empty() && player.materials.is_empty()) {
             player.advance(seconds);
-            pose(&mut player, &mut posables);
+            targets.pose(&mut player);
         }
     }
+    let to_hide = targets.to_hide;
+    hide(world, to_hide);
 }
 
 /// Undoes a player's pose, and leaves the player as it is.
 pub(crate) fn return_to_rest(world: &mut World, player: &AnimationPlayer) {
     let mut stopped = player.clone();
     stopped.stop();
-    pose(&mut stopped, &mut world.query::<Posable>().query_mut(world));
+    let mut state = world.query::<Animatable>();
+    let mut targets = Targets { query: state.query_mut(&mut *world), to_hide: Vec::new() };
+    targets.pose(&mut stopped);
+    let to_hide = targets.to_hide;
+    hide(world, to_hide);
 }
 
-fn pose(player: &mut AnimationPlayer, posables: &mut Query<'_, '_, Posable>) {
-    let AnimationPlayer { clips, targets, layers, rests, .. } = player;
-    let demand =
-        |layer: &Layer| Demand { track: None, time: layer.time(clips[layer.clip].duration()), share: layer.share() };
-    let mut demands: Vec<Demand<'_>> = layers.iter().map(demand).collect();
-    rests.retain(|&target, rest| {
-        for (demand, layer) in demands.iter_mut().zip(layers.iter()) {
-            demand.track = clips[layer.clip].track(target);
-        }
-        if let Some((transform, weights)) = targets.get(target).and_then(|&entity| posables.get_mut(entity).ok()) {
-            transform.into_iter().for_each(|transform| pose_transform(transform, rest, &demands));
-            weights.into_iter().for_each(|weights| pose_weights(weights, &mut rest.morph_weights, &demands));
-        }
-        demands.iter().any(|demand| demand.track.is_some())
-    });
-}
-
-fn pose_transform(mut transform: Mut<'_, Transform>, rest: &mut Rest, demands: &[Demand<'_>]) {
-    let Transform { translation, rotation, scale } = *transform;
-    transform.set_if_neq(Transform {
-        translation: blend(translation, &mut rest.translation, demands, 0, |track| &track.translation),
-        rotation: blend(rotation, &mut rest.rotation, demands, 0, |track| &track.rotation),
-        scale: blend(scale, &mut rest.scale, demands, 0, |track| &track.scale),
-    });
-}
-
-fn pose_weights(mut weights: Mut<'_, MorphWeights>, rests: &mut Vec<Option<f32>>, demands: &[Demand<'_>]) {
-    let widths = demands.iter().filter_map(|demand| Some(demand.track?.morph_weights.as_ref()?.width));
-    rests.resize(widths.fold(rests.len(), usize::max), None);
-    for (column, rest) in rests.iter_mut().enumerate() {
-        let current = weights.0.get(column).copied().unwrap_or(0.0);
-        let posed = blend(current, rest, demands, column, |track| &track.morph_weights);
-        if posed.to_bits() != current.to_bits() {
-            let length = weights.0.len().max(column + 1);
-            weights.0.resize(length, 0.0);
-            weights.0[column] = posed;
-        }
+fn hide(world: &mut World, entities: Vec<Entity>) {
+    for entity in entities {
+        world.entity_mut(entity).insert(Visibility::Hidden);
     }
 }
 
-/// One property's value. It takes `current` as the rest value when driving starts, and gives that back when it ends.
-fn blend<T: Value>(
-    current: T,
-    rest: &mut Option<T>,
-    demands: &[Demand<'_>],
-    column: usize,
-    property: impl Fn(&Track) -> &Option<Curve<T>>,
-) -> T {
-    let rest_value = rest.take().unwrap_or(current);
-    demands.iter().fold(rest_value, |so_far, demand| {
-        let curve = demand.track.and_then(|track| property(track).as_ref()).filter(|curve| column < curve.width);
-        if curve.is_some() {
-            *rest = Some(rest_value);
+struct Targets<'world, 'state> {
+    query: Query<'world, 'state, Animatable>,
+    /// Entities that have no `Visibility` yet, which a query cannot add.
+    to_hide: Vec<Entity>,
+}
+
+impl Targets<'_, '_> {
+    fn pose(&mut self, player: &mut AnimationPlayer) {
+        let AnimationPlayer { clips, targets, layers, rest_poses, materials, .. } = player;
+        let mut samples = Vec::new();
+        for layer in layers.iter() {
+            let clip = &clips[layer.clip];
+            samples.push(Sample { clip, time: layer.time(clip.duration()), weight: layer.weight() });
         }
-        so_far.blend(curve.map_or(rest_value, |curve| curve.sample(demand.time, column)), demand.share)
-    })
+
+        let mut tracks = Vec::new();
+        rest_poses.retain(|&target, rest| {
+            tracks.clear();
+            for &Sample { clip, time, weight } in &samples {
+                tracks.push(TrackSample { track: clip.track(target), time, weight });
+            }
+            if let Some(&entity) = targets.get(target) {
+                self.pose_entity(entity, rest, &tracks);
+            }
+            tracks.iter().any(|sample| sample.track.is_some())
+        });
+
+        let swaps = materials.pose(&samples);
+        if swaps.is_empty() {
+            return;
+        }
+        for &entity in targets.iter() {
+            let Ok((.., Some(mut materials))) = self.query.get_mut(entity) else { continue };
+            for geometry in 0..materials.0.len() {
+                if let Some((_, new)) = swaps.get(&AssetId::of(&materials.0[geometry])) {
+                    materials.0[geometry] = new.clone();
+                }
+            }
+        }
+    }
+
+    fn pose_entity(&mut self, entity: Entity, rest: &mut RestPose, samples: &[TrackSample<'_>]) {
+        let Ok((transform, weights, visibility, light, camera, _)) = self.query.get_mut(entity) else { return };
+        if let Some(transform) = transform {
+            rest.pose_transform(transform, samples);
+        }
+        if let Some(weights) = weights {
+            rest.pose_weights(weights, samples);
+        }
+
+        let mut state = NodeState {
+            visible: if visibility.as_deref() == Some(&Visibility::Hidden) { 0.0 } else { 1.0 },
+            light: light.as_deref().copied(),
+            camera: camera.as_deref().copied(),
+        };
+        rest.pose_properties(&mut state, samples);
+        let posed_visibility = if state.visible >= 0.5 { Visibility::Visible } else { Visibility::Hidden };
+        match visibility {
+            Some(mut visibility) => _ = visibility.set_if_neq(posed_visibility),
+            None if posed_visibility == Visibility::Hidden => self.to_hide.push(entity),
+            None => {}
+        }
+        if let Some((mut light, posed)) = light.zip(state.light) {
+            light.set_if_neq(posed);
+        }
+        if let Some((mut camera, posed)) = camera.zip(state.camera) {
+            camera.set_if_neq(posed);
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam::channel::Sender;
 
-use super::{Event, Key};
+use super::event::{Event, Key};
 use crate::{Error, Handle};
 
 /// A file that a [`Loader`](crate::Loader) is loading or has loaded. Clones are the same asset.
@@ -20,7 +20,7 @@ use crate::{Error, Handle};
 /// loader.wait(&mut world);
 /// assert_eq!(robot.get().unwrap().get().animations[0].name(), "wave");
 /// ```
-pub struct Asset<T>(Arc<Claim<T>>);
+pub struct Asset<T>(Arc<Lease<T>>);
 
 /// How the latest attempt to read an [`Asset`] went.
 ///
@@ -42,8 +42,8 @@ pub enum LoadState {
     Failed(Arc<Error>),
 }
 
-/// The game's interest in a slot.
-struct Claim<T> {
+/// The game's reference to a slot. Dropping it tells the loader.
+struct Lease<T> {
     slot: Arc<Slot<T>>,
     key: Key,
     loader: Sender<Event>,
@@ -60,7 +60,7 @@ pub(super) struct Slot<T> {
 impl<T> Asset<T> {
     pub(super) fn new(path: PathBuf, key: Key, loader: Sender<Event>) -> Self {
         let slot = Slot { path, content: OnceLock::new(), version: 0.into(), state: Mutex::new(LoadState::Loading) };
-        Self(Arc::new(Claim { slot: Arc::new(slot), key, loader }))
+        Self(Arc::new(Lease { slot: Arc::new(slot), key, loader }))
     }
 
     pub(super) fn slot(&self) -> &Arc<Slot<T>> {
@@ -77,7 +77,7 @@ impl<T> Asset<T> {
         self.slot().content.get().cloned()
     }
 
-    /// How often it has loaded well: 0 at first, 1 once it is ready, and one more after each reload.
+    /// How often it has loaded without an error: 0 at first, 1 once it is ready, and one more after each reload.
     pub fn version(&self) -> u64 {
         self.slot().version.load(Ordering::Acquire)
     }
@@ -94,7 +94,7 @@ impl<T> Slot<T> {
     }
 }
 
-impl<T> Drop for Claim<T> {
+impl<T> Drop for Lease<T> {
     fn drop(&mut self) {
         _ = self.loader.send(Event::Released(self.key));
     }

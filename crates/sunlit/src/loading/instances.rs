@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use sunlit_scene::background;
 use sunlit_scene::spawning::{Spawned, respawn_under};
 
 use super::asset::Asset;
 use super::matching::origins;
-use super::workers::Workers;
 use crate::{Model, Transform, advance_animations};
 
 /// Has [`Loader::update`](crate::Loader::update) spawn a model under this entity once it is ready, as
@@ -27,7 +27,7 @@ use crate::{Model, Transform, advance_animations};
 pub struct ModelInstance {
     /// What is spawned. If it is replaced, the old model shows until the new one is ready.
     pub model: Asset<Model>,
-    /// The material variant that it wears. One that the model lacks is logged, and the defaults are worn.
+    /// Its material variant. One that the model lacks is logged, and the default materials are used.
     pub variant: Option<String>,
 }
 
@@ -69,7 +69,7 @@ impl ModelNodes {
 
 type Involved = Or<(With<ModelInstance>, With<ModelNodes>)>;
 
-pub(super) fn update(world: &mut World, workers: &Workers) {
+pub(super) fn update(world: &mut World) {
     let mut copies = world.query_filtered::<(Entity, Option<&ModelInstance>, Option<&ModelNodes>), Involved>();
     let outdated = copies.iter(world).filter(|&(_, wanted, nodes)| is_outdated(wanted, nodes));
     let outdated: Vec<Entity> = outdated.map(|(root, ..)| root).collect();
@@ -77,7 +77,7 @@ pub(super) fn update(world: &mut World, workers: &Workers) {
     for root in outdated {
         let Ok(entity) = world.get_entity(root) else { continue };
         let wanted: Option<ModelInstance> = entity.get().cloned();
-        let model: Arc<Model> = wanted.as_ref().and_then(dressed_model).unwrap_or_default();
+        let model: Arc<Model> = wanted.as_ref().and_then(model_in_variant).unwrap_or_default();
         let (old_model, old_entities): (Arc<Model>, Vec<Entity>) =
             entity.get::<ModelNodes>().map(|old| (old.model.clone(), old.entities.clone())).unwrap_or_default();
         let [old_names, names] = [&old_model, &model].map(|model| model.nodes.iter().map(|node| node.name.as_str()));
@@ -91,7 +91,7 @@ pub(super) fn update(world: &mut World, workers: &Workers) {
         };
         if !old_entities.is_empty() {
             has_respawned = true;
-            workers.discard(old_model);
+            background::discard(old_model);
         }
     }
     if has_respawned {
@@ -106,9 +106,14 @@ fn is_outdated(wanted: Option<&ModelInstance>, nodes: Option<&ModelNodes>) -> bo
     version > 0 && nodes.is_none_or(|nodes| nodes.version != version || nodes.shown != *wanted)
 }
 
-fn dressed_model(instance: &ModelInstance) -> Option<Arc<Model>> {
+fn model_in_variant(instance: &ModelInstance) -> Option<Arc<Model>> {
     let model: Arc<Model> = instance.model.get()?.get();
     let Some(variant) = &instance.variant else { return Some(model) };
-    let warn = |error: &_| tracing::warn!("{}: {error}", instance.model.path().display());
-    Some(model.with_variant(variant).inspect_err(warn).map_or(model, Arc::new))
+    match model.with_variant(variant) {
+        Ok(in_variant) => Some(Arc::new(in_variant)),
+        Err(error) => {
+            tracing::warn!("{}: {error}", instance.model.path().display());
+            Some(model)
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Finds the parts of a reloaded model that continue parts of the old one.
 //!
-//! Exporters renumber freely, so a part is known by its name, and among parts of one name by its order.
+//! Exporters renumber freely, so parts are matched by name, and among parts of one name by their order.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use sunlit_scene::watch::AssetId;
 
-use super::reading::{Commit, replace};
+use super::event::{Commit, replace};
 use crate::{Handle, Material, Mesh, Model, Texture};
 
 /// For each new name, the index of the old one that it continues.
@@ -17,22 +17,27 @@ pub(super) fn origins<N: Hash + Eq>(
     new: impl Iterator<Item = N>,
 ) -> Vec<Option<usize>> {
     let mut unclaimed: HashMap<N, Vec<usize>> = HashMap::new();
-    old.enumerate().rev().for_each(|(index, name)| unclaimed.entry(name).or_default().push(index));
+    for (index, name) in old.enumerate().rev() {
+        unclaimed.entry(name).or_default().push(index);
+    }
     new.map(|name| unclaimed.get_mut(&name)?.pop()).collect()
 }
 
 /// Points `model` at the handles of `old` where it can. Returns the changes to those whose contents differ.
 pub(super) fn take_over_handles(model: &mut Model, old: &Model) -> Vec<Commit> {
-    let textures = Succession::new(textures_of(old), textures_of(model), Texture::name);
-    for material in materials_of(model) {
-        material.edit(|material| material.textures.values_mut().for_each(|slot| textures.apply(&mut slot.texture)));
+    let textures = Matches::new(textures_of(old), textures_of(model), Texture::name);
+    for material in model.materials() {
+        material.edit(|material| {
+            for binding in material.textures.values_mut() {
+                binding.texture = textures.old_or_same(&binding.texture);
+            }
+        });
     }
-    let materials = Succession::new(materials_of(old), materials_of(model), |material| &material.name);
-    let meshes = Succession::new(meshes_of(old), meshes_of(model), |mesh| &mesh.name);
-    for node in &mut model.nodes {
-        node.mesh.iter_mut().for_each(|mesh| meshes.apply(mesh));
-        let worn = node.materials.iter_mut().chain(node.variant_materials.iter_mut().flatten());
-        worn.for_each(|material| materials.apply(material));
+    let materials = Matches::new(old.materials(), model.materials(), |material| &material.name);
+    model.replace_materials(|material| materials.old_or_same(material));
+    let meshes = Matches::new(meshes_of(old), meshes_of(model), |mesh| &mesh.name);
+    for mesh in model.nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
+        *mesh = meshes.old_or_same(mesh);
     }
     meshes.into_commits().chain(materials.into_commits()).chain(textures.into_commits()).collect()
 }
@@ -41,12 +46,7 @@ pub(super) fn textures_of(model: &Model) -> Vec<Handle<Texture>> {
     let of_material = |material: Handle<Material>| -> Vec<Handle<Texture>> {
         material.get().textures.values().map(|slot| slot.texture.clone()).collect()
     };
-    distinct(materials_of(model).into_iter().flat_map(of_material))
-}
-
-fn materials_of(model: &Model) -> Vec<Handle<Material>> {
-    let worn = model.nodes.iter().flat_map(|node| node.materials.iter().chain(node.variant_materials.iter().flatten()));
-    distinct(worn.cloned())
+    distinct(model.materials().into_iter().flat_map(of_material))
 }
 
 fn meshes_of(model: &Model) -> Vec<Handle<Mesh>> {
@@ -59,9 +59,9 @@ fn distinct<T>(handles: impl Iterator<Item = Handle<T>>) -> Vec<Handle<T>> {
 }
 
 /// By the id of a new handle: the old one that takes its place, and the new one.
-struct Succession<T>(HashMap<AssetId, [Handle<T>; 2]>);
+struct Matches<T>(HashMap<AssetId, [Handle<T>; 2]>);
 
-impl<T: Clone + PartialEq + Send + Sync + 'static> Succession<T> {
+impl<T: Clone + PartialEq + Send + Sync + 'static> Matches<T> {
     fn new(old: Vec<Handle<T>>, new: Vec<Handle<T>>, name: impl Fn(&T) -> &str) -> Self {
         let name = |handle: &Handle<T>| name(&handle.get()).to_owned();
         let origins = origins(old.iter().map(name), new.iter().map(name));
@@ -69,10 +69,8 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Succession<T> {
         Self(new.into_iter().zip(origins).filter_map(pair).collect())
     }
 
-    fn apply(&self, handle: &mut Handle<T>) {
-        if let Some([old, _]) = self.0.get(&AssetId::of(handle)) {
-            *handle = old.clone();
-        }
+    fn old_or_same(&self, new: &Handle<T>) -> Handle<T> {
+        self.0.get(&AssetId::of(new)).map_or(new, |[old, _]| old).clone()
     }
 
     /// Equal contents are left alone, so that saving one texture uploads one texture.

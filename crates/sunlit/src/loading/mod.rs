@@ -1,13 +1,13 @@
-//! Loads files on worker threads, and again when they change.
+//! Loads files on the background pool, and again when they change.
 //!
-//! Workers do all that takes time. What the game can see changes only in [`Loader::update`], all at once.
+//! Background jobs do all that takes time. What the game can see changes only in [`Loader::update`], all at once.
 
 mod asset;
+mod event;
 mod instances;
 mod matching;
 mod reading;
 mod watch;
-mod workers;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -17,24 +17,13 @@ use std::sync::Arc;
 pub use asset::{Asset, LoadState};
 use bevy_ecs::world::World;
 use crossbeam::channel::{Receiver, Sender, unbounded};
+use event::{Commit, Event, Key};
 pub use instances::{ModelInstance, ModelNodes};
-use reading::{Commit, Read};
+use reading::Read;
+use sunlit_scene::background;
 use watch::Watch;
-use workers::Workers;
 
 use crate::{AssetError, GltfOptions, Model, Texture};
-
-/// Names an asset within its loader.
-type Key = u64;
-
-enum Event {
-    /// A worker has read the asset's files.
-    Read(Key, Commit),
-    /// One of them was saved.
-    Changed(Key),
-    /// The game has dropped its last [`Asset`].
-    Released(Key),
-}
 
 /// Loads models and textures on worker threads, and can reload them in place when their files change.
 ///
@@ -61,10 +50,9 @@ pub struct Loader {
     sender: Sender<Event>,
     events: Receiver<Event>,
     watch: Watch,
-    workers: Workers,
 }
 
-/// An asset is read by one worker at a time, because each read is compared with the one before.
+/// An asset is read by one job at a time, because each read is compared with the one before.
 struct Entry {
     /// It also keeps the contents alive, so that the game's last drop never frees them on the game's thread.
     read: Arc<dyn Fn() -> Commit + Send + Sync>,
@@ -73,10 +61,10 @@ struct Entry {
 }
 
 impl Loader {
-    /// Starts the worker threads. They end soon after the loader is dropped, which abandons unfinished loads.
+    /// A loader with no assets. Dropping it abandons unfinished loads.
     pub fn new() -> Self {
         let (sender, events) = unbounded();
-        Self { entries: HashMap::new(), next_key: 0, sender, events, watch: Watch::default(), workers: Workers::new() }
+        Self { entries: HashMap::new(), next_key: 0, sender, events, watch: Watch::default() }
     }
 
     /// From now on, saving a model, one of its buffers or images, or a texture reloads it in place.
@@ -106,14 +94,14 @@ impl Loader {
         self.load(path.as_ref().to_owned(), reading::Image)
     }
 
-    /// Takes in what the workers have finished, and brings every [`ModelInstance`] up to date. Call it once a frame.
+    /// Takes in the loads that have finished, and brings every [`ModelInstance`] up to date. Call it once a frame.
     ///
     /// It never waits. Its time follows the number of nodes that it spawns or updates, not the size of the assets.
     pub fn update(&mut self, world: &mut World) {
         while let Ok(event) = self.events.try_recv() {
             self.handle(event);
         }
-        instances::update(world, &self.workers);
+        instances::update(world);
     }
 
     /// Waits until every load that has started is ready or has failed, and then does an [`update`](Self::update).
@@ -130,7 +118,8 @@ impl Loader {
         let key = self.next_key;
         self.next_key += 1;
         let asset = Asset::new(path, key, self.sender.clone());
-        let (slot, sources) = (asset.slot().clone(), self.watch.sources(key));
+        let slot = asset.slot().clone();
+        let sources = self.watch.sources(key);
         let read = Arc::new(move || reading::read(&reader, &slot, &sources));
         self.entries.insert(key, Entry { read, is_reading: false, has_changed_since: false });
         self.start_reading(key);
@@ -140,10 +129,10 @@ impl Loader {
     fn handle(&mut self, event: Event) {
         match event {
             Event::Changed(key) => self.start_reading(key),
-            Event::Released(key) => self.workers.discard(self.entries.remove(&key)),
+            Event::Released(key) => background::discard(self.entries.remove(&key)),
             Event::Read(key, commit) => {
-                let Some(entry) = self.entries.get_mut(&key) else { return self.workers.discard(commit) };
-                self.workers.discard(commit());
+                let Some(entry) = self.entries.get_mut(&key) else { return background::discard(commit) };
+                background::discard(commit());
                 entry.is_reading = false;
                 if std::mem::take(&mut entry.has_changed_since) {
                     self.start_reading(key);
@@ -154,13 +143,15 @@ impl Loader {
 
     fn start_reading(&mut self, key: Key) {
         let Some(entry) = self.entries.get_mut(&key) else { return };
-        if std::mem::replace(&mut entry.is_reading, true) {
+        if entry.is_reading {
             entry.has_changed_since = true;
             return;
         }
+        entry.is_reading = true;
         // An asset that is released while it waits its turn is not read.
-        let (read, sender) = (Arc::downgrade(&entry.read), self.sender.clone());
-        self.workers.run(move || {
+        let read = Arc::downgrade(&entry.read);
+        let sender = self.sender.clone();
+        background::spawn(move || {
             if let Some(read) = read.upgrade() {
                 _ = sender.send(Event::Read(key, read()));
             }

@@ -1,4 +1,4 @@
-//! A worker's side of a load: from files to a change that takes no time to apply.
+//! The background half of a load: from files to a change that takes no time to apply.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -8,13 +8,10 @@ use std::sync::atomic::Ordering;
 use sunlit_gltf_import::{ReloadHooks, load_gltf_with_hooks};
 
 use super::asset::{LoadState, Slot};
+use super::event::{Commit, Garbage, replace};
 use super::matching;
 use super::watch::Sources;
-use super::workers::Garbage;
 use crate::{AssetError, Error, GltfOptions, Handle, Model, Texture};
-
-/// Makes a change visible, and hands back what it displaced.
-pub(super) type Commit = Box<dyn FnOnce() -> Garbage + Send>;
 
 /// One kind of file.
 pub(super) trait Read: Send + Sync + 'static {
@@ -81,12 +78,4 @@ pub(super) fn read<R: Read>(reader: &R, slot: &Arc<Slot<R::Content>>, sources: &
             Box::new(move || Box::new(std::mem::replace(&mut *slot.state(), LoadState::Failed(Arc::new(error)))))
         }
     }
-}
-
-pub(super) fn replace<T: Send + Sync + 'static>(handle: Handle<T>, value: T) -> Commit {
-    Box::new(move || {
-        let displaced: Arc<T> = handle.get();
-        handle.set(value);
-        Box::new((displaced, handle))
-    })
 }

@@ -1,20 +1,17 @@
 //! Tells the loader which assets have had a file saved.
-//!
-//! It watches folders, because a file that is saved by renaming is a new file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, unbounded};
-use notify::event::{AccessKind, AccessMode};
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use crossbeam::channel::Sender;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::{Event, Key};
-use crate::AssetError;
+use super::event::{Event, Key};
+use crate::{AssetError, debounce};
 
-/// A save is several events, perhaps in several files. They count as one until the asset has been quiet this long.
+/// Events in an asset's files that are closer together than this are one save.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Knows every asset's files from the start, so that watching can begin at any time.
@@ -45,13 +42,16 @@ impl Watch {
         if registry.notify.is_some() {
             return Ok(());
         }
-        // The handler must not take the lock: whoever holds it may be waiting for the handler's thread.
-        let (sender, events) = unbounded();
-        let notify = notify::recommended_watcher(move |event| _ = sender.send(event));
+        let weak = Arc::downgrade(&self.0);
+        let keys_of = move |event: &notify::Event| match weak.upgrade() {
+            Some(registry) => lock(&registry).concerned_by(event),
+            None => Vec::new(),
+        };
+        let notify = debounce::watcher(QUIET, keys_of, move |key| _ = loader.send(Event::Changed(key)));
         registry.notify = Some(notify.map_err(|error| AssetError::Unwatchable(error.to_string()))?);
-        registry.folders().iter().for_each(|folder| registry.watch(folder));
-        let registry = Arc::downgrade(&self.0);
-        std::thread::spawn(move || debounce(&events, &registry, &loader));
+        for folder in registry.folders() {
+            registry.watch(&folder);
+        }
         Ok(())
     }
 }
@@ -65,7 +65,9 @@ impl Sources {
         let mut registry = lock(&registry);
         for trigger in triggers {
             // Even a known folder is watched again, because it may have been deleted and made anew.
-            trigger.parent().inspect(|folder| registry.watch(folder));
+            if let Some(folder) = trigger.parent() {
+                registry.watch(folder);
+            }
             registry.triggers.entry(trigger).or_default().insert(self.key);
         }
     }
@@ -82,7 +84,9 @@ impl Drop for Sources {
         });
         let folders = registry.folders();
         if let Some(notify) = &mut registry.notify {
-            folders_before.difference(&folders).for_each(|folder| _ = notify.unwatch(folder));
+            for folder in folders_before.difference(&folders) {
+                _ = notify.unwatch(folder);
+            }
         }
     }
 }
@@ -102,7 +106,7 @@ impl Registry {
         }
     }
 
-    fn concerned_by(&self, event: &notify::Event) -> BTreeSet<Key> {
+    fn concerned_by(&self, event: &notify::Event) -> Vec<Key> {
         if event.need_rescan() {
             return self.triggers.values().flatten().copied().collect();
         }
@@ -119,40 +123,6 @@ impl Registry {
 fn trigger_of(file: &Path) -> Option<PathBuf> {
     let file = std::path::absolute(file).ok()?;
     file.ancestors().find_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
-}
-
-/// Runs until the watcher, and with it the sender of `events`, is dropped.
-fn debounce(
-    events: &Receiver<notify::Result<notify::Event>>,
-    registry: &Weak<Mutex<Registry>>,
-    loader: &Sender<Event>,
-) {
-    let mut deadlines: BTreeMap<Key, Instant> = BTreeMap::new();
-    loop {
-        let received = match deadlines.values().min() {
-            Some(&deadline) => events.recv_deadline(deadline),
-            None => events.recv().map_err(RecvTimeoutError::from),
-        };
-        match received {
-            Ok(Ok(event)) if !is_read(event.kind) => {
-                let Some(registry) = registry.upgrade() else { return };
-                let assets = lock(&registry).concerned_by(&event);
-                deadlines.extend(assets.into_iter().map(|key| (key, Instant::now() + QUIET)));
-            }
-            Ok(Err(error)) => tracing::warn!("an edit to a file may have gone unnoticed: {error}"),
-            Ok(Ok(_)) | Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return,
-        }
-        let now = Instant::now();
-        for (key, _) in deadlines.extract_if(.., |_, deadline| *deadline <= now) {
-            _ = loader.send(Event::Changed(key));
-        }
-    }
-}
-
-/// Loading reads the files, which must not start another load.
-fn is_read(kind: EventKind) -> bool {
-    matches!(kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))
 }
 
 fn lock(registry: &Mutex<Registry>) -> MutexGuard<'_, Registry> {

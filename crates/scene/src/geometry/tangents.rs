@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use bevy_mikktspace::TangentSpace;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
 
-use crate::{Geometry, MorphTarget};
+use super::Geometry;
 
 /// MikkTSpace takes time quadratic in the triangles that meet at one point. Past this many, they skip it.
 const MAX_TRIANGLES_AT_A_POINT: u32 = 512;
@@ -16,13 +16,24 @@ impl Geometry {
     /// As in glTF, the tangent points towards increasing U, and `normal.cross(tangent.xyz) * tangent.w` towards
     /// decreasing V, which is up in the image. A vertex whose triangles disagree, as on a mirror seam, is split:
     /// vertices keep their indices, and the copies come after them.
-    pub fn with_generated_tangents(mut self, uv_set: usize) -> Self {
+    pub fn with_generated_tangents(self, uv_set: usize) -> Self {
+        self.with_tangents_for_texture(uv_set, Affine2::IDENTITY)
+    }
+
+    /// Like [`with_generated_tangents`](Self::with_generated_tangents), for a normal map that has this
+    /// [`uv_transform`](crate::TextureBinding::uv_transform): they turn and mirror with the image.
+    pub fn with_tangents_for_texture(mut self, uv_set: usize, uv_transform: Affine2) -> Self {
         if self.normals.is_empty() || uv_set >= self.uv_sets.len() {
             return self;
         }
         // They were relative to the tangents that are being replaced.
-        self.morph_targets.iter_mut().for_each(|target| target.tangents = Vec::new());
-        let corner_tangents = corner_tangents(&self, &self.uv_sets[uv_set]);
+        for target in self.morph_targets.sparse_mut() {
+            target.remove_tangents();
+        }
+        // A transform that flattens the image gives no directions.
+        let matrix = if uv_transform.matrix2.determinant().is_normal() { uv_transform.matrix2 } else { Mat2::IDENTITY };
+        let uvs: Vec<Vec2> = self.uv_sets[uv_set].iter().map(|&uv| matrix * uv).collect();
+        let corner_tangents = corner_tangents(&self, &uvs);
         let mut tangents: Vec<Option<Vec4>> = vec![None; self.positions.len()];
         let mut copies: HashMap<(u32, [u32; 4]), u32> = HashMap::new();
         let mut triangles = std::mem::take(&mut self.triangles);
@@ -46,16 +57,19 @@ impl Geometry {
     fn copy_vertex(&mut self, vertex: usize) -> u32 {
         self.positions.push(self.positions[vertex]);
         self.normals.push(self.normals[vertex]);
-        self.uv_sets.iter_mut().for_each(|uvs| uvs.push(uvs[vertex]));
+        for uvs in &mut self.uv_sets {
+            uvs.push(uvs[vertex]);
+        }
         self.colors.extend(self.colors.get(vertex).copied());
         for set in &mut self.joint_sets {
             set.joints.push(set.joints[vertex]);
             set.weights.push(set.weights[vertex]);
         }
-        for deltas in self.morph_targets.iter_mut().flat_map(MorphTarget::attributes_mut) {
-            deltas.extend(deltas.get(vertex).copied());
+        let copy = self.positions.len() as u32 - 1;
+        for target in self.morph_targets.sparse_mut() {
+            target.copy_vertex(vertex as u32, copy);
         }
-        self.positions.len() as u32 - 1
+        copy
     }
 }
 
@@ -66,12 +80,12 @@ fn perpendicular_part(tangent: Vec4, normal: Vec3) -> Option<Vec4> {
 
 /// Zero where a triangle's UVs or positions give no direction.
 fn corner_tangents(geometry: &Geometry, uvs: &[Vec2]) -> Vec<[Vec4; 3]> {
-    let crowding = triangles_at_each_vertex(geometry);
+    let valences = triangles_at_each_vertex(geometry);
     let mut job = Job { geometry, uvs, faces: Vec::new(), tangents: Vec::with_capacity(geometry.triangles.len()) };
     for (index, triangle) in geometry.triangles.iter().enumerate() {
         let corners = triangle.map(|vertex| vertex as usize);
         let tangent = face_tangent(corners.map(|vertex| geometry.positions[vertex]), corners.map(|vertex| uvs[vertex]));
-        if tangent.is_some() && corners.iter().all(|&vertex| crowding[vertex] <= MAX_TRIANGLES_AT_A_POINT) {
+        if tangent.is_some() && corners.iter().all(|&vertex| valences[vertex] <= MAX_TRIANGLES_AT_A_POINT) {
             job.faces.push(index);
         }
         job.tangents.push([tangent.unwrap_or(Vec4::ZERO); 3]);
@@ -93,7 +107,9 @@ fn triangles_at_each_vertex(geometry: &Geometry) -> Vec<u32> {
         })
         .collect();
     let mut counts = vec![0; points.len()];
-    geometry.triangles.as_flattened().iter().for_each(|&vertex| counts[points[vertex as usize]] += 1);
+    for &vertex in geometry.triangles.as_flattened() {
+        counts[points[vertex as usize]] += 1;
+    }
     points.iter().map(|&point| counts[point]).collect()
 }
 

@@ -2,12 +2,13 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
-use crate::{AssetError, Geometry};
+use super::Geometry;
+use crate::{AssetError, MorphTarget, SparseMorphTarget};
 
 /// Keeps the sum of a vertex's weights finite, and leaves room for weights that are whole numbers of 16 bits.
 const MAX_JOINT_WEIGHT: f32 = 65_535.0;
 
-/// Four joints for each vertex, and how strongly each one pulls.
+/// Four joints for each vertex, and their weights.
 ///
 /// A vertex's weights, over all its sets, are divided by their sum. A vertex whose sum is 0 follows joint 0, and an
 /// index past the skin's last joint means joint 0.
@@ -27,62 +28,6 @@ pub struct JointSet {
     pub weights: Vec<Vec4>,
 }
 
-/// A blend shape: what is added to each vertex at a weight of 1. Each list has one delta for each vertex, or none.
-///
-/// ```
-/// # use sunlit::{prelude::*, *};
-/// let bulging = Geometry::quad(1.0, 1.0)?.with_morph_target(MorphTarget::new(vec![Vec3::Z; 4]))?;
-/// # Ok::<(), sunlit::Error>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct MorphTarget {
-    /// Added to the positions.
-    pub positions: Vec<Vec3>,
-    /// Added to the normals, which are then normalised.
-    pub normals: Vec<Vec3>,
-    /// Added to the tangents, which are then normalised.
-    pub tangents: Vec<Vec3>,
-}
-
-impl MorphTarget {
-    /// A target that moves the vertices by these deltas.
-    pub fn new(positions: Vec<Vec3>) -> Self {
-        Self { positions, ..Self::default() }
-    }
-
-    /// Sets [`normals`](Self::normals).
-    pub fn with_normals(self, normals: Vec<Vec3>) -> Self {
-        Self { normals, ..self }
-    }
-
-    /// Sets [`tangents`](Self::tangents).
-    pub fn with_tangents(self, tangents: Vec<Vec3>) -> Self {
-        Self { tangents, ..self }
-    }
-
-    pub(crate) fn attributes_mut(&mut self) -> [&mut Vec<Vec3>; 3] {
-        [&mut self.positions, &mut self.normals, &mut self.tangents]
-    }
-
-    /// The target that does to the moved geometry what this one does to `base`.
-    pub(crate) fn transformed(mut self, base: &Geometry, transform: Affine3A) -> Self {
-        // The base directions are normalised after the move, so their deltas shrink by as much.
-        let turn = |matrix: Mat3A, delta: Vec3, base: Option<Vec3>| {
-            matrix * delta / base.map_or(1.0, |base| (matrix * base).length())
-        };
-        let normal_matrix = transform.matrix3.inverse().transpose();
-        self.positions.iter_mut().for_each(|delta| *delta = transform.transform_vector3(*delta));
-        for (vertex, delta) in self.normals.iter_mut().enumerate() {
-            *delta = turn(normal_matrix, *delta, base.normals.get(vertex).copied());
-        }
-        for (vertex, delta) in self.tangents.iter_mut().enumerate() {
-            *delta = turn(transform.matrix3, *delta, base.tangents.get(vertex).map(|tangent| tangent.truncate()));
-        }
-        self
-    }
-}
-
 impl Geometry {
     /// The most sets of four joints that a geometry may have.
     pub const MAX_JOINT_SETS: usize = 4;
@@ -98,7 +43,9 @@ impl Geometry {
             return Err(AssetError::Invalid(format!("a geometry may have at most {limit} sets of joints")));
         }
         let repair = |weight: f32| if weight.is_finite() && weight > 0.0 { weight.min(MAX_JOINT_WEIGHT) } else { 0.0 };
-        weights.iter_mut().for_each(|weights| *weights = weights.map(repair));
+        for vertex_weights in &mut weights {
+            *vertex_weights = vertex_weights.map(repair);
+        }
         self.joint_sets.push(JointSet { joints, weights });
         Ok(self)
     }
@@ -106,15 +53,25 @@ impl Geometry {
     /// Adds the next morph target, for [`MorphWeights`](crate::MorphWeights) to blend in.
     ///
     /// A delta that is not finite, or is past [`MAX_COORDINATE`](Self::MAX_COORDINATE), becomes 0.
-    pub fn with_morph_target(mut self, mut target: MorphTarget) -> Result<Self, AssetError> {
-        let names = ["position deltas", "normal deltas", "tangent deltas"];
-        for (name, deltas) in names.into_iter().zip(target.attributes_mut()) {
-            if !deltas.is_empty() {
-                self.check_length(name, deltas.len())?;
-            }
-            deltas.iter_mut().filter(|delta| !Self::is_in_range(**delta)).for_each(|delta| *delta = Vec3::ZERO);
+    pub fn with_morph_target(self, target: MorphTarget) -> Result<Self, AssetError> {
+        let vertices = (0..self.positions.len() as u32).collect();
+        self.with_sparse_morph_target(vertices, target)
+    }
+
+    /// Like [`with_morph_target`](Self::with_morph_target), with deltas for only these vertices, in increasing order.
+    pub fn with_sparse_morph_target(mut self, vertices: Vec<u32>, mut deltas: MorphTarget) -> Result<Self, AssetError> {
+        let count = self.positions.len();
+        if !vertices.is_sorted_by(|a, b| a < b) || vertices.last().is_some_and(|&last| last as usize >= count) {
+            return Err(AssetError::Invalid(format!("a morph target's vertices must increase, and be below {count}")));
         }
-        self.morph_targets.push(target);
+        for (name, list) in ["position", "normal", "tangent"].into_iter().zip(deltas.attributes_mut()) {
+            if !list.is_empty() && list.len() != vertices.len() {
+                let message = format!("there are {} {name} deltas for {} vertices", list.len(), vertices.len());
+                return Err(AssetError::Invalid(message));
+            }
+        }
+        zero_out_of_range(&mut deltas);
+        self.morph_targets.sparse_mut().push(SparseMorphTarget::new(&vertices, &deltas));
         Ok(self)
     }
 
@@ -123,31 +80,87 @@ impl Geometry {
         &self.joint_sets
     }
 
-    /// In the order of an entity's [`MorphWeights`](crate::MorphWeights).
+    /// In the order of an entity's [`MorphWeights`](crate::MorphWeights), with a delta for every vertex.
+    ///
+    /// The first call makes them from [`sparse_morph_targets`](Self::sparse_morph_targets), which may be far smaller.
     pub fn morph_targets(&self) -> &[MorphTarget] {
-        &self.morph_targets
+        self.morph_targets.dense(self.positions.len())
+    }
+
+    /// The morph targets as they are stored.
+    pub fn sparse_morph_targets(&self) -> &[SparseMorphTarget] {
+        self.morph_targets.sparse()
+    }
+
+    /// The joint of every influence whose weight is not 0.
+    #[doc(hidden)]
+    pub fn weighted_joints(&self) -> impl Iterator<Item = u16> {
+        let vertices = self.joint_sets.iter().flat_map(|set| set.joints.iter().zip(&set.weights));
+        let influences = vertices.flat_map(|(joints, weights)| joints.iter().zip(weights.to_array()));
+        influences.filter(|&(_, weight)| weight > 0.0).map(|(&joint, _)| joint)
+    }
+
+    pub(crate) fn renumber_joints(&mut self, new_number: impl Fn(u16) -> u16) {
+        for joint in self.joint_sets.iter_mut().flat_map(|set| set.joints.as_flattened_mut()) {
+            *joint = new_number(*joint);
+        }
+    }
+
+    /// The target that does to the transformed geometry what `target` does to this one.
+    pub(super) fn transformed_target(&self, target: &SparseMorphTarget, transform: Affine3A) -> SparseMorphTarget {
+        // The base directions are normalised after the transform, so their deltas shrink by as much.
+        let turn = |matrix: Mat3A, delta: Vec3, base: Option<Vec3>| {
+            matrix * delta / base.map_or(1.0, |base| (matrix * base).length())
+        };
+        let normal_matrix = transform.matrix3.inverse().transpose();
+        let mut moved = target.clone();
+        for delta in &mut moved.deltas.positions {
+            *delta = transform.transform_vector3(*delta);
+        }
+        for (&vertex, delta) in target.vertices.iter().zip(&mut moved.deltas.normals) {
+            *delta = turn(normal_matrix, *delta, self.normals.get(vertex as usize).copied());
+        }
+        for (&vertex, delta) in target.vertices.iter().zip(&mut moved.deltas.tangents) {
+            let tangent = self.tangents.get(vertex as usize).map(|tangent| tangent.truncate());
+            *delta = turn(transform.matrix3, *delta, tangent);
+        }
+        zero_out_of_range(&mut moved.deltas);
+        moved
     }
 
     /// Where each vertex is once it has been morphed by `weights` and then skinned, if there are `joint_matrices`.
     pub(crate) fn deformed_positions(&self, weights: &[f32], joint_matrices: &[Affine3A]) -> Vec<Vec3> {
-        let mut positions: Vec<Vec3> = self.positions.clone();
-        for (target, &weight) in self.morph_targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            positions.iter_mut().zip(&target.positions).for_each(|(position, delta)| *position += weight * *delta);
+        let mut positions = self.positions.clone();
+        for (target, &weight) in self.morph_targets.sparse().iter().zip(weights) {
+            if weight != 0.0 {
+                for (&vertex, &delta) in target.vertices.iter().zip(&target.deltas.positions) {
+                    positions[vertex as usize] += weight * delta;
+                }
+            }
         }
         let Some(first_joint) = joint_matrices.first() else { return positions };
         for (vertex, position) in positions.iter_mut().enumerate() {
-            let influences = self
-                .joint_sets
-                .iter()
-                .flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
-            let pull = |(joint, weight): (u16, f32)| {
-                let matrix = joint_matrices.get(usize::from(joint)).unwrap_or(first_joint);
-                weight * matrix.transform_point3(*position).extend(1.0)
-            };
-            let sum: Vec4 = influences.filter(|(_, weight)| *weight > 0.0).map(pull).sum();
+            // `w` adds up the weights.
+            let mut sum = Vec4::ZERO;
+            for set in &self.joint_sets {
+                for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()) {
+                    if weight > 0.0 {
+                        let matrix = joint_matrices.get(usize::from(joint)).unwrap_or(first_joint);
+                        sum += weight * matrix.transform_point3(*position).extend(1.0);
+                    }
+                }
+            }
             *position = if sum.w > 0.0 { sum.truncate() / sum.w } else { first_joint.transform_point3(*position) };
         }
         positions
+    }
+}
+
+fn zero_out_of_range(target: &mut MorphTarget) {
+    for delta in target.attributes_mut().into_iter().flatten() {
+        if !Geometry::is_in_range(*delta) {
+            *delta = Vec3::ZERO;
+        }
     }
 }
 
@@ -176,6 +189,20 @@ mod tests {
         assert!(message(triangle().with_morph_target(short)).contains("1 normal deltas"));
         let five_sets = (0..5).try_fold(triangle(), |so_far, _| so_far.with_joints(vec![[0; 4]; 3], vec![Vec4::X; 3]));
         assert!(message(five_sets).contains("at most 4"));
+    }
+
+    #[test]
+    fn a_target_keeps_only_the_vertices_that_it_changes() {
+        let dense = MorphTarget::new(vec![Vec3::ZERO, Vec3::Z, Vec3::ZERO]).with_normals(vec![Vec3::ZERO; 3]);
+        let sparse = MorphTarget::new(vec![Vec3::Z]).with_normals(vec![Vec3::ZERO]);
+        let geometry = triangle().with_sparse_morph_target(vec![1], sparse).unwrap();
+        assert_eq!(geometry, triangle().with_morph_target(dense.clone()).unwrap());
+        assert_eq!(geometry.morph_targets(), [dense]);
+        let still = MorphTarget::new(vec![Vec3::ZERO; 3]);
+        assert_eq!(geometry.with_morph_target(still.clone()).unwrap().morph_targets()[1], still);
+        for vertices in [vec![1, 1], vec![3]] {
+            assert!(triangle().with_sparse_morph_target(vertices, MorphTarget::default()).is_err());
+        }
     }
 
     #[test]

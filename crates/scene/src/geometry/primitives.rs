@@ -4,7 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
-use crate::{AssetError, Geometry};
+use super::Geometry;
+use crate::AssetError;
 
 impl Geometry {
     /// A rectangle in the XY plane that faces +Z.

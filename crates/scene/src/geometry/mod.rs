@@ -1,8 +1,16 @@
+//! [`Geometry`]. The other files here add its methods for deformation, tangents and simple shapes.
+
+mod deformation;
+mod primitives;
+mod tangents;
+
 use std::fmt;
 
+pub use deformation::JointSet;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use crate::{AssetError, Bounds, JointSet, MorphTarget};
+use crate::morph::MorphTargets;
+use crate::{AssetError, Bounds};
 
 /// Indexed triangles with one material. Counter-clockwise is the front.
 ///
@@ -16,14 +24,14 @@ use crate::{AssetError, Bounds, JointSet, MorphTarget};
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Geometry {
-    pub(crate) positions: Vec<Vec3>,
-    pub(crate) triangles: Vec<[u32; 3]>,
-    pub(crate) normals: Vec<Vec3>,
-    pub(crate) tangents: Vec<Vec4>,
-    pub(crate) uv_sets: Vec<Vec<Vec2>>,
-    pub(crate) colors: Vec<Vec4>,
-    pub(crate) joint_sets: Vec<JointSet>,
-    pub(crate) morph_targets: Vec<MorphTarget>,
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    normals: Vec<Vec3>,
+    tangents: Vec<Vec4>,
+    uv_sets: Vec<Vec<Vec2>>,
+    colors: Vec<Vec4>,
+    joint_sets: Vec<JointSet>,
+    morph_targets: MorphTargets,
     bounds: Bounds,
 }
 
@@ -54,7 +62,7 @@ impl Geometry {
             uv_sets: vec![],
             colors: vec![],
             joint_sets: vec![],
-            morph_targets: vec![],
+            morph_targets: MorphTargets::default(),
             bounds,
         })
     }
@@ -96,7 +104,9 @@ impl Geometry {
         if self.uv_sets.len() == Self::MAX_UV_SETS {
             return Err(AssetError::Invalid(format!("a geometry may have at most {} UV sets", Self::MAX_UV_SETS)));
         }
-        uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        for uv in uvs.iter_mut().filter(|uv| !uv.is_finite()) {
+            *uv = Vec2::ZERO;
+        }
         self.uv_sets.push(uvs);
         Ok(self)
     }
@@ -112,7 +122,7 @@ impl Geometry {
     }
 
     /// Moves every vertex by `transform`. The front stays the front under a mirroring.
-    pub fn transformed(mut self, transform: Affine3A) -> Result<Self, AssetError> {
+    pub fn transformed(self, transform: Affine3A) -> Result<Self, AssetError> {
         let handedness = transform.matrix3.determinant().signum();
         let wind = |[a, b, c]: [u32; 3]| if handedness < 0.0 { [a, c, b] } else { [a, b, c] };
         let positions = self.positions.iter().map(|&position| transform.transform_point3(position)).collect();
@@ -125,8 +135,8 @@ impl Geometry {
             let turn = |tangent: &Vec4| transform.transform_vector3(tangent.truncate()).extend(tangent.w * handedness);
             moved = moved.with_tangents(self.tangents.iter().map(turn).collect())?;
         }
-        for target in std::mem::take(&mut self.morph_targets) {
-            moved = moved.with_morph_target(target.transformed(&self, transform))?;
+        for target in self.morph_targets.sparse() {
+            moved.morph_targets.sparse_mut().push(self.transformed_target(target, transform));
         }
         Ok(Self { uv_sets: self.uv_sets, colors: self.colors, joint_sets: self.joint_sets, ..moved })
     }
@@ -166,11 +176,11 @@ impl Geometry {
         self.bounds
     }
 
-    pub(crate) fn is_in_range(vector: Vec3) -> bool {
+    fn is_in_range(vector: Vec3) -> bool {
         vector.abs().cmple(Vec3::splat(Self::MAX_COORDINATE)).all()
     }
 
-    pub(crate) fn check_length(&self, attribute: &str, length: usize) -> Result<(), AssetError> {
+    fn check_length(&self, attribute: &str, length: usize) -> Result<(), AssetError> {
         if length == self.positions.len() {
             return Ok(());
         }
@@ -181,7 +191,9 @@ impl Geometry {
         let mut sums = vec![glam::DVec3::ZERO; self.positions.len()];
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.positions[index as usize].as_dvec3());
-            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+            for &index in triangle {
+                sums[index as usize] += (b - a).cross(c - a);
+            }
         }
         sums.iter().map(|sum| sum.try_normalize().map_or(Vec3::Y, |normal| normal.as_vec3())).collect()
     }
