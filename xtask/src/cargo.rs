@@ -10,7 +10,7 @@ pub fn command(environment: &Environment) -> Result<Command> {
     environment.command(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
-/// Builds and runs `package`, with hot reload where shaderc can be had. The caller adds its arguments.
+/// Builds and runs `package`, with hot reload where shaderc is available. The caller adds its arguments.
 pub fn run(package: &str, profile: &str, needs: &[Need]) -> Result<Command> {
     let mut environment = setup::provide(&Environment::default(), needs)?;
     let mut features = "";

@@ -19,7 +19,8 @@ struct Outside {
 }
 
 pub fn run() -> Result<ExitCode> {
-    let (checkout, temporary) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), tempfile::tempdir()?);
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let temporary = tempfile::tempdir()?;
     let mut outside = Outside {
         source: temporary.path().join("sunlit"),
         folder: temporary.path().to_owned(),
@@ -60,8 +61,8 @@ impl Outside {
             "forest",
         ];
         for (index, arguments) in demos.map(|name| ["demo", name]).into_iter().chain([["render", robot]]).enumerate() {
-            let (mut sunlit, picture) =
-                (self.environment.command(self.folder.join("installed/bin/sunlit"))?, format!("{index}.png"));
+            let mut sunlit = self.environment.command(self.folder.join("installed/bin/sunlit"))?;
+            let picture = format!("{index}.png");
             succeed(sunlit.current_dir(&self.folder).args(arguments).args([
                 "--size=64x36",
                 "--spp=2",
@@ -106,7 +107,8 @@ impl Outside {
     }
 
     fn reload_and_ship_a_material(&self) -> Result<()> {
-        let (url, from_manual) = (self.url()?, |words: &str| self.code("docs/custom-materials.md", words));
+        let url = self.url()?;
+        let from_manual = |words: &str| self.code("docs/custom-materials.md", words);
         let dependencies = format!(
             "[dependencies]\nsunlit = {{ git = {url:?}, features = [\"hot-reload\"] }}\n\n\
              [build-dependencies]\nsunlit-shader-compiler = {{ git = {url:?} }}\n"

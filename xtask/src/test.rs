@@ -25,6 +25,6 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         environment.set("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation:VK_LAYER_SUNLIT_test".into());
         environment.set("SUNLIT_TEST_DEVICE", words.into());
     }
-    let rest = &arguments[usize::from(words.is_some())..];
+    let rest = if words.is_some() { &arguments[1..] } else { arguments };
     cargo::finish(cargo::command(&environment)?.args(["test", "--workspace", "--all-features"]).args(rest))
 }

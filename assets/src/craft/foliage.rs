@@ -47,7 +47,8 @@ impl Foliage {
 
 /// Five pale leaves around a point, to be tinted by vertex colour.
 fn sprig(uv: Vec2) -> Vec4 {
-    let (offset, sector) = (2.0 * uv - 1.0, TAU / 5.0);
+    let offset = 2.0 * uv - 1.0;
+    let sector = TAU / 5.0;
     let leaf = Vec2::from_angle(-(offset.to_angle() / sector).round() * sector).rotate(offset);
     let half_width = 0.21 * (PI * (leaf.x - 0.1) / 0.88).sin();
     let vein = paint::ramp(0.04, 0.0, leaf.y.abs());
@@ -56,8 +57,12 @@ fn sprig(uv: Vec2) -> Vec4 {
 
 /// A tree about 3 m tall with a round crown, which bears this many oranges.
 pub(crate) fn tree(seed: u32, oranges: u32) -> Result<(MeshInstance, Materials), AssetError> {
-    let (bark, fork, crown) = (Vec3::new(0.16, 0.1, 0.06), Vec3::Y * 1.35, Vec3::Y * 2.25);
-    let (mut solid, mut foliage, mut random) = (Assembly::default(), Foliage::new(0.24, seed)?, Random(!seed));
+    let bark = Vec3::new(0.16, 0.1, 0.06);
+    let fork = Vec3::Y * 1.35;
+    let crown = Vec3::Y * 2.25;
+    let mut solid = Assembly::default();
+    let mut foliage = Foliage::new(0.24, seed)?;
+    let mut random = Random(!seed);
     solid.add(&shapes::lathe(&[[0.0, 1.45], [0.05, 1.4], [0.06, 0.3], [0.1, 0.0]], 10)?, at(0.0, 0.0, 0.0), bark);
     let bough = shapes::lathe(&[[0.008, 1.0], [0.03, 0.0]], 6)?;
     for _ in 0..20 {

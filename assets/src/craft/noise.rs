@@ -33,7 +33,8 @@ pub(crate) fn cell_value(column: u32, row: u32) -> f32 {
 
 /// Smooth noise from 0 to 1 with this many bumps across the unit square, which it tiles.
 pub(crate) fn smooth(uv: Vec2, bumps: u32) -> f32 {
-    let (x, y) = (uv.x * bumps as f32, uv.y * bumps as f32);
+    let x = uv.x * bumps as f32;
+    let y = uv.y * bumps as f32;
     let [across, down] = [x.fract(), y.fract()].map(|t| t * t * (3.0 - 2.0 * t));
     let corner = |right: u32, below: u32| cell_value((x as u32 + right) % bumps + bumps, (y as u32 + below) % bumps);
     let row = |below: u32| corner(0, below) * (1.0 - across) + corner(1, below) * across;

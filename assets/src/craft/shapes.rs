@@ -18,7 +18,10 @@ pub(crate) fn sheet(columns: u32, rows: u32, position: impl Fn(Vec2) -> Vec3) ->
 pub(crate) fn lathe(profile: &[[f32; 2]], segments: u32) -> Result<Geometry, AssetError> {
     let facing: Vec<Vec2> =
         profile.windows(2).map(|edge| (Vec2::from(edge[1]) - Vec2::from(edge[0])).perp().normalize()).collect();
-    let (mut positions, mut normals, mut uvs, mut triangles) = (vec![], vec![], vec![], vec![]);
+    let mut positions = vec![];
+    let mut normals = vec![];
+    let mut uvs = vec![];
+    let mut triangles = vec![];
     for (edge, &own) in facing.iter().enumerate() {
         triangles.extend(strip(positions.len() as u32, segments));
         for (point, neighbour) in [(edge, edge.saturating_sub(1)), (edge + 1, edge + 1)] {
@@ -41,7 +44,8 @@ pub(crate) fn lathe(profile: &[[f32; 2]], segments: u32) -> Result<Geometry, Ass
 
 /// A flat-sided ring around Y.
 pub(crate) fn band(radius: f32, width: f32, height: f32) -> Result<Geometry, AssetError> {
-    let (inner, top) = (radius - width, 0.5 * height);
+    let inner = radius - width;
+    let top = 0.5 * height;
     lathe(&[[inner, top], [radius, top], [radius, -top], [inner, -top], [inner, top]], 96)
 }
 

@@ -35,7 +35,8 @@ fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
     world.insert_resource(Environment::Sky(Sky::with_sun(Vec3::new(-0.8, 0.38, -0.25).normalize())));
     world.spawn(object(shapes::sheet(96, 96, ground)?, Material::diffuse([0.07, 0.07, 0.03])));
     let broadleaves: Vec<_> = (1..=3).map(|seed| foliage::tree(seed, 0)).collect::<Result<_, AssetError>>()?;
-    let (cypress, mut random) = (foliage::cypress()?, Random(11));
+    let cypress = foliage::cypress()?;
+    let mut random = Random(11);
     for index in 0..TREES {
         let uv = Vec2::new(random.between(0.0, 1.0), random.between(0.0, 1.0));
         let (tree, size) = if index % 5 == 0 { (&cypress, 1.1) } else { (&broadleaves[index % 3], 2.6) };

@@ -44,7 +44,9 @@ pub(crate) struct Lamp {
 fn configure(settings: &mut Settings) {
     settings.mode = Mode::Realtime;
     settings.exposure = Exposure::Manual(-1.0);
-    (settings.tone_map, settings.bounces, settings.bloom) = (ToneMap::Neutral, 3, 0.04);
+    settings.tone_map = ToneMap::Neutral;
+    settings.bounces = 3;
+    settings.bloom = 0.04;
 }
 
 /// A hall with `count` moving point lights, whose total power is the same for any count.
@@ -56,14 +58,15 @@ pub fn lights(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
     let bead: Handle<Mesh> = bead.into();
     let palette: [(Vec3, Handle<Material>); 24] = std::array::from_fn(|index| {
         let color = paint::hue(index as f32 / 24.0);
-        let glow = Material::diffuse(0.25 + 0.75 * color / color.max_element()).with(|bead| bead.unlit = true);
-        (3.0 * color / color.element_sum(), Handle::new(glow))
+        let bead_material = Material::diffuse(0.25 + 0.75 * color / color.max_element()).with(|bead| bead.unlit = true);
+        (3.0 * color / color.element_sum(), Handle::new(bead_material))
     });
     let mut random = Random(11);
     for index in 0..count {
         // Half are in the nave and a quarter in each aisle. None reaches the pillars, the walls or the ornaments.
         let (middle, half_width) = [(0.0, 1.9), (-5.5, 0.6), (0.0, 1.9), (5.5, 0.6)][index % 4];
-        let (along, reach) = (random.between(0.0, 1.0), Vec3::new(0.8, 0.45, 1.2));
+        let along = random.between(0.0, 1.0);
+        let reach = Vec3::new(0.8, 0.45, 1.2);
         let lowest = if middle == 0.0 { 2.3 } else { 0.7 };
         let anchor = Vec3::new(
             middle + random.between(-half_width, half_width),
@@ -72,11 +75,11 @@ pub fn lights(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
         );
         let [rates, phases] =
             [(0.25, 0.8), (0.0, TAU)].map(|(low, high)| Vec3::from([(); 3].map(|()| random.between(low, high))));
-        // Neighbours are of like colours, or together they would be white.
+        // Neighbours are of similar colours, or together they would be white.
         let turns = 1.1 * along + 0.05 * middle + random.between(0.0, 0.12) + 1.0;
-        let (color, glow) = &palette[(24.0 * turns) as usize % 24];
+        let (color, bead_material) = &palette[(24.0 * turns) as usize % 24];
         let light = Light::point(TOTAL_CANDELA / count as f32).with_color(*color).with_size(0.02);
-        world.spawn((light, object(bead.clone(), glow.clone()), Lamp { anchor, reach, rates, phases }));
+        world.spawn((light, object(bead.clone(), bead_material.clone()), Lamp { anchor, reach, rates, phases }));
     }
     drift(world, 0.0);
     Ok(Viewpoint { eye: Vec3::new(2.1, 1.6, -0.8), target: Vec3::new(-1.2, 2.2, -12.0), fov: 60.0 })
@@ -99,7 +102,8 @@ fn furnish(world: &mut World) -> Result<(), AssetError> {
     let arch = object(arch()?, Material::diffuse([0.66, 0.62, 0.56]));
     let mirror = object(Geometry::quad(2.4, 3.2)?, Material::metal([0.9; 3], 0.0));
     for (bay, side) in (0..BAYS).flat_map(|bay| [(bay, -1.0), (bay, 1.0)]) {
-        let (z, inwards) = (-BAY * (bay as f32 + 0.5), Quat::from_rotation_y(-side * FRAC_PI_2));
+        let z = -BAY * (bay as f32 + 0.5);
+        let inwards = Quat::from_rotation_y(-side * FRAC_PI_2);
         world.spawn((pillar.clone(), at(side * NAVE, 0.0, z - 0.5 * BAY)));
         world.spawn((arch.clone(), at(side * NAVE, PILLAR_HEIGHT, z).with_rotation(inwards)));
         if bay % 3 == 1 {
@@ -120,7 +124,8 @@ fn furnish(world: &mut World) -> Result<(), AssetError> {
 
 /// Polished slabs, light and dark.
 fn floor() -> Result<Geometry, AssetError> {
-    let (mut slabs, slab) = (Assembly::default(), Geometry::plane(1.0, 1.0)?);
+    let mut slabs = Assembly::default();
+    let slab = Geometry::plane(1.0, 1.0)?;
     for (column, row) in (0..2 * WALL as u32 + 1).flat_map(|column| (0..LENGTH as u32).map(move |row| (column, row))) {
         let shade = if (column + row) % 2 == 0 { 0.42 } else { 0.07 } * (0.85 + 0.3 * cell_value(column, row));
         slabs.add(&slab, at(column as f32 - WALL, 0.0, -0.5 - row as f32), Vec3::splat(shade));
@@ -147,7 +152,10 @@ fn shell() -> Result<Geometry, AssetError> {
 /// The wall above one bay, from the pillars' tops to the ceiling, with a round opening.
 fn arch() -> Result<Geometry, AssetError> {
     const STEPS: u32 = 20;
-    let (mut wall, radius, top, depth) = (Assembly::default(), 0.5 * BAY - 0.35, CEILING - PILLAR_HEIGHT, 0.33);
+    let mut wall = Assembly::default();
+    let radius = 0.5 * BAY - 0.35;
+    let top = CEILING - PILLAR_HEIGHT;
+    let depth = 0.33;
     for step in 0..STEPS {
         let [left, right] = [step + 1, step].map(|step| radius * Vec2::from_angle(PI * step as f32 / STEPS as f32));
         wall.prism(&[left, right, right.with_y(top), left.with_y(top)], [-depth, depth], Vec3::ONE);

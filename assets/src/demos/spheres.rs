@@ -39,8 +39,8 @@ fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
     let mut random = Random(7);
     for index in 0..420 {
         let spot = Vec2::from_angle(GOLDEN_ANGLE * index as f32) * 0.42 * (index as f32).sqrt();
-        let (radius, color) =
-            (random.between(0.1, 0.26), paint::hue(random.between(-0.45, 0.17)).lerp(Vec3::splat(0.5), 0.15));
+        let radius = random.between(0.1, 0.26);
+        let color = paint::hue(random.between(-0.45, 0.17)).lerp(Vec3::splat(0.5), 0.15);
         let material = match index % 5 {
             0 => Material::glass(1.5),
             1 => Material::metal(color.lerp(Vec3::ONE, 0.5), random.between(0.0, 0.35)),

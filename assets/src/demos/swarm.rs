@@ -60,7 +60,8 @@ pub fn swarm(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
 
     let plumage = Material::plastic([0.02, 0.018, 0.028], 0.5).with(|plumage| plumage.double_sided = true);
     let shape = object(bird()?, plumage);
-    let (mut random, size) = (Random(5), (DEMO_BIRDS as f32 / count as f32).sqrt().min(4.0));
+    let mut random = Random(5);
+    let size = (DEMO_BIRDS as f32 / count as f32).sqrt().min(4.0);
     let mut hatch = |index: usize| Bird {
         station: SECTIONS as f32 * 0.499 * (random.between(0.0, 1.0) + random.between(0.0, 1.0)),
         offset: Vec2::from_angle(random.between(0.0, TAU)) * (-0.3 * random.between(0.004, 1.0).ln()).sqrt(),
@@ -76,13 +77,15 @@ pub fn swarm(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
 pub(crate) fn fly(world: &mut World, seconds: f32) {
     let sections: Vec<Section> = (0..=SECTIONS).map(|index| section(index as f32 / SECTIONS as f32, seconds)).collect();
     let rhythms: [(Vec3, Vec3); RHYTHMS] = std::array::from_fn(|index| {
-        let (phase, rate) = (index as f32, 1.0 + index as f32 / RHYTHMS as f32);
+        let phase = index as f32;
+        let rate = 1.0 + index as f32 / RHYTHMS as f32;
         let wander = Vec3::new(0.9, 0.7, 0.5).map(|pace| (pace * rate * seconds + phase / pace).sin());
         // Stretching the shallow V of the wings beats them. It stays above 0, where an instance would vanish.
         (0.8 * wander, Vec3::new(1.0, 1.1 + (9.0 * rate * seconds + phase).sin(), 1.0))
     });
     for (bird, mut transform) in world.query::<(&Bird, &mut Transform)>().iter_mut(world) {
-        let (index, (wander, beat)) = (bird.station as usize, rhythms[bird.rhythm]);
+        let index = bird.station as usize;
+        let (wander, beat) = rhythms[bird.rhythm];
         let place = |Section { center, axes, .. }: &Section| center + bird.offset.x * axes[0] + bird.offset.y * axes[1];
         transform.set_if_neq(Transform {
             translation: place(&sections[index]).lerp(place(&sections[index + 1]), bird.station - index as f32)

@@ -99,7 +99,8 @@ fn a_moving_light_with_a_size_shines_on_cut_outs() {
     assert!(materials(&mut world).iter().any(|material| matches!(material.alpha_mode, AlphaMode::Mask(_))));
     let (light, place, arm) = world.query::<(&Light, &Transform, &ChildOf)>().single(&world).unwrap();
     assert!(light.size > 0.0);
-    let (offset, arm) = (place.translation, arm.parent());
+    let offset = place.translation;
+    let arm = arm.parent();
     let [before, after] = [0.0, 2.0].map(|seconds| {
         animate(&mut world, seconds);
         world.get::<Transform>(arm).unwrap().transform_point(offset)

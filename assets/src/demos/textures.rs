@@ -30,7 +30,8 @@ fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
     let tile = Handle::from(Geometry::cuboid([0.92 * PITCH, 0.92 * PITCH, 0.04])?);
     let columns = TILES.div_ceil(ROWS);
     for index in 0..TILES {
-        let (column, row) = (index % columns, index / columns);
+        let column = index % columns;
+        let row = index / columns;
         // The top row is short, and is centred.
         let in_row = columns.min(TILES - row * columns);
         let angle = (0.5 * (in_row - 1) as f32 - column as f32) * PITCH / WALL_RADIUS;
@@ -44,7 +45,8 @@ fn spawn(world: &mut World) -> Result<Viewpoint, Error> {
 
 /// One of eight motifs, at one of four scales, in a pair of colours that no other tile has.
 fn pattern(index: u32, across: f32) -> Result<Texture, AssetError> {
-    let (motif, repeats) = (index % 8, (1 + index / 8 % 4) as f32);
+    let motif = index % 8;
+    let repeats = (1 + index / 8 % 4) as f32;
     let ground = paint::hue(0.8 * across + 0.3 * index as f32 / TILES as f32);
     let accent = paint::hue(0.618 * index as f32);
     let figure = if index.is_multiple_of(3) { 0.12 * accent } else { accent.lerp(Vec3::ONE, 0.6) };

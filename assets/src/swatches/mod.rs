@@ -38,7 +38,8 @@ mod tests {
 
     #[test]
     fn the_guide_shows_every_strip_and_no_other() {
-        let (guide, strips) = (include_str!("../../../docs/materials.md"), strips().unwrap());
+        let guide = include_str!("../../../docs/materials.md");
+        let strips = strips().unwrap();
         for Strip { name, .. } in &strips {
             assert!(guide.contains(&format!("(images/materials/{name}.jpg)")), "{name}");
         }

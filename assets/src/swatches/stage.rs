@@ -8,7 +8,7 @@ use sunlit::{AssetError, EnvironmentMap};
 use crate::craft::paint::ramp;
 use crate::craft::{at, object, shapes};
 
-/// What wears the material.
+/// The shape that has the material.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
     Ball,

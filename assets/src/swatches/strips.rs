@@ -73,7 +73,8 @@ fn core() -> Result<Vec<Strip>, Error> {
 }
 
 fn reflection_and_glass() -> Vec<Strip> {
-    let (black, glass) = (Material::plastic([0.005; 3], 0.15), Material::glass(1.5));
+    let black = Material::plastic([0.005; 3], 0.15);
+    let glass = Material::glass(1.5);
     let pale = glass.clone().with(|m| m.base_color = Vec3::new(0.7, 0.88, 0.95));
     let absorbing = glass.clone().with(|m| (m.attenuation_color, m.attenuation_distance) = (GREEN, 2.0));
     let tints = [Vec3::ONE, RED, GOLD, GREEN, BLUE];

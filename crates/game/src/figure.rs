@@ -51,8 +51,8 @@ impl Figure {
             let placed = Transform::from_translation(center.into()).with_scale(radii.into());
             let part = Geometry::uv_sphere(1.0, 24)?.transformed(placed.compute_affine())?;
             let weigh = |vertex: &Vec3| {
-                let share = (0.5 + 5.0 * (vertex.y - center[1])).clamp(0.0, 1.0);
-                ([top as u16, bottom as u16, 0, 0], Vec4::new(share, 1.0 - share, 0.0, 0.0))
+                let weight = (0.5 + 5.0 * (vertex.y - center[1])).clamp(0.0, 1.0);
+                ([top as u16, bottom as u16, 0, 0], Vec4::new(weight, 1.0 - weight, 0.0, 0.0))
             };
             let (joints, weights) = part.positions().iter().map(weigh).unzip();
             part.with_joints(joints, weights)

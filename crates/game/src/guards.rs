@@ -29,9 +29,9 @@ pub struct Guard {
     pub sees_player: bool,
 }
 
-/// Asked on one frame and read on the next, by when the GPU has long answered.
+/// Started on one frame and read on the next, when the GPU has finished them.
 #[derive(Resource)]
-struct Questions {
+struct PendingQueries {
     guards: Vec<Entity>,
     is_clear: Pending<Vec<bool>>,
     light: Pending<Vec<Vec3>>,
@@ -63,10 +63,10 @@ pub fn patrol(
 pub fn watch(world: &mut World) -> Outcome {
     let chest = world.query_filtered::<&Transform, With<Player>>().single(world)?.translation + CHEST;
     let mut guards = world.query::<(Entity, &mut Guard, &Transform)>();
-    if let Some(asked) = world.remove_resource::<Questions>() {
-        let lux = asked.light.wait()?[0].element_sum() / 3.0;
+    if let Some(pending) = world.remove_resource::<PendingQueries>() {
+        let lux = pending.light.wait()?[0].element_sum() / 3.0;
         world.resource_mut::<Heist>().lux = lux;
-        for (entity, is_clear) in asked.guards.into_iter().zip(asked.is_clear.wait()?) {
+        for (entity, is_clear) in pending.guards.into_iter().zip(pending.is_clear.wait()?) {
             let Ok((_, mut guard, transform)) = guards.get_mut(world, entity) else { continue };
             let towards = (chest - transform.translation).with_y(0.0);
             let is_in_view = transform.back().angle_between(towards) < HALF_FIELD_OF_VIEW;
@@ -80,7 +80,7 @@ pub fn watch(world: &mut World) -> Outcome {
     world.resource_scope(|world, mut renderer: Mut<'_, Renderer>| {
         let is_clear = renderer.lines_of_sight(world, &rays)?;
         let light = renderer.measure_light(world, &[LightMeter::at(chest).with_layers(SCENERY)])?;
-        world.insert_resource(Questions { guards, is_clear, light });
+        world.insert_resource(PendingQueries { guards, is_clear, light });
         Ok(())
     })
 }

@@ -57,7 +57,9 @@ fn cells_with(symbol: char) -> impl Iterator<Item = Vec3> {
 /// Replaces any level that there is.
 pub fn build(world: &mut World) -> Result<(), Error> {
     let old: Vec<Entity> = world.query_filtered::<Entity, With<InLevel>>().iter(world).collect();
-    old.into_iter().for_each(|entity| _ = world.despawn(entity));
+    for entity in old {
+        world.despawn(entity);
+    }
     world.insert_resource(Environment::Constant(Vec3::new(0.012, 0.018, 0.036)));
     let moon = Light::directional(0.12).with_color([0.6, 0.75, 1.0]).with_size(0.03);
     world.spawn((InLevel, moon, Transform::default().looking_to(Vec3::new(-0.5, -0.8, -0.3), Vec3::Y)));
@@ -72,8 +74,9 @@ pub fn build(world: &mut World) -> Result<(), Error> {
     world.spawn((InLevel, ring, Transform::from_translation(hatch)));
     let shine = Material::plastic([0.02, 0.4, 0.25], 0.15).with_custom(CustomMaterial::new("gem", [Vec4::ZERO; 4]));
     let gem = object(Geometry::uv_sphere(0.28, 4)?, shine);
-    cells_with('G')
-        .for_each(|place| _ = world.spawn((InLevel, Gem, gem.clone(), Transform::from_translation(place + Vec3::Y))));
+    for place in cells_with('G') {
+        world.spawn((InLevel, Gem, gem.clone(), Transform::from_translation(place + Vec3::Y)));
+    }
 
     world.insert_resource(Heist::new(hatch));
     player::spawn(world, hatch);
@@ -87,7 +90,8 @@ fn object(geometry: Geometry, material: Material) -> (MeshInstance, Materials) {
 }
 
 fn spawn_scenery(world: &mut World, physics: &mut Physics) -> Result<(), AssetError> {
-    let (slab, middle) = (SIZE + Vec3::Y, 0.5 * (SIZE - Vec3::Y));
+    let slab = SIZE + Vec3::Y;
+    let middle = 0.5 * (SIZE - Vec3::Y);
     let tiles = Material::plastic(Vec3::ONE, 0.35).with_custom(CustomMaterial::checker(
         [0.36, 0.33, 0.3],
         [0.24, 0.23, 0.23],
@@ -122,7 +126,8 @@ fn spawn_lamps(world: &mut World, physics: &mut Physics) -> Result<(), AssetErro
     let post = object(Geometry::cuboid(post_size)?, Material::metal([0.25; 3], 0.5));
     let globe = (Sphere::new(0.22), Materials::new(Material::plastic([0.5; 3], 0.2)));
     // The globe must not shade the light inside it.
-    let (no_shadow, light) = (SeenBy::ALL.without_shadows(), Light::point(22.0).with_color(LAMP_COLOR).with_size(0.1));
+    let no_shadow = SeenBy::ALL.without_shadows();
+    let light = Light::point(22.0).with_color(LAMP_COLOR).with_size(0.1);
     for place in cells_with('L') {
         let middle = place.with_y(0.5 * post_size.y);
         world.spawn((InLevel, post.clone(), no_shadow, Transform::from_translation(middle)));

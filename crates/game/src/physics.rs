@@ -3,7 +3,7 @@
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 use sunlit::prelude::*;
 
-const LONGEST_STEP: f32 = 1.0 / 60.0;
+const MAX_STEP_SECONDS: f32 = 1.0 / 60.0;
 
 #[derive(Resource, Default)]
 pub struct Physics(pub PhysicsWorld);
@@ -47,13 +47,14 @@ fn cuboid(size: Vec3) -> ColliderBuilder {
 }
 
 pub fn step(time: Res<Time>, mut physics: ResMut<Physics>, mut bodies: Query<(&Body, &mut Transform)>) {
-    let steps = (time.delta() / LONGEST_STEP).ceil();
+    let steps = (time.delta() / MAX_STEP_SECONDS).ceil();
     for _ in 0..steps as u32 {
         physics.0.integration_parameters.dt = time.delta() / steps;
         physics.0.step();
     }
     for (body, mut transform) in &mut bodies {
         let body = &physics.0.bodies[body.0];
-        (transform.translation, transform.rotation) = (body.translation(), *body.rotation());
+        transform.translation = body.translation();
+        transform.rotation = *body.rotation();
     }
 }

@@ -75,7 +75,8 @@ pub fn judge(
     };
     gem.rotate_y(time.delta());
     if heist.phase == Phase::Escaping {
-        (gem.translation, gem.scale) = (player.translation + 2.05 * Vec3::Y, Vec3::splat(0.5));
+        gem.translation = player.translation + 2.05 * Vec3::Y;
+        gem.scale = Vec3::splat(0.5);
     }
-    time.speed = heist.is_on().into();
+    time.speed = if heist.is_on() { 1.0 } else { 0.0 };
 }

@@ -8,7 +8,10 @@ const SECONDS: f32 = 0.8;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 #[derive(Resource, Clone)]
-pub struct Sparks(MeshInstance, Materials);
+pub struct Sparks {
+    mesh: MeshInstance,
+    materials: Materials,
+}
 
 #[derive(Component)]
 pub struct Spark {
@@ -19,7 +22,7 @@ pub struct Spark {
 impl Sparks {
     pub fn new() -> Result<Self, AssetError> {
         let glint = Material::diffuse([1.0, 0.7, 0.3]).with(|glint| glint.unlit = true);
-        Ok(Self(MeshInstance::new(Geometry::quad(0.06, 0.06)?), Materials::new(glint)))
+        Ok(Self { mesh: MeshInstance::new(Geometry::quad(0.06, 0.06)?), materials: Materials::new(glint) })
     }
 
     pub fn burst(self, world: &mut World, position: Vec3, normal: Vec3, count: u8) {
@@ -27,9 +30,13 @@ impl Sparks {
             let aside = Quat::from_axis_angle(normal, GOLDEN_ANGLE * index) * normal.any_orthonormal_vector();
             let spark =
                 Spark { velocity: normal + Vec3::Y + 2.5 * (index / f32::from(count)).sqrt() * aside, age: 0.0 };
-            let look =
-                (self.0.clone(), self.1.clone(), Billboard::FACING.with_roll(index), SeenBy::ALL.without_shadows());
-            world.spawn((spark, look, Layers::NONE, Transform::from_translation(position)));
+            let appearance = (
+                self.mesh.clone(),
+                self.materials.clone(),
+                Billboard::FACING.with_roll(index),
+                SeenBy::ALL.without_shadows(),
+            );
+            world.spawn((spark, appearance, Layers::NONE, Transform::from_translation(position)));
         }
     }
 }

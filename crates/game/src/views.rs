@@ -25,7 +25,8 @@ pub fn spawn(world: &mut World) {
     world.spawn((Eye, Camera::perspective(1.0), view));
 
     let mut minimap = View::default();
-    (minimap.settings.mode, minimap.settings.exposure) = (Mode::Raster, EXPOSURE);
+    minimap.settings.mode = Mode::Raster;
+    minimap.settings.exposure = EXPOSURE;
     minimap.settings.area = [0.8, 0.02, 0.19, 0.26];
     let above = Transform::from_translation(0.5 * level::SIZE + 10.0 * Vec3::Y).looking_to(Vec3::NEG_Y, Vec3::NEG_Z);
     world.spawn((Camera::orthographic(level::SIZE.z), above, minimap));
@@ -36,13 +37,16 @@ pub fn follow(
     player: Single<(&Player, &Transform), Without<Eye>>,
     mut eye: Single<(&mut Transform, &mut View), With<Eye>>,
 ) {
-    let (gaze, head) = (player.0.gaze(), player.1.translation + HEAD);
+    let (player, feet) = *player;
+    let gaze = player.gaze();
+    let head = feet.translation + HEAD;
     // The camera stops short of a wall behind the player.
     let wall =
         physics.0.cast_ray(&rapier3d::prelude::Ray::new(head, gaze * BOOM), 1.1, true, QueryFilter::only_fixed());
-    *eye.0 = Transform::from_translation(head + gaze * BOOM * wall.map_or(1.0, |(_, share)| share / 1.1))
-        .with_rotation(gaze);
-    eye.1.post_effects = vec![PostEffect::vignette(0.4), PostEffect::new("alarm", [Vec4::splat(heist.alarm); 4])];
+    let reach = wall.map_or(1.0, |(_, distance)| distance / 1.1);
+    let (transform, view) = &mut *eye;
+    **transform = Transform::from_translation(head + gaze * BOOM * reach).with_rotation(gaze);
+    view.post_effects = vec![PostEffect::vignette(0.4), PostEffect::new("alarm", [Vec4::splat(heist.alarm); 4])];
 }
 
 pub fn options(
@@ -50,12 +54,16 @@ pub fn options(
     bodies: Query<(&Transform, Option<&Guard>), With<Body>>,
 ) {
     if input.was_pressed(Key::Escape) {
-        window.closes = !std::mem::take(&mut window.grabs_cursor);
+        window.closes = !window.grabs_cursor;
+        window.grabs_cursor = false;
     }
     window.grabs_cursor |= input.was_pressed(PointerButton::Primary);
     window.fullscreen ^= input.was_pressed(Key::F11);
     window.vsync ^= input.was_pressed(Key::V);
-    for (transform, guard) in bodies.iter().filter(|_| input.is_held(Key::F1)) {
+    if !input.is_held(Key::F1) {
+        return;
+    }
+    for (transform, guard) in &bodies {
         let color = if guard.is_some_and(|guard| guard.sees_player) { Vec3::X } else { Vec3::Y };
         lines.sphere(transform.translation, 0.7, color);
         lines.line(transform.translation, transform.translation + 2.0 * transform.back(), color);

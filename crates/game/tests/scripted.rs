@@ -29,7 +29,9 @@ impl Script {
     }
 
     fn wait(&mut self, frames: u32) {
-        (0..frames).for_each(|_| self.game.step(FRAME).unwrap());
+        for _ in 0..frames {
+            self.game.step(FRAME).unwrap();
+        }
     }
 
     fn tap(&mut self, button: impl Into<sunlit::Button> + Copy) {
@@ -84,7 +86,9 @@ impl Script {
 
 #[test]
 fn the_thief_is_caught_in_the_light_and_gets_away_in_the_dark() {
-    let (mut options, log, folder) = (GpuOptions::default(), ValidationLog::default(), TempDir::new().unwrap());
+    let mut options = GpuOptions::default();
+    let log = ValidationLog::default();
+    let folder = TempDir::new().unwrap();
     options.validation = Some(log.clone());
     for shader in Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").read_dir().unwrap().flatten() {
         std::fs::copy(shader.path(), folder.path().join(shader.file_name())).unwrap();

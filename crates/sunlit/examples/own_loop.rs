@@ -12,13 +12,16 @@ use sunlit::prelude::*;
 fn main() -> windowing::Outcome {
     windowing::run(|window| {
         let (gpu, mut surface) = Gpu::with_window(&GpuOptions::default(), window.clone(), window.inner_size().into())?;
-        let (mut renderer, mut world) = (Renderer::new(&gpu)?, World::new());
+        let mut renderer = Renderer::new(&gpu)?;
+        let mut world = World::new();
 
-        let (mut view, mut minimap) = (View::realtime(), View::default());
+        let mut view = View::realtime();
+        let mut minimap = View::default();
         view.settings.camera = Some(yard::spawn(&mut world)?);
         let above = Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z);
         minimap.settings.camera = Some(world.spawn((Camera::orthographic(5.0), above)).id());
-        (minimap.settings.mode, minimap.settings.area) = (Mode::Raster, [0.75, 0.0, 0.25, 0.3]);
+        minimap.settings.mode = Mode::Raster;
+        minimap.settings.area = [0.75, 0.0, 0.25, 0.3];
 
         let mut last_frame = Instant::now();
         Ok(move |size: [u32; 2]| {

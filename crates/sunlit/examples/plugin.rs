@@ -21,7 +21,10 @@ fn main() -> windowing::Outcome {
         Ok(move |size: [u32; 2]| {
             app.world_mut().resource_mut::<Surface<Arc<winit::window::Window>>>().resize(size);
             app.update();
-            app.should_exit().map_or(Ok(()), |_| Err("a frame has failed".into()))
+            if app.should_exit().is_some() {
+                return Err("a frame has failed".into());
+            }
+            Ok(())
         })
     })
 }

@@ -60,15 +60,15 @@ fn has_driver(entry: &ash::Entry) -> ash::prelude::VkResult<bool> {
         let instance = entry.create_instance(&info, None)?;
         let found = instance.enumerate_physical_devices().unwrap_or_default().into_iter().any(|device| {
             let extensions = instance.enumerate_device_extension_properties(device).unwrap_or_default();
-            will_do(&instance.get_physical_device_properties(device), &extensions)
+            is_suitable(&instance.get_physical_device_properties(device), &extensions)
         });
         instance.destroy_instance(None);
         Ok(found)
     }
 }
 
-/// A CPU driver without ray tracing is an old lavapipe, and a new one is easily had.
-fn will_do(device: &vk::PhysicalDeviceProperties, extensions: &[vk::ExtensionProperties]) -> bool {
+/// A CPU driver without ray tracing is an old lavapipe, and a new one is easy to install.
+fn is_suitable(device: &vk::PhysicalDeviceProperties, extensions: &[vk::ExtensionProperties]) -> bool {
     let traces = offers(extensions, khr::ray_query::NAME) && offers(extensions, khr::ray_tracing_pipeline::NAME);
     device.api_version >= vk::API_VERSION_1_3 && (device.device_type != vk::PhysicalDeviceType::CPU || traces)
 }
@@ -89,9 +89,9 @@ mod tests {
             |device_type, api_version| vk::PhysicalDeviceProperties { device_type, api_version, ..Default::default() };
         let tracing = [khr::ray_query::NAME, khr::ray_tracing_pipeline::NAME]
             .map(|name| vk::ExtensionProperties::default().extension_name(name).unwrap());
-        assert!(will_do(&device(Kind::INTEGRATED_GPU, vk::API_VERSION_1_3), &[]));
-        assert!(!will_do(&device(Kind::DISCRETE_GPU, vk::API_VERSION_1_2), &tracing));
-        assert!(will_do(&device(Kind::CPU, vk::API_VERSION_1_3), &tracing));
-        assert!(!will_do(&device(Kind::CPU, vk::API_VERSION_1_3), &tracing[..1]));
+        assert!(is_suitable(&device(Kind::INTEGRATED_GPU, vk::API_VERSION_1_3), &[]));
+        assert!(!is_suitable(&device(Kind::DISCRETE_GPU, vk::API_VERSION_1_2), &tracing));
+        assert!(is_suitable(&device(Kind::CPU, vk::API_VERSION_1_3), &tracing));
+        assert!(!is_suitable(&device(Kind::CPU, vk::API_VERSION_1_3), &tracing[..1]));
     }
 }

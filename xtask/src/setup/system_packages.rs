@@ -1,4 +1,4 @@
-//! What to tell someone whom set-up cannot serve.
+//! Advice for installing by hand what set-up cannot install.
 
 use super::Need;
 
@@ -65,7 +65,7 @@ pub fn advice(missing: &[Need]) -> String {
         return "Install that from your system's packages, or from your GPU's maker.".into();
     };
     let caveat = if missing.iter().any(|need| matches!(need, Need::Driver | Need::Validation | Need::Shaderc)) {
-        " (those of an older system, such as Debian 12, will not do, and it needs micromamba)"
+        " (those of an older system, such as Debian 12, are too old, and it needs micromamba)"
     } else {
         ""
     };

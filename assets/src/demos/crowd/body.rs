@@ -76,13 +76,17 @@ impl Limb {
     }
 
     fn influences(&self, height: f32) -> ([u16; 4], Vec4) {
-        let (rest, mut joints, mut weights, mut left) = (skeleton::rest(), [0; 4], Vec4::ZERO, 1.0);
+        let rest = skeleton::rest();
+        let mut joints = [0; 4];
+        let mut weights = Vec4::ZERO;
+        let mut left = 1.0;
         for (slot, &bone) in self.bones.iter().enumerate() {
             // Two bones meet at the joint of whichever is the child.
             let meeting = self.bones.get(slot + 1).map(|&below| rest[bone.max(below)].1.y);
-            let share = meeting.map_or(1.0, |meeting| ramp(meeting - BLEND, meeting + BLEND, height));
-            (joints[slot], weights[slot]) = (bone as u16, left * share);
-            left *= 1.0 - share;
+            let weight = meeting.map_or(1.0, |meeting| ramp(meeting - BLEND, meeting + BLEND, height));
+            joints[slot] = bone as u16;
+            weights[slot] = left * weight;
+            left *= 1.0 - weight;
         }
         (joints, weights)
     }

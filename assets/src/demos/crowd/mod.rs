@@ -50,9 +50,13 @@ pub fn crowd(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
     let [linen, leather]: [Handle<Material>; 2] =
         [Material::diffuse([0.72, 0.68, 0.6]), Material::plastic([0.02, 0.015, 0.012], 0.3)].map(Handle::new);
     let (mesh, flag): (Handle<Mesh>, Handle<Mesh>) = (body::mesh()?.into(), flag()?.into());
-    let (clips, inverse_binds, mut random) = (moves::clips()?, skeleton::inverse_binds(), Random(3));
+    let clips = moves::clips()?;
+    let inverse_binds = skeleton::inverse_binds();
+    let mut random = Random(3);
 
-    let (mut radius, mut ring, mut spawned) = (FIRST_RING, 0, 0);
+    let mut radius = FIRST_RING;
+    let mut ring = 0;
+    let mut spawned = 0;
     while spawned < count {
         let places = ((TAU * radius / SPACING) as usize).min(count - spawned);
         // Every other ring walks round, against the one before it. The rest face the pole.
@@ -70,7 +74,9 @@ pub fn crowd(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
             let joints: [Entity; JOINTS] = skeleton::spawn(world, root);
 
             let mut pick = |choices: usize| random.between(0.0, choices as f32) as usize % choices;
-            let (cloth, tone, dance) = (cloths[pick(12)].clone(), tones[pick(4)].clone(), 1 + pick(clips.len() - 1));
+            let cloth = cloths[pick(12)].clone();
+            let tone = tones[pick(4)].clone();
+            let dance = 1 + pick(clips.len() - 1);
             let outfit = Materials(vec![cloth.clone(), linen.clone(), tone, leather.clone()]);
             let girth = MorphWeights(vec![random.between(0.05, 1.0).powi(2)]);
             let skin = sunlit::Skin::new(joints, inverse_binds.clone());
@@ -88,7 +94,9 @@ pub fn crowd(world: &mut World, count: usize) -> Result<Viewpoint, Error> {
             player.play(if direction == 0.0 { dance } else { 0 })?;
             world.entity_mut(root).insert((player, Dancer { head_start: random.between(0.0, 10.0) }));
         }
-        (radius, ring, spawned) = (radius + RING_GAP, ring + 1, spawned + places);
+        radius += RING_GAP;
+        ring += 1;
+        spawned += places;
     }
     lay_out_square(world, radius + 0.5)?;
     dance(world, 0.0);

@@ -46,8 +46,8 @@ impl Pose {
     /// Bends both knees with the feet flat, and lowers the hips so that they stay on the ground.
     fn crouch(&mut self, angle: f32) {
         for side in 0..2 {
-            for (joint, share) in [(THIGHS, -1.0), (KNEES, 2.0), (FEET, -1.0)] {
-                self.turns[joint[side]].x += share * angle;
+            for (joint, factor) in [(THIGHS, -1.0), (KNEES, 2.0), (FEET, -1.0)] {
+                self.turns[joint[side]].x += factor * angle;
             }
         }
         self.shift.y -= 0.75 * (1.0 - angle.cos());
@@ -64,7 +64,8 @@ impl Pose {
 fn walk(phase: f32) -> Pose {
     let mut pose = Pose { shift: Vec3::Y * 0.025 * ((2.0 * phase).cos() - 1.0), ..Pose::default() };
     for (side, sign) in SIDES.into_iter().enumerate() {
-        let (stride, lifting) = (sign * phase.sin(), (-sign * (phase + 0.5).cos()).max(0.0));
+        let stride = sign * phase.sin();
+        let lifting = (-sign * (phase + 0.5).cos()).max(0.0);
         pose.turns[THIGHS[side]].x = 0.42 * stride - 0.2 * lifting;
         pose.turns[KNEES[side]].x = 0.05 + lifting * lifting;
         pose.turns[FEET[side]].x = -0.15 * stride;
@@ -90,7 +91,8 @@ fn wave(phase: f32) -> Pose {
 }
 
 fn hop(phase: f32) -> Pose {
-    let (mut pose, rise) = (Pose::default(), phase.sin());
+    let mut pose = Pose::default();
+    let rise = phase.sin();
     pose.crouch(0.65 * (-rise).max(0.0));
     pose.shift.y += 0.22 * rise.max(0.0);
     for side in 0..2 {
@@ -103,7 +105,8 @@ fn hop(phase: f32) -> Pose {
 }
 
 fn twist(phase: f32) -> Pose {
-    let (mut pose, turn) = (Pose::default(), phase.sin());
+    let mut pose = Pose::default();
+    let turn = phase.sin();
     pose.crouch(0.35 + 0.15 * (2.0 * phase).cos());
     for (side, sign) in SIDES.into_iter().enumerate() {
         pose.arm(side, 0.7, -0.3 + 0.5 * sign * turn, 1.4);

@@ -50,7 +50,8 @@ pub fn inverse_binds() -> Arc<[Affine3A]> {
 }
 
 pub fn spawn(world: &mut World, root: Entity) -> [Entity; JOINTS] {
-    let (rest, mut entities) = (rest(), [root; JOINTS]);
+    let rest = rest();
+    let mut entities = [root; JOINTS];
     for (joint, (parent, place)) in rest.into_iter().enumerate() {
         let (parent, origin) = parent.map_or((root, Vec3::ZERO), |parent| (entities[parent], rest[parent].1));
         entities[joint] = world.spawn((Transform::from_translation(place - origin), ChildOf(parent))).id();

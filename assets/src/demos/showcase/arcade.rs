@@ -32,7 +32,9 @@ pub(super) fn right_bay(index: i32) -> Transform {
 }
 
 pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetError> {
-    let (mut masonry, mut mosaic, mut random) = (Assembly::default(), Assembly::default(), Random(1));
+    let mut masonry = Assembly::default();
+    let mut mosaic = Assembly::default();
+    let mut random = Random(1);
     column(&mut masonry)?;
     arch(&mut masonry, &mut random);
     roof(&mut masonry, &mut random)?;
@@ -69,11 +71,14 @@ fn arch(masonry: &mut Assembly, random: &mut Random) {
         Vec2::new(point.x.clamp(-HALF_BAY, HALF_BAY), SPRING + point.y)
     };
     for wedge in 0..WEDGES {
-        let (from, to) = (wedge as f32, wedge as f32 + 1.0);
+        let from = wedge as f32;
+        let to = wedge as f32 + 1.0;
         let outline = [rim(1.05, from + 0.015), rim(1.38, from + 0.015), rim(1.38, to - 0.015), rim(1.05, to - 0.015)];
-        let (tint, proud) = (if wedge % 2 == 0 { LIMESTONE } else { BRICK }, random.between(0.23, 0.245));
+        let tint = if wedge % 2 == 0 { LIMESTONE } else { BRICK };
+        let proud = random.between(0.23, 0.245);
         masonry.prism(&outline, [-proud, proud], tint * random.between(0.85, 1.05));
-        let (right, left) = (rim(1.07, from), rim(1.07, to));
+        let right = rim(1.07, from);
+        let left = rim(1.07, to);
         masonry.prism(&[left, right, right.with_y(3.9), left.with_y(3.9)], [-0.2, 0.2], PLASTER);
     }
     for [left, right] in [[-HALF_BAY, -1.07], [1.07, HALF_BAY]] {

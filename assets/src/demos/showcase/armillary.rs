@@ -23,7 +23,9 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
     let leaning = |angle: f32| Transform::from_rotation(Quat::from_rotation_z(angle));
     let mut carry = |parent: Entity, motion: (Motion, Transform), rings: Vec<(Geometry, Transform)>| {
         let mut cage = Assembly::default();
-        rings.iter().for_each(|(ring, place)| cage.add(ring, *place, Vec3::ONE));
+        for (ring, place) in &rings {
+            cage.add(ring, *place, Vec3::ONE);
+        }
         Ok::<_, AssetError>(world.spawn((object(cage.finish()?, brass.clone()), motion, ChildOf(parent))).id())
     };
     let frame = vec![(studded(RADIUS)?, upright), (studded(RADIUS + 0.09)?, Transform::IDENTITY)];
@@ -60,7 +62,8 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
 
 /// A broad ring with a bead for each hour.
 fn studded(radius: f32) -> Result<Geometry, AssetError> {
-    let (mut ring, bead) = (Assembly::default(), Geometry::uv_sphere(0.024, 10)?);
+    let mut ring = Assembly::default();
+    let bead = Geometry::uv_sphere(0.024, 10)?;
     ring.add(&shapes::band(radius, 0.09, 0.045)?, Transform::IDENTITY, Vec3::ONE);
     for hour in 0..24 {
         let (sine, cosine) = (TAU * hour as f32 / 24.0).sin_cos();

@@ -16,7 +16,8 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
     let planted = |x: f32, z: f32, scale: f32| {
         at(x, 0.0, z).with_scale(Vec3::splat(scale)).with_rotation(Quat::from_rotation_y(3.0 * x + z))
     };
-    let (pot, orange_tree) = (compound([(pot()?, surfaces.masonry.clone())]), foliage::tree(1, 45)?);
+    let pot = compound([(pot()?, surfaces.masonry.clone())]);
+    let orange_tree = foliage::tree(1, 45)?;
     for (x, z, scale) in [(-4.3, -1.6, 1.15), (4.3, 2.9, 1.0), (4.7, -4.6, 0.9)] {
         world.spawn((pot.clone(), planted(x, z, scale)));
         world.spawn((orange_tree.clone(), planted(x, z, scale)));
@@ -56,7 +57,8 @@ fn pot() -> Result<Geometry, AssetError> {
 }
 
 fn flowers() -> Result<(MeshInstance, Materials), AssetError> {
-    let (mut bush, mut random) = (Foliage::new(0.2, 4)?, Random(9));
+    let mut bush = Foliage::new(0.2, 4)?;
+    let mut random = Random(9);
     bush.clump(Vec3::Y * 0.98, 0.52, 420, GREENS);
     for _ in 0..26 {
         let outward = random.direction();
@@ -68,7 +70,8 @@ fn flowers() -> Result<(MeshInstance, Materials), AssetError> {
 
 /// A bougainvillea that winds up a column, spreads along the eaves and trails from them.
 fn climber() -> Result<(MeshInstance, Materials), AssetError> {
-    let (mut vine, mut random) = (Foliage::new(0.17, 6)?, Random(2));
+    let mut vine = Foliage::new(0.17, 6)?;
+    let mut random = Random(2);
     for step in 0..30 {
         let height = EAVES * step as f32 / 30.0;
         let winding = Vec3::new(0.15 * (3.0 * height).sin(), height, -0.22);

@@ -12,8 +12,9 @@ use crate::craft::{at, compound, object, shapes};
 use crate::motion::Motion;
 
 pub(super) fn spawn(world: &mut World) -> Result<(), AssetError> {
-    let (indigo, saffron, crimson) =
-        (Vec3::new(0.06, 0.13, 0.34), Vec3::new(0.85, 0.42, 0.03), Vec3::new(0.5, 0.02, 0.04));
+    let indigo = Vec3::new(0.06, 0.13, 0.34);
+    let saffron = Vec3::new(0.85, 0.42, 0.03);
+    let crimson = Vec3::new(0.5, 0.02, 0.04);
     let curtain = Handle::from(curtain()?);
     for (bay, dye) in [(right_bay(1), indigo), (right_bay(3), crimson), (far_bay(3), indigo), (far_bay(5), saffron)] {
         let cloth = object(curtain.clone(), cloth(dye)?);

@@ -18,7 +18,8 @@ const HIGH: Vec2 = Vec2::new(2.0, 4.8);
 const WATER_LEVEL: f32 = 0.1;
 
 pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetError> {
-    let (mut paving, mut lining) = (Assembly::default(), Assembly::default());
+    let mut paving = Assembly::default();
+    let mut lining = Assembly::default();
     paving.block([-40.0, -0.2, -40.0], [40.0, 0.0, 40.0], Vec3::ONE);
     for (low, high) in edges(0.0, 0.3) {
         lining.block([low.x, 0.0, low.y], [high.x, 0.18, high.y], Vec3::ONE);
@@ -29,7 +30,8 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
         (coping()?, surfaces.masonry.clone()),
     ]));
 
-    let (size, centre) = (HIGH - LOW, LOW.midpoint(HIGH));
+    let size = HIGH - LOW;
+    let centre = LOW.midpoint(HIGH);
     let ripples = TextureBinding::from(paint::normals(128, |uv| 0.0008 * smooth(uv, 8))?);
     // Part metal, so that it mirrors the arcade more strongly than real water does from this height.
     let water = Material::metal([0.32, 0.5, 0.5], 0.0)
@@ -42,7 +44,10 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
 
 /// The four rectangles of a frame between two distances from the water.
 fn edges(inner: f32, outer: f32) -> [(Vec2, Vec2); 4] {
-    let (low, high, far_low, far_high) = (LOW - inner, HIGH + inner, LOW - outer, HIGH + outer);
+    let low = LOW - inner;
+    let high = HIGH + inner;
+    let far_low = LOW - outer;
+    let far_high = HIGH + outer;
     [
         (far_low, far_high.with_y(low.y)),
         (far_low.with_y(high.y), far_high),
@@ -52,13 +57,15 @@ fn edges(inner: f32, outer: f32) -> [(Vec2, Vec2); 4] {
 }
 
 fn coping() -> Result<Geometry, AssetError> {
-    let (mut slabs, mut random) = (Assembly::default(), Random(5));
+    let mut slabs = Assembly::default();
+    let mut random = Random(5);
     for (low, high) in edges(-0.03, 0.34) {
         let size = high - low;
         let count = (size.max_element() / 0.7).round();
         let step = if size.x > size.y { Vec2::X } else { Vec2::Y } * size / count;
         for slab in 0..count as u32 {
-            let (from, to) = (low + step * slab as f32 + 0.004, high - step * (count - 1.0 - slab as f32) - 0.004);
+            let from = low + step * slab as f32 + 0.004;
+            let to = high - step * (count - 1.0 - slab as f32) - 0.004;
             slabs.block([from.x, 0.18, from.y], [to.x, 0.24, to.y], LIMESTONE * random.between(0.85, 1.05));
         }
     }
@@ -66,7 +73,8 @@ fn coping() -> Result<Geometry, AssetError> {
 }
 
 fn lilies() -> Result<Geometry, AssetError> {
-    let (mut lilies, mut random) = (Assembly::default(), Random(8));
+    let mut lilies = Assembly::default();
+    let mut random = Random(8);
     let pad = shapes::sheet(20, 1, |uv| Quat::from_rotation_y(5.9 * uv.x) * Vec3::Z * (0.02 + 0.98 * uv.y))?;
     let petal = shapes::sheet(2, 4, |uv| {
         Vec3::new(0.18 * (uv.x - 0.5) * (0.03 + uv.y - uv.y * uv.y), 0.05 * uv.y * uv.y, 0.09 * uv.y)

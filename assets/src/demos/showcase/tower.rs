@@ -31,7 +31,8 @@ pub(super) fn spawn(world: &mut World, surfaces: &Surfaces) -> Result<(), AssetE
 
 /// Two open arches between piers.
 fn belfry_wall() -> Result<Geometry, AssetError> {
-    let (mut wall, faces) = (Assembly::default(), [1.3, 1.6]);
+    let mut wall = Assembly::default();
+    let faces = [1.3, 1.6];
     for [left, right] in [[-1.3, -1.1], [-0.1, 0.1], [1.1, 1.6]] {
         wall.block([left, 8.8, faces[0]], [right, 10.9, faces[1]], Vec3::ONE);
     }

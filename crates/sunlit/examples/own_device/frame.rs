@@ -39,7 +39,7 @@ impl<'a> Frame<'a> {
                     needs.memory_type_bits & (1 << index) != 0
                         && memory.memory_types[index as usize].property_flags.contains(wanted)
                 };
-                let kind = (0..memory.memory_type_count).find(suits).ok_or("no memory will do")?;
+                let kind = (0..memory.memory_type_count).find(suits).ok_or("no memory type is suitable")?;
                 Ok(device.allocate_memory(
                     &vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind),
                     None,
@@ -105,7 +105,9 @@ impl<'a> Frame<'a> {
     /// The frame has begun, and has left the colour image as an attachment.
     pub unsafe fn finish(&self, queue: vk::Queue) -> Outcome<Vec<u8>> {
         use vk::{AccessFlags2 as Access, PipelineStageFlags2 as Stage};
-        let (device, commands, (buffer, memory)) = (self.device, self.commands, self.pixels);
+        let device = self.device;
+        let commands = self.commands;
+        let (buffer, memory) = self.pixels;
         let drawn = [vk::ImageMemoryBarrier2::default()
             .src_stage_mask(Stage::COLOR_ATTACHMENT_OUTPUT)
             .src_access_mask(Access::COLOR_ATTACHMENT_WRITE)

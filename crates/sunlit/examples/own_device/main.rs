@@ -23,7 +23,7 @@ fn main() -> Outcome {
             entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
         let usable = |physical: vk::PhysicalDevice| Some((physical, DeviceNeeds::of(&instance, physical).ok()?));
         let (physical, needs) =
-            instance.enumerate_physical_devices()?.into_iter().find_map(usable).ok_or("no device will do")?;
+            instance.enumerate_physical_devices()?.into_iter().find_map(usable).ok_or("no device is suitable")?;
 
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(needs.queue_family()).queue_priorities(&[1.0])];
@@ -46,8 +46,11 @@ fn main() -> Outcome {
 }
 
 fn play(gpu: Gpu, device: &ash::Device, queue: vk::Queue, frame: frame::Frame<'_>) -> Outcome {
-    let (mut renderer, mut world, mut view) = (Renderer::new(&gpu)?, World::new(), View::new(SIZE));
-    (view.settings.mode, view.settings.bounces) = (Mode::Realtime, 3);
+    let mut renderer = Renderer::new(&gpu)?;
+    let mut world = World::new();
+    let mut view = View::new(SIZE);
+    view.settings.mode = Mode::Realtime;
+    view.settings.bounces = 3;
     yard::spawn(&mut world)?;
     let triangle = triangle::Triangle::new(device)?;
     let targets = [
@@ -56,7 +59,8 @@ fn play(gpu: Gpu, device: &ash::Device, queue: vk::Queue, frame: frame::Frame<'_
     ];
 
     renderer.set_streams(true);
-    let (mut pixels, mut whole_frames) = (Vec::new(), 0);
+    let mut pixels = Vec::new();
+    let mut whole_frames = 0;
     while whole_frames < FRAMES {
         sunlit::advance_animations(&mut world, 1.0 / 60.0);
         let commands = frame.begin()?;

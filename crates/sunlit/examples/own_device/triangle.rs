@@ -29,7 +29,8 @@ impl<'a> Triangle<'a> {
         ];
         let viewports =
             [vk::Viewport::default().width(EXTENT.width as f32).height(EXTENT.height as f32).max_depth(1.0)];
-        let (scissors, vertex_input) = ([EXTENT.into()], Default::default());
+        let scissors = [EXTENT.into()];
+        let vertex_input = Default::default();
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
@@ -62,7 +63,9 @@ impl<'a> Triangle<'a> {
                 .layout(layout)
                 .push_next(&mut formats);
             let pipelines = device.create_graphics_pipelines(Default::default(), &[info], None);
-            stages.iter().for_each(|stage| device.destroy_shader_module(stage.module, None));
+            for stage in &stages {
+                device.destroy_shader_module(stage.module, None);
+            }
             Ok(Self { device, layout, pipeline: pipelines.map_err(|(_, error)| error)?[0] })
         }
     }

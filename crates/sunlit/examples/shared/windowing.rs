@@ -27,7 +27,8 @@ struct Application<Frame> {
 impl<Frame> Application<Frame> {
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Outcome) {
         // The surface must go while the display is still connected.
-        (self.running, self.outcome) = (None, outcome);
+        self.running = None;
+        self.outcome = outcome;
         event_loop.exit();
     }
 }
