@@ -138,6 +138,11 @@ impl Desktop {
         self.input(xproto::MOTION_NOTIFY_EVENT, 0, position);
     }
 
+    /// Moves it as a mouse does, by this many counts.
+    pub fn move_pointer_by(&self, motion: [i16; 2]) {
+        self.input(xproto::MOTION_NOTIFY_EVENT, 1, motion);
+    }
+
     /// Presses it for good.
     pub fn hold_left_button(&self) {
         self.input(xproto::BUTTON_PRESS_EVENT, 1, [0, 0]);

@@ -49,7 +49,8 @@ fn write_strips(folder: &Path, samples: u32) -> Result<(), Box<dyn Error>> {
             continue;
         }
         let jpeg = encode(&render(&mut renderer, &strip, samples)?)?;
-        std::fs::write(&path, jpeg).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        sunlit::files::write_atomically(&path, &jpeg)
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         println!("{}", path.display());
     }
     Ok(())
@@ -57,7 +58,8 @@ fn write_strips(folder: &Path, samples: u32) -> Result<(), Box<dyn Error>> {
 
 fn render(renderer: &mut Renderer, strip: &Strip, samples: u32) -> Result<RgbImage, sunlit::Error> {
     let material = Handle::new(Material::default());
-    let (mut world, mut view) = (strip.stage(&material)?, View::new([CELL; 2]));
+    let mut world = strip.stage(&material)?;
+    let mut view = View::new([CELL; 2]);
     strip.configure(&mut view.settings);
     let mut pictures = Vec::new();
     for cell in &strip.cells {

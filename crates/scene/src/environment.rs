@@ -3,11 +3,9 @@ use std::path::Path;
 
 use bevy_ecs::resource::Resource;
 use glam::Vec3;
-use image::metadata::Cicp;
-use image::{ConvertColorOptions, DynamicImage};
 
-use crate::texture::{check_size, open_image};
-use crate::{AssetError, Handle};
+use crate::texture::check_size;
+use crate::{AssetError, Handle, panorama};
 
 /// The light that arrives from beyond the scene. A world without this resource has the gradient.
 ///
@@ -112,16 +110,12 @@ impl EnvironmentMap {
         Ok(Self { width, height, radiance })
     }
 
-    /// Reads a Radiance `.hdr` or OpenEXR file as linear, or a PNG or JPEG file as sRGB.
+    /// Reads a Radiance `.hdr` or OpenEXR file as linear, or a PNG or JPEG file as sRGB. Its content decides the format.
+    ///
+    /// An OpenEXR file may be grey or have many layers, of which the finished picture is taken. Primaries other than
+    /// those of Rec. 709, such as ACEScg, are converted.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, AssetError> {
-        let image = open_image(path.as_ref())?;
-        let is_linear = matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
-        let mut image = image.into_rgb32f();
-        if !is_linear {
-            image
-                .apply_color_space(Cicp::SRGB_LINEAR, ConvertColorOptions::default())
-                .map_err(|error| AssetError::Unreadable { path: path.as_ref().to_owned(), cause: error.to_string() })?;
-        }
+        let image = panorama::read(path.as_ref())?;
         Self::new(image.width(), image.height(), image.pixels().map(|pixel| Vec3::from(pixel.0)).collect())
     }
 

@@ -1,9 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crossbeam::channel::Sender;
-
-use watch::{AssetEvent, AssetId};
+use watch::{AssetEvent, AssetId, Inbox};
 
 /// A shared asset: a mesh, material, texture or environment map.
 ///
@@ -21,7 +19,7 @@ pub struct Handle<T>(Arc<Shared<T>>);
 
 struct Shared<T> {
     value: Mutex<Arc<T>>,
-    watchers: Mutex<Vec<Weak<Sender<AssetEvent>>>>,
+    watchers: Mutex<Vec<Weak<Mutex<Inbox>>>>,
 }
 
 impl<T> Handle<T> {
@@ -58,7 +56,9 @@ impl<T> Shared<T> {
     }
 
     fn notify(&self, event: AssetEvent) {
-        lock(&self.watchers).retain(|watcher| watcher.upgrade().is_some_and(|watcher| watcher.send(event).is_ok()));
+        for watcher in lock(&self.watchers).iter().filter_map(Weak::upgrade) {
+            lock(&watcher).push(event);
+        }
     }
 }
 
@@ -100,9 +100,8 @@ impl<T> From<T> for Handle<T> {
 
 /// How a renderer learns that an asset changed or was dropped, without scanning for it.
 pub mod watch {
-    use std::sync::{Arc, Weak};
-
-    use crossbeam::channel::{Receiver, Sender, unbounded};
+    use std::collections::HashSet;
+    use std::sync::{Arc, Mutex, Weak};
 
     use super::{Handle, Shared, lock};
 
@@ -126,23 +125,35 @@ pub mod watch {
         Dropped(AssetId),
     }
 
-    /// Collects the events of the assets that it watches.
-    pub struct Watcher {
-        sender: Arc<Sender<AssetEvent>>,
-        receiver: Receiver<AssetEvent>,
+    /// It holds at most two events for each watched asset, however long it goes unread.
+    #[derive(Default)]
+    pub(super) struct Inbox {
+        events: Vec<AssetEvent>,
+        changed: HashSet<AssetId>,
     }
 
-    impl Default for Watcher {
-        fn default() -> Self {
-            let (sender, receiver) = unbounded();
-            Self { sender: Arc::new(sender), receiver }
+    impl Inbox {
+        pub fn push(&mut self, event: AssetEvent) {
+            let is_new = match event {
+                AssetEvent::Changed(id) => self.changed.insert(id),
+                AssetEvent::Dropped(_) => true,
+            };
+            if is_new {
+                self.events.push(event);
+            }
         }
+    }
+
+    /// Collects the events of the assets that it watches.
+    #[derive(Default)]
+    pub struct Watcher {
+        inbox: Arc<Mutex<Inbox>>,
     }
 
     impl Watcher {
         /// Starts watching. Read the value after this call, so that no change falls in between.
         pub fn watch<T>(&self, handle: &Handle<T>) -> Watched<T> {
-            let (mut watchers, own) = (lock(&handle.0.watchers), Arc::downgrade(&self.sender));
+            let (mut watchers, own) = (lock(&handle.0.watchers), Arc::downgrade(&self.inbox));
             // An asset that never changes would otherwise keep every watcher that it has outlived.
             watchers.retain(|watcher| watcher.strong_count() > 0 && !watcher.ptr_eq(&own));
             watchers.push(own);
@@ -151,12 +162,7 @@ pub mod watch {
 
         /// The events since the last call, each once, oldest first.
         pub fn events(&self) -> Vec<AssetEvent> {
-            let mut changed = std::collections::HashSet::new();
-            let is_first = |event: &AssetEvent| match event {
-                AssetEvent::Changed(id) => changed.insert(*id),
-                AssetEvent::Dropped(_) => true,
-            };
-            self.receiver.try_iter().filter(is_first).collect()
+            std::mem::take(&mut *lock(&self.inbox)).events
         }
     }
 

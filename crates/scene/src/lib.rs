@@ -21,6 +21,7 @@ mod mesh;
 mod model;
 mod morph;
 mod names;
+mod panorama;
 pub mod removals;
 mod skin;
 pub mod spawning;

@@ -73,7 +73,7 @@ impl fmt::Debug for Texture {
     }
 }
 
-fn check_sides(width: u32, height: u32) -> Result<(), AssetError> {
+pub(crate) fn check_sides(width: u32, height: u32) -> Result<(), AssetError> {
     if [width, height].iter().all(|side| (1..=Texture::MAX_SIDE).contains(side)) {
         return Ok(());
     }

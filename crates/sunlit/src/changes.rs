@@ -8,9 +8,8 @@ use bevy_ecs::world::WorldId;
 use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
 };
-use crossbeam::channel::Receiver;
 use glam::{Affine3A, Vec3, Vec4};
-use sunlit_scene::removals::RemovalListeners;
+use sunlit_scene::removals::{RemovalListeners, Removals};
 
 use crate::hierarchy::{cut_loops, with_descendants};
 use crate::{
@@ -82,7 +81,7 @@ pub(crate) struct Tracker {
     world: WorldId,
     queries: SystemState<Queries>,
     parents: SystemState<Watch<ChildOf>>,
-    removals: Receiver<Entity>,
+    removals: Removals,
     unlinked: Vec<Entity>,
     propagation: Schedule,
 }
@@ -114,7 +113,7 @@ impl Tracker {
             reparented.push(entity)
         });
         cut_loops(world, &reparented);
-        self.unlinked.extend(self.removals.try_iter());
+        self.unlinked.extend(self.removals.take());
         // Bevy hears of orphans through messages, which expire if frames go undrawn.
         for &entity in &self.unlinked {
             if let Some(mut transform) = world.get_mut::<Transform>(entity) {
@@ -129,7 +128,7 @@ impl Tracker {
             self.queries.get(world).expect("queries are always valid");
         let (visibility, parents, layers, seen_by, tints, emissions) = inherited;
         let mut regrouped = std::mem::take(&mut self.unlinked);
-        regrouped.extend(self.removals.try_iter());
+        regrouped.extend(self.removals.take());
         for_each_changed(&visibility, |entity, _| regrouped.push(entity));
         for_each_changed(&parents, |entity, _| regrouped.push(entity));
         for_each_changed(&layers, |entity, _| regrouped.push(entity));

@@ -88,7 +88,7 @@ impl Frame<'_> {
         let display_mode = display_mode(&settings, key.debug_view);
         targets.display.show(&mut recorder, self.pipelines, &targets.radiance, display_mode, adaptation)?;
 
-        let lines = world.get_resource::<DebugLines>().map_or(&[][..], |lines| &lines.0);
+        let lines = world.get_resource::<DebugLines>().map_or(&[][..], DebugLines::for_drawing);
         let depth = targets.depth.take();
         if settings.depth || !lines.is_empty() || EffectChain::needs_depth(&view.post_effects, self.pipelines) {
             let previous_camera = old.map_or(camera, |old| old.camera);

@@ -35,6 +35,8 @@ mod debounce;
 mod debug_lines;
 mod error;
 mod export;
+#[doc(hidden)]
+pub mod files;
 mod fog;
 mod frame;
 mod gpu;

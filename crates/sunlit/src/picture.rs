@@ -1,12 +1,12 @@
-use std::io::{BufWriter, Write};
+use std::io::Cursor;
 use std::path::Path;
 
 use glam::Vec3;
 use image::{ExtendedColorType, ImageFormat};
-use sunlit_vulkan_core::{Recorder, Result as GpuResult};
+use sunlit_vulkan_core::{Buffer, Image, Recorder, Result as GpuResult};
 
 use crate::Error;
-use crate::view::Targets;
+use crate::files::write_atomically;
 
 /// A view's content, read back from the GPU. Rows run from the top.
 ///
@@ -28,16 +28,17 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn read(targets: &Targets) -> GpuResult<Self> {
-        let mut recorder = Recorder::new(&targets.device)?;
+    pub(crate) fn read(radiance: &Image, srgb: &Image, rejected_samples: &Buffer) -> GpuResult<Self> {
+        let size = radiance.size();
+        let mut recorder = Recorder::new(radiance.device())?;
         recorder.pass("read back");
-        let radiance = recorder.read_image(&targets.radiance, 16)?;
-        let srgb = recorder.read_image(&targets.display.image, 4)?;
-        let rejected_samples = recorder.read(&targets.rejected_samples)?;
+        let radiance = recorder.read_image(radiance, 16)?;
+        let srgb = recorder.read_image(srgb, 4)?;
+        let rejected_samples = recorder.read(rejected_samples)?;
         recorder.submit()?.wait()?;
         let texels: Vec<[f32; 4]> = radiance.read()?;
         Ok(Self {
-            size: targets.radiance.size(),
+            size,
             radiance: texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
             srgb: srgb.read()?,
             rejected_samples: rejected_samples.read()?[0],
@@ -73,7 +74,8 @@ impl Picture {
 
     /// Writes [`srgb`](Self::srgb) to a `.png` file, or [`radiance`](Self::radiance) to an `.exr` file.
     ///
-    /// The file appears whole or not at all, and an older one survives a failure.
+    /// The file appears whole or not at all, and an older one survives a failure. It keeps the older one's
+    /// permissions, and a symbolic link is followed.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         match ImageFormat::from_path(path) {
@@ -90,15 +92,9 @@ impl Picture {
 pub(crate) fn save(path: &Path, [width, height]: [u32; 2], bytes: &[u8], format: ImageFormat) -> Result<(), Error> {
     let color = if format == ImageFormat::Png { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb32F };
     let write = || -> Result<(), Box<dyn std::error::Error>> {
-        // Made like any other file, since a temporary one would keep its private permissions.
-        let folder = path.parent().unwrap_or(path);
-        let mut partial = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        let mut writer = BufWriter::new(partial.as_file_mut());
-        image::write_buffer_with_format(&mut writer, bytes, width, height, color, format)?;
-        writer.flush()?;
-        drop(writer);
-        partial.persist(path)?;
-        Ok(())
+        let mut encoded = Cursor::new(Vec::new());
+        image::write_buffer_with_format(&mut encoded, bytes, width, height, color, format)?;
+        Ok(write_atomically(path, encoded.get_ref())?)
     };
     write().map_err(|cause| Error::Save { path: path.to_owned(), cause: cause.to_string() })
 }

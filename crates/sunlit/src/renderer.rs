@@ -158,7 +158,8 @@ impl Renderer {
     /// Waits for the view's frames, and reads it back.
     pub fn read(&self, view: &mut View) -> Result<Picture, Error> {
         view.wait()?;
-        Ok(Picture::read(view.targets_on(&self.gpu)?)?)
+        let targets = view.targets_on(&self.gpu)?;
+        Ok(Picture::read(&targets.radiance, &targets.display.image, &targets.rejected_samples)?)
     }
 
     /// Draws `view` afresh with exactly this many samples, and reads it back.

@@ -4,19 +4,48 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use glam::DVec2;
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{CursorGrabMode, Fullscreen, WindowId};
 
-use super::{GameLoop, HIDDEN_PAUSE, Input, Ui, Window, with_views};
-use crate::{Error, Renderer, Surface};
+use super::game_loop::{GameLoop, Ui, Window};
+use super::input::Input;
+use super::steps::{HIDDEN_PAUSE, with_views};
+use crate::{Error, Renderer, Surface, files};
 
-pub(super) fn run(display: EventLoop<()>, game: GameLoop) -> Result<(), Error> {
-    let mut application = Application { game, open: None, outcome: Ok(()) };
-    display.run_app(&mut application).map_err(|error| Error::Window(error.to_string()))?;
-    application.outcome
+/// Enough for `realtime` to settle.
+const FRAMES_WITHOUT_DISPLAY: usize = 16;
+
+impl GameLoop {
+    /// Opens the window, and runs until it closes. Call it once, on the main thread.
+    ///
+    /// With no display, it runs a few frames, writes a PNG named after the program, and prints its path.
+    pub fn run(self) -> Result<(), Error> {
+        let event_loop = match EventLoop::new() {
+            Ok(event_loop) => event_loop,
+            Err(error) => {
+                tracing::debug!("no window can be opened: {error}");
+                return self.run_without_display();
+            }
+        };
+        let mut application = Application { game: self, open: None, outcome: Ok(()) };
+        event_loop.run_app(&mut application).map_err(|error| Error::Window(error.to_string()))?;
+        application.outcome
+    }
+
+    fn run_without_display(mut self) -> Result<(), Error> {
+        for _ in 0..FRAMES_WITHOUT_DISPLAY {
+            self.step(1.0 / 60.0)?;
+        }
+        let program = std::env::current_exe().unwrap_or_default();
+        let path = files::unused_png_path(&program.file_stem().unwrap_or("game".as_ref()).to_string_lossy());
+        self.save_screenshot(&path)?;
+        println!("{}", path.display());
+        Ok(())
+    }
 }
 
 struct Application {
@@ -28,15 +57,20 @@ struct Application {
 struct OpenWindow {
     events: egui_winit::State,
     surface: Surface<Arc<winit::window::Window>>,
-    /// What the real window has been told.
+    /// The settings that the real window has.
     applied: Window,
     last_frame: Instant,
+    /// An X server sends each raw motion twice during a grab: to the grab, and to the listener on the root window.
+    repeats_motion: bool,
+    /// The motion whose repeat is still to come.
+    awaited_repeat: Option<DVec2>,
 }
 
 impl Application {
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
         // The swapchain must go while the display is still connected.
-        (self.open, self.outcome) = (None, outcome);
+        self.open = None;
+        self.outcome = outcome;
         event_loop.exit();
     }
 }
@@ -56,8 +90,17 @@ impl ApplicationHandler for Application {
         let _ = open.events.on_window_event(open.surface.window(), &event);
         match event {
             WindowEvent::CloseRequested => self.stop(event_loop, Ok(())),
-            // A window without focus cannot grab, and may lose its grab.
-            WindowEvent::Focused(has_focus) => open.grab_cursor(has_focus && open.applied.grabs_cursor),
+            // A synthetic press is of a key that was already down when the window got the focus.
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } if !(is_synthetic && event.state.is_pressed()) => {
+                self.game.world.resource_mut::<Input>().handle_key(&event, open.events.egui_ctx());
+            }
+            WindowEvent::Focused(has_focus) => {
+                // A window without focus cannot grab, and does not hear of keys that are released elsewhere.
+                open.grab_cursor(has_focus && open.applied.grabs_cursor);
+                if !has_focus {
+                    self.game.world.resource_mut::<Input>().release_keys();
+                }
+            }
             WindowEvent::RedrawRequested => match open.frame(&mut self.game) {
                 Ok(()) if !open.applied.closes => open.surface.window().request_redraw(),
                 outcome => self.stop(event_loop, outcome),
@@ -67,7 +110,10 @@ impl ApplicationHandler for Application {
     }
 
     fn device_event(&mut self, _event_loop: &ActiveEventLoop, _device: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta } = event {
+        if let DeviceEvent::MouseMotion { delta } = event
+            && let Some(open) = &mut self.open
+            && !open.is_repeat(delta.into())
+        {
             self.game.world.resource_mut::<Input>().motion += DVec2::from(delta).as_vec2();
         }
     }
@@ -84,7 +130,7 @@ impl OpenWindow {
         window.request_redraw();
         let mut surface = Surface::new(game.world.resource::<Renderer>().gpu(), window, applied.size)?;
         surface.screen = std::mem::take(&mut game.screen);
-        Ok(Self { events, surface, applied, last_frame: Instant::now() })
+        Ok(Self { events, surface, applied, last_frame: Instant::now(), repeats_motion: false, awaited_repeat: None })
     }
 
     fn frame(&mut self, game: &mut GameLoop) -> Result<(), Error> {
@@ -101,7 +147,9 @@ impl OpenWindow {
         }
         self.events.handle_platform_output(self.surface.window(), for_platform);
         self.surface.set_overlay(&ui, output);
-        if !with_views(&mut game.world, |renderer, world, views| renderer.present(world, views, &mut self.surface))? {
+        let is_shown =
+            with_views(&mut game.world, |renderer, world, views| renderer.present(world, views, &mut self.surface))?;
+        if !is_shown {
             std::thread::sleep(HIDDEN_PAUSE);
         }
         Ok(())
@@ -109,7 +157,8 @@ impl OpenWindow {
 
     fn apply(&mut self, wanted: &Window) {
         self.surface.set_vsync(wanted.vsync);
-        let (old, window) = (std::mem::replace(&mut self.applied, wanted.clone()), self.surface.window());
+        let old = std::mem::replace(&mut self.applied, wanted.clone());
+        let window = self.surface.window();
         if wanted.title != old.title {
             window.set_title(&wanted.title);
         }
@@ -124,12 +173,29 @@ impl OpenWindow {
         }
     }
 
-    fn grab_cursor(&self, grabs: bool) {
-        // X11 cannot lock it, and macOS cannot confine it.
-        let modes = if grabs { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
-        let grab = |mode: CursorGrabMode| self.surface.window().set_cursor_grab(mode);
-        if let Err(error) = grab(modes[0]).or_else(|_| grab(modes[1])) {
+    fn grab_cursor(&mut self, grabs: bool) {
+        let window = self.surface.window();
+        let outcome = if grabs {
+            // X11 cannot lock it, and macOS cannot confine it.
+            window.set_cursor_grab(CursorGrabMode::Locked).or_else(|_| window.set_cursor_grab(CursorGrabMode::Confined))
+        } else {
+            window.set_cursor_grab(CursorGrabMode::None)
+        };
+        if let Err(error) = &outcome {
             tracing::warn!("the cursor cannot be grabbed: {error}");
         }
+        let handle = window.window_handle().map(RawWindowHandle::from);
+        let is_x11 = matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
+        self.repeats_motion = grabs && outcome.is_ok() && is_x11;
+    }
+
+    fn is_repeat(&mut self, motion: DVec2) -> bool {
+        if self.awaited_repeat.take() == Some(motion) {
+            return true;
+        }
+        if self.repeats_motion {
+            self.awaited_repeat = Some(motion);
+        }
+        false
     }
 }

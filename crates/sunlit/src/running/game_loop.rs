@@ -1,25 +1,26 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::message::{MessageRegistry, message_update_condition, message_update_system};
 use bevy_ecs::prelude::*;
 use image::ImageFormat;
 use sunlit_vulkan_core::Recorder;
-use winit::event_loop::EventLoop;
 
-use super::{Input, begin_frame, desktop, install, with_views};
+use super::input::Input;
+use super::steps::{begin_frame, install, with_views};
 use crate::screen::Screen;
 use crate::{Error, Gpu, GpuOptions, Renderer, picture};
 
 const CPU_WINDOW: [u32; 2] = [640, 360];
 const GPU_WINDOW: [u32; 2] = [1280, 720];
-/// Enough for `realtime` to settle.
-const FRAMES_WITHOUT_DISPLAY: usize = 16;
 
 /// A window, a clock and input around a world and its systems: all that a prototype needs to run.
 ///
 /// It draws every [`View`](crate::View) component, and with none gives the first camera one. Its resources are
 /// [`Time`](crate::Time), [`Input`], [`Window`], [`Ui`], [`DebugLines`](crate::DebugLines), [`Loader`](crate::Loader)
 /// and the [`Renderer`]. On each frame it loads assets, plays animations, runs the schedule, and draws.
+/// Messages that are registered with Bevy's `MessageRegistry` last for two frames, as they do in a Bevy app.
 ///
 /// ```no_run
 /// # use sunlit::prelude::*;
@@ -37,6 +38,8 @@ pub struct GameLoop {
     /// The game's systems.
     pub schedule: Schedule,
     pub(super) screen: Screen,
+    /// When the last frame began.
+    last_frame_tick: Tick,
 }
 
 /// The [`GameLoop`]'s window. A change takes effect after the frame.
@@ -92,7 +95,8 @@ impl GameLoop {
 
     /// On this device.
     pub fn on(gpu: &Gpu, title: impl Into<String>) -> Result<Self, Error> {
-        let (mut world, size) = (World::new(), if gpu.info().is_cpu { CPU_WINDOW } else { GPU_WINDOW });
+        let mut world = World::new();
+        let size = if gpu.info().is_cpu { CPU_WINDOW } else { GPU_WINDOW };
         install(&mut world, Renderer::new(gpu)?);
         let title = title.into();
         world.insert_resource(Window {
@@ -105,26 +109,11 @@ impl GameLoop {
         });
         world.init_resource::<Input>();
         world.init_resource::<Ui>();
-        Ok(Self { world, schedule: Schedule::default(), screen: Screen::default() })
+        let last_frame_tick = world.increment_change_tick();
+        Ok(Self { world, schedule: Schedule::default(), screen: Screen::default(), last_frame_tick })
     }
 
-    /// Opens the window, and runs until it closes. Call it once, on the main thread.
-    ///
-    /// With no display, it runs a few frames, writes a PNG named after the program, and prints its path.
-    pub fn run(mut self) -> Result<(), Error> {
-        let why_not = match EventLoop::new() {
-            Ok(display) => return desktop::run(display, self),
-            Err(error) => error,
-        };
-        tracing::debug!("no window can be opened: {why_not}");
-        (0..FRAMES_WITHOUT_DISPLAY).try_for_each(|_| self.step(1.0 / 60.0))?;
-        let path = unused_path();
-        self.save_screenshot(&path)?;
-        println!("{}", path.display());
-        Ok(())
-    }
-
-    /// Runs one frame of these many `seconds` with no window, for a test or a replay.
+    /// Runs one frame of this many `seconds` with no window, for a test or a replay.
     ///
     /// Nothing in it depends on timing: it waits for assets, and draws at the full render scale that each view allows.
     pub fn step(&mut self, seconds: f32) -> Result<(), Error> {
@@ -136,12 +125,15 @@ impl GameLoop {
         self.screen.overlay.set(&ui, output);
         let size = self.world.resource::<Window>().size;
         with_views(&mut self.world, |renderer, world, mut views| {
-            let paces: Vec<Option<Duration>> =
+            let frame_times: Vec<Option<Duration>> =
                 views.iter_mut().map(|view| view.settings.target_frame_time.take()).collect();
-            let lent = views.iter_mut().map(|view| &mut **view);
-            let composed =
-                self.screen.compose((renderer, world), lent, (size, false), |recorder, _| recorder.submit().map(drop));
-            views.into_iter().zip(paces).for_each(|(view, pace)| view.settings.target_frame_time = pace);
+            let borrowed = views.iter_mut().map(|view| &mut **view);
+            let composed = self
+                .screen
+                .compose((renderer, world), borrowed, (size, false), |recorder, _| recorder.submit().map(drop));
+            for (view, frame_time) in views.into_iter().zip(frame_times) {
+                view.settings.target_frame_time = frame_time;
+            }
             composed
         })
     }
@@ -155,13 +147,16 @@ impl GameLoop {
         picture::save(path.as_ref(), image.size(), &pixels.read()?, ImageFormat::Png)
     }
 
-    /// All of a frame but its drawing. Returns what the user interface has put out.
+    /// All of a frame but its drawing. Returns the output of the user interface.
     pub(super) fn update(&mut self, seconds: f32, events: egui::RawInput) -> (egui::Context, egui::FullOutput) {
         self.world.clear_trackers();
-        let (ui, is_cursor_free) =
-            (self.world.resource::<Ui>().0.clone(), !self.world.resource::<Window>().grabs_cursor);
+        self.expire_messages();
+        let ui = self.world.resource::<Ui>().0.clone();
+        let is_cursor_free = !self.world.resource::<Window>().grabs_cursor;
         let mut input = self.world.resource_mut::<Input>();
-        events.events.iter().for_each(|event| input.take_in(event, &ui, is_cursor_free));
+        for event in &events.events {
+            input.handle_pointer(event, &ui, is_cursor_free);
+        }
         ui.begin_pass(events);
         begin_frame(&mut self.world, seconds);
         self.schedule.run(&mut self.world);
@@ -173,12 +168,14 @@ impl GameLoop {
         let output = ui.end_pass();
         (ui, output)
     }
-}
 
-fn unused_path() -> PathBuf {
-    let program = std::env::current_exe().unwrap_or_default();
-    let stem = program.file_stem().unwrap_or("game".as_ref()).display();
-    let names = std::iter::once(format!("{stem}.png")).chain((2u32..).map(|number| format!("{stem}-{number}.png")));
-    let path = names.map(PathBuf::from).find(|path| !path.exists()).unwrap_or_default();
-    std::path::absolute(&path).unwrap_or(path)
+    fn expire_messages(&mut self) {
+        let Some(registry) = self.world.get_resource_change_ticks::<MessageRegistry>() else { return };
+        // The game may run Bevy's system itself. A second update would drop messages before every reader had run.
+        let is_updated_by_game = registry.is_changed(self.last_frame_tick, self.world.change_tick());
+        if !is_updated_by_game && matches!(self.world.run_system_cached(message_update_condition), Ok(true)) {
+            self.world.run_system_cached(message_update_system).expect("it needs nothing but the world");
+        }
+        self.last_frame_tick = self.world.increment_change_tick();
+    }
 }

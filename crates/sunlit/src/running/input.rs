@@ -3,6 +3,8 @@ use std::collections::HashSet;
 use bevy_ecs::resource::Resource;
 use egui::{Event, Key, MouseWheelUnit, PointerButton};
 use glam::Vec2;
+use winit::event::KeyEvent;
+use winit::keyboard::{Key as LogicalKey, PhysicalKey};
 
 /// A touchpad scrolls in points.
 const POINTS_PER_LINE: f32 = 40.0;
@@ -87,7 +89,7 @@ impl Input {
         f32::from(self.is_held(more)) - f32::from(self.is_held(less))
     }
 
-    /// Puts it down.
+    /// Presses it.
     pub fn press(&mut self, button: impl Into<Button>) {
         let button = button.into();
         if self.held.insert(button) {
@@ -95,31 +97,63 @@ impl Input {
         }
     }
 
-    /// Lets it up.
+    /// Releases it.
     pub fn release(&mut self, button: impl Into<Button>) {
-        self.released.extend(self.held.take(&button.into()));
+        let button = button.into();
+        if self.held.remove(&button) {
+            self.released.insert(button);
+        }
     }
 
-    pub(super) fn take_in(&mut self, event: &Event, ui: &egui::Context, is_cursor_free: bool) {
+    /// Keys come from winit, because egui turns some of them into clipboard commands.
+    pub(super) fn handle_key(&mut self, event: &KeyEvent, ui: &egui::Context) {
+        let Some(key) = key_of(event) else { return };
+        if !event.state.is_pressed() {
+            self.release(key);
+        } else if !ui.text_edit_focused() {
+            self.press(key);
+        }
+    }
+
+    pub(super) fn release_keys(&mut self) {
+        self.released.extend(self.held.extract_if(|button| matches!(button, Button::Key(_))));
+    }
+
+    pub(super) fn handle_pointer(&mut self, event: &Event, ui: &egui::Context, is_cursor_free: bool) {
         let ui_has_pointer = is_cursor_free && ui.egui_wants_pointer_input();
         match *event {
-            Event::Key { key, physical_key, pressed: false, .. } => self.release(physical_key.unwrap_or(key)),
-            Event::Key { key, physical_key, .. } if !ui.text_edit_focused() => self.press(physical_key.unwrap_or(key)),
             Event::PointerButton { button, pressed: false, .. } => self.release(button),
             Event::PointerButton { button, .. } if !ui_has_pointer => self.press(button),
             Event::PointerMoved(place) => self.cursor = Some(Vec2::new(place.x, place.y) * ui.pixels_per_point()),
             Event::PointerGone => self.cursor = None,
             Event::MouseWheel { unit, delta, .. } if !ui_has_pointer => {
-                self.scroll +=
-                    Vec2::new(delta.x, delta.y) / if unit == MouseWheelUnit::Point { POINTS_PER_LINE } else { 1.0 };
+                let units_per_line = if unit == MouseWheelUnit::Point { POINTS_PER_LINE } else { 1.0 };
+                self.scroll += Vec2::new(delta.x, delta.y) / units_per_line;
             }
-            // The window will not hear of keys that come up elsewhere.
-            Event::WindowFocused(false) => self.released.extend(self.held.drain()),
+            // The window does not hear of buttons that are released elsewhere.
+            Event::WindowFocused(false) => {
+                self.released.extend(self.held.extract_if(|button| matches!(button, Button::Pointer(_))));
+            }
             _ => {}
         }
     }
 
     pub(super) fn end_frame(&mut self) {
         *self = Self { cursor: self.cursor, held: std::mem::take(&mut self.held), ..Self::default() };
+    }
+}
+
+/// The key in that place, or else the one that the layout has put there, such as Escape on Caps Lock.
+fn key_of(event: &KeyEvent) -> Option<Key> {
+    // winit names its keys as the W3C does, and egui reads those names.
+    if let PhysicalKey::Code(code) = event.physical_key
+        && let Some(key) = Key::from_name(&format!("{code:?}"))
+    {
+        return Some(key);
+    }
+    match &event.logical_key {
+        LogicalKey::Named(name) => Key::from_name(&format!("{name:?}")),
+        LogicalKey::Character(text) => Key::from_name(text),
+        _ => None,
     }
 }

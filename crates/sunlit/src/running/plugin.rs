@@ -4,7 +4,7 @@ use std::time::Instant;
 use bevy_app::{App, AppExit, First, Last, Plugin};
 use bevy_ecs::prelude::*;
 
-use super::{HIDDEN_PAUSE, begin_frame, install, with_views};
+use super::steps::{HIDDEN_PAUSE, begin_frame, install, with_views};
 use crate::{Error, Renderer, Surface};
 
 type Setup = Box<dyn FnOnce(&mut App) + Send>;

@@ -1,14 +1,16 @@
 use bevy_ecs::resource::Resource;
 
 /// A frame that took longer, such as one that compiled a kernel, counts as this long.
-const LONGEST_FRAME: f32 = 0.1;
+const MAX_FRAME_SECONDS: f32 = 0.1;
 
 /// The game's clock, by which animations play and custom materials move.
 ///
 /// ```
 /// # use sunlit::prelude::*;
 /// fn fall(time: Res<Time>, mut balls: Query<&mut Transform, With<Sphere>>) {
-///     balls.iter_mut().for_each(|mut ball| ball.translation.y -= 2.0 * time.delta());
+///     for mut ball in &mut balls {
+///         ball.translation.y -= 2.0 * time.delta();
+///     }
 /// }
 /// ```
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
@@ -31,7 +33,7 @@ impl Time {
     }
 
     pub(super) fn advance(&mut self, real_seconds: f32) -> f32 {
-        let delta = real_seconds.clamp(0.0, LONGEST_FRAME) * self.speed;
+        let delta = real_seconds.clamp(0.0, MAX_FRAME_SECONDS) * self.speed;
         self.delta = if delta.is_finite() { delta } else { 0.0 };
         self.elapsed += f64::from(self.delta);
         self.delta
