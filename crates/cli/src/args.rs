@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use sunlit::glam::Vec3;
-use sunlit::{Aov, DebugView, Exposure, Mode, ToneMap, Tracer};
+use sunlit::{Aov, DebugView, Exposure, GltfOptions, Mode, SceneId, ToneMap, Tracer};
 use sunlit_assets::DEMOS;
 
 use crate::values::{self, EnvironmentChoice, named};
@@ -30,20 +30,22 @@ pub enum Command {
     /// Draw a scene into a file. It needs no display
     Render {
         /// A .gltf or .glb file
-        scene: PathBuf,
+        #[arg(value_name = "SCENE")]
+        file: PathBuf,
         /// A .png (tone-mapped sRGB) or .exr (linear radiance) file
         #[arg(long, short, value_parser = values::picture_path)]
         output: PathBuf,
         #[command(flatten)]
         options: Options,
-        /// Write figures about the render to this JSON file
+        /// Write figures about the render to this .json file
         #[arg(long, value_name = "FILE")]
         stats: Option<PathBuf>,
     },
     /// Show a scene in a window
     View {
         /// A .gltf or .glb file. It reloads when saved. Drop another on the window to open it
-        scene: PathBuf,
+        #[arg(value_name = "SCENE")]
+        file: PathBuf,
         #[command(flatten)]
         options: Options,
     },
@@ -56,7 +58,7 @@ pub enum Command {
         output: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
-        /// Write figures about the render to this JSON file
+        /// Write figures about the render to this .json file
         #[arg(long, value_name = "FILE", requires = "output")]
         stats: Option<PathBuf>,
     },
@@ -65,13 +67,43 @@ pub enum Command {
     /// List the devices, or what a scene holds
     Info {
         /// A .gltf or .glb file
-        scene: Option<PathBuf>,
+        #[arg(value_name = "SCENE")]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        loading: Loading,
     },
+}
+
+/// How a glTF file is loaded.
+#[derive(Args, Clone, Default)]
+pub struct Loading {
+    /// One of the file's scenes [default: the one that it names, or else its first]
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub scene: Option<String>,
+    /// A further folder below which the file may read textures and buffers. Repeat it for several
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    pub assets: Vec<PathBuf>,
+}
+
+impl Loading {
+    pub fn gltf_options(&self) -> GltfOptions {
+        let mut options = GltfOptions::default();
+        for folder in &self.assets {
+            options = options.allowing(folder);
+        }
+        if let Some(scene) = &self.scene {
+            let Ok(scene) = scene.parse::<SceneId>();
+            options = options.scene(scene);
+        }
+        options
+    }
 }
 
 /// What is drawn, and how.
 #[derive(Args, Clone, Default)]
 pub struct Options {
+    #[command(flatten)]
+    pub loading: Loading,
     /// [default: path; in a window on a GPU, realtime; in a demo, its own]
     #[arg(long, value_parser = named(&MODES))]
     pub mode: Option<Mode>,
@@ -118,12 +150,12 @@ pub struct Options {
     /// One of the file's material variants
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// One of the file's animations [default: the rest pose; in a window, the first]
+    /// One of the file's animations [default: the rest pose; with --time or in a window, the first]
     #[arg(long, value_name = "INDEX|NAME")]
     pub animation: Option<String>,
-    /// The moment of the animation or the demo that is drawn, or at which it starts
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::within(-1e9, 1e9), allow_hyphen_values = true)]
-    pub time: f32,
+    /// The moment of the animation or the demo that is drawn, or at which it starts [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = values::within(-1e9, 1e9), allow_hyphen_values = true)]
+    pub time: Option<f32>,
     /// Make every surface opaque, two-sided, flat and Lambertian, with this albedo
     #[arg(long, value_name = "ALBEDO", value_parser = values::within(0.0, 1.0))]
     pub clay: Option<f32>,
@@ -136,11 +168,11 @@ pub struct Options {
     /// For PNG and the window [default: agx]
     #[arg(long, value_parser = named(&TONE_MAPS))]
     pub tonemap: Option<ToneMap>,
-    /// For PNG and the window: the share of the light that is spread into glare [default: 0, or a demo's own]
-    #[arg(long, value_name = "SHARE", value_parser = values::within(0.0, 1.0))]
+    /// For PNG and the window: the fraction of the light that is spread into glare [default: 0, or a demo's own]
+    #[arg(long, value_name = "FRACTION", value_parser = values::within(0.0, 1.0))]
     pub bloom: Option<f32>,
-    /// In realtime, the share of the width and the height that is traced [default: 1]
-    #[arg(long, value_name = "SHARE", value_parser = values::within(0.25, 1.0))]
+    /// In realtime, the fraction of the width and the height that is traced [default: 1]
+    #[arg(long, value_name = "FRACTION", value_parser = values::within(0.25, 1.0))]
     pub render_scale: Option<f32>,
     /// In realtime, the GPU time that the render scale falls to meet [default: none; in a window, 16.7]
     #[arg(long, value_name = "MILLISECONDS", value_parser = values::within(0.1, 1e6))]
@@ -150,12 +182,23 @@ pub struct Options {
     pub debug_view: Option<DebugChoice>,
 }
 
+impl Options {
+    /// The file that `--env` names.
+    pub fn panorama(&self) -> Option<&Path> {
+        match &self.env {
+            Some(EnvironmentChoice::File(path)) => Some(path),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct BenchArguments {
     /// A .gltf or .glb file [default: a demo]
-    pub scene: Option<PathBuf>,
+    #[arg(value_name = "SCENE")]
+    pub file: Option<PathBuf>,
     /// The demo that stands in for a file
-    #[arg(long, default_value = DEMOS[0].name, value_parser = demo_names(), conflicts_with = "scene")]
+    #[arg(long, default_value = DEMOS[0].name, value_parser = demo_names(), conflicts_with = "file")]
     pub demo: String,
     /// Run only these [default: all]
     #[arg(long, value_delimiter = ',')]
@@ -166,7 +209,7 @@ pub struct BenchArguments {
     /// The smaller of the two worlds of `instances` [default: 100000, or 1000 on a CPU device]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub instances: Option<u32>,
-    /// Also write the results to this JSON file
+    /// Also write the results to this .json file
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
     #[command(flatten)]

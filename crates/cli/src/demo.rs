@@ -6,8 +6,9 @@ use sunlit_assets::{DEMOS, Demo};
 
 use crate::args::Options;
 use crate::device::DeviceChoice;
+use crate::outputs::Outputs;
 use crate::stage::Stage;
-use crate::{outputs, render, viewer};
+use crate::{render, viewer};
 
 pub fn find(name: &str) -> Result<&'static Demo> {
     DEMOS.iter().find(|demo| demo.name == name).context("there is no such demo")
@@ -20,21 +21,22 @@ pub fn run(
     stats: Option<PathBuf>,
     options: Options,
 ) -> Result<()> {
-    let (started, stage) = (Instant::now(), Stage::from_demo(find(name)?, &options)?);
+    let started = Instant::now();
+    let demo = find(name)?;
     let output = match output {
         Some(output) => output,
         None => match viewer::connect() {
-            Ok(display) => return viewer::run(display, device, stage, options),
+            Ok(event_loop) => return viewer::run(event_loop, device, Stage::from_demo(demo, &options)?, options),
             Err(error) => {
                 tracing::debug!("{error:#}");
                 eprintln!("There is no display, so the demo is drawn into a file.");
-                viewer::unused_path(&format!("sunlit-{name}"))
+                sunlit::files::unused_png_path(&format!("sunlit-{name}"))
             }
         },
     };
-    outputs::check_picture(&output)?;
-    outputs::check_report(stats.as_deref())?;
-    let job = render::Job { output, stats, fits_the_device: true, started };
+    Outputs { picture: Some(&output), report: stats.as_deref() }.check(options.panorama())?;
+    let stage = Stage::from_demo(demo, &options)?;
+    let job = render::Job { output, stats, scales_to_device: true, started };
     render::run(&device.open()?, stage, &options, &job)?;
     println!("{}", std::path::absolute(&job.output)?.display());
     Ok(())

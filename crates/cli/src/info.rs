@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sunlit::prelude::*;
 
-use crate::args::MODES;
+use crate::args::{Loading, MODES};
 use crate::device::DeviceChoice;
 
 pub fn describe_devices(choice: &DeviceChoice) -> Result<()> {
@@ -31,8 +31,8 @@ pub fn describe_devices(choice: &DeviceChoice) -> Result<()> {
     Ok(())
 }
 
-pub fn describe_scene(path: &Path) -> Result<()> {
-    let model = load_gltf(path)?;
+pub fn describe_scene(path: &Path, loading: &Loading) -> Result<()> {
+    let model = sunlit::load_gltf_with(path, &loading.gltf_options())?;
     let instances: Vec<Arc<Mesh>> = model.nodes.iter().filter_map(|node| Some(node.mesh.as_ref()?.get())).collect();
     let meshes = distinct(instances.iter().cloned());
     let materials = distinct(model.materials().iter().map(Handle::get));
@@ -53,6 +53,11 @@ pub fn describe_scene(path: &Path) -> Result<()> {
 
     let mut out = std::io::stdout().lock();
     writeln!(out, "{}", path.display())?;
+    let scenes = model.scenes.iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
+    writeln!(out, "  scenes: {}", join(scenes))?;
+    if let Some(index) = model.scene.filter(|_| model.scenes.len() > 1) {
+        writeln!(out, "  described here: scene {index}")?;
+    }
     writeln!(out, "  nodes: {}", model.nodes.len())?;
     writeln!(out, "  meshes: {}, with {} triangles", meshes.len(), triangles(&meshes))?;
     writeln!(out, "  instances: {}, with {} triangles", instances.len(), triangles(&instances))?;
@@ -74,7 +79,9 @@ pub fn describe_scene(path: &Path) -> Result<()> {
         writeln!(out, "  bounds: {} to {}", bounds.min, bounds.max)?;
     }
     writeln!(out, "  skipped or repaired: {}", model.warnings.len())?;
-    model.warnings.iter().try_for_each(|warning| writeln!(out, "    {warning}"))?;
+    for warning in &model.warnings {
+        writeln!(out, "    {warning}")?;
+    }
     Ok(())
 }
 
@@ -84,5 +91,6 @@ fn distinct<T>(assets: impl Iterator<Item = Arc<T>>) -> Vec<Arc<T>> {
 }
 
 fn join(items: impl Iterator<Item = String>) -> String {
-    items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".into())
+    let items: Vec<String> = items.collect();
+    if items.is_empty() { "none".into() } else { items.join(", ") }
 }

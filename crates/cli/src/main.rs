@@ -8,10 +8,12 @@ mod device;
 mod info;
 mod outputs;
 mod render;
+mod signals;
 mod stage;
 mod values;
 mod viewer;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -30,13 +32,15 @@ fn main() -> ExitCode {
         .with_max_level(level)
         .without_time()
         .with_target(false)
+        .log_internal_errors(false)
         .init();
     let device = DeviceChoice::new(&arguments);
     // The device is gone by the time it is checked, so leaks count too.
     match run(arguments.command, &device).and_then(|()| device.check_validation()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            // After SIGHUP the terminal is gone, and `eprintln!` would panic.
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
             ExitCode::FAILURE
         }
     }
@@ -44,30 +48,17 @@ fn main() -> ExitCode {
 
 fn run(command: Command, device: &DeviceChoice) -> Result<()> {
     let started = Instant::now();
+    signals::install()?;
     match command {
-        Command::Render { scene, output, options, stats } => {
-            outputs::check_picture(&output)?;
-            outputs::check_report(stats.as_deref())?;
-            // A driver takes about as long to start as a scene does to load.
-            let (stage, gpu) = std::thread::scope(|scope| {
-                let opening = scope.spawn(|| device.open());
-                (
-                    Stage::from_file(&scene, &options),
-                    opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                )
-            });
-            let stage = stage?;
-            render::run(&gpu?, stage, &options, &render::Job { output, stats, fits_the_device: false, started })
+        Command::Render { file, output, options, stats } => {
+            render::file(device, &file, &options, &render::Job { output, stats, scales_to_device: false, started })
         }
-        Command::View { scene, options } => {
-            viewer::run(viewer::connect()?, device, Stage::from_file(&scene, &options)?, options)
+        Command::View { file, options } => {
+            viewer::run(viewer::connect()?, device, Stage::from_file(&file, &options)?, options)
         }
         Command::Demo { name, output, options, stats } => demo::run(device, &name, output, stats, options),
-        Command::Bench(arguments) => {
-            outputs::check_report(arguments.json.as_deref())?;
-            bench::run(&device.open()?, &arguments)
-        }
-        Command::Info { scene: Some(scene) } => info::describe_scene(&scene),
-        Command::Info { scene: None } => info::describe_devices(device),
+        Command::Bench(arguments) => bench::run(device, &arguments),
+        Command::Info { file: Some(file), loading } => info::describe_scene(&file, &loading),
+        Command::Info { file: None, .. } => info::describe_devices(device),
     }
 }

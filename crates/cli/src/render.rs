@@ -1,6 +1,6 @@
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+//! Draws a stage into a file.
+
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -9,11 +9,13 @@ use serde_json::json;
 use sunlit::prelude::*;
 
 use crate::args::Options;
-use crate::outputs;
+use crate::device::DeviceChoice;
+use crate::outputs::{self, Outputs};
+use crate::signals;
 use crate::stage::Stage;
 
 /// How often the progress bar should move.
-const STEP: Duration = Duration::from_millis(150);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 const CPU_SIZE: [u32; 2] = [480, 270];
 const CPU_TIME: Duration = Duration::from_secs(35);
 
@@ -22,16 +24,32 @@ pub struct Job {
     pub output: PathBuf,
     pub stats: Option<PathBuf>,
     /// Whether a CPU device gets a smaller picture and a time limit, where the options leave those open.
-    pub fits_the_device: bool,
+    pub scales_to_device: bool,
     /// When the process began.
     pub started: Instant,
+}
+
+/// The `render` command.
+pub fn file(device: &DeviceChoice, path: &Path, options: &Options, job: &Job) -> Result<()> {
+    let outputs = Outputs { picture: Some(&job.output), report: job.stats.as_deref() };
+    outputs.check([path].into_iter().chain(options.panorama()))?;
+    // A driver takes about as long to start as a scene does to load.
+    let (stage, gpu) = std::thread::scope(|scope| {
+        let opening = scope.spawn(|| device.open());
+        let stage = Stage::from_file(path, options);
+        (stage, opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let stage = stage?;
+    outputs.check_against(stage.files().iter().map(PathBuf::as_path))?;
+    run(&gpu?, stage, options, job)
 }
 
 pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<()> {
     let mut renderer = Renderer::new(gpu)?;
     renderer.set_tracer(stage.tracer(gpu, options))?;
-    let (mut view, mode) = (stage.view(), stage.settings.mode);
-    let is_limited = job.fits_the_device && gpu.info().is_cpu;
+    let mut view = stage.view();
+    let mode = stage.settings.mode;
+    let is_limited = job.scales_to_device && gpu.info().is_cpu;
     if is_limited {
         view.settings.size = options.size.unwrap_or(CPU_SIZE);
     }
@@ -47,18 +65,20 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
     let progress = ProgressBar::new(samples.into()).with_style(style);
     progress.tick();
     let mut first_frame = None;
-    let is_interrupted = catch_interrupt()?;
-    let goes_on =
-        || !is_interrupted.load(Ordering::Relaxed) && deadline.is_none_or(|deadline| Instant::now() < deadline);
-    while view.samples() < samples && (view.samples() == 0 || goes_on()) {
+    signals::catch();
+    tracing::debug!("rendering; Ctrl-C saves the samples so far");
+    while view.samples() < samples {
         let started = Instant::now();
         renderer.draw(&mut stage.world, &mut view)?;
         first_frame.get_or_insert(started.elapsed());
         // Frames in flight hide the cost of the first few, and a deadline needs short steps.
-        if started.elapsed() < STEP && view.samples() > 4 && deadline.is_none() {
+        if started.elapsed() < PROGRESS_INTERVAL && view.samples() > 4 && deadline.is_none() {
             view.settings.samples_per_frame = (2 * view.settings.samples_per_frame).min(64);
         }
         progress.set_position(view.samples().into());
+        if signals::has_arrived() || deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            break;
+        }
     }
     let picture = renderer.read(&mut view)?;
     let total = job.started.elapsed();
@@ -66,7 +86,7 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
     if picture.rejected_samples() > 0 {
         tracing::warn!("{} samples were not finite, and were counted as black", picture.rejected_samples());
     }
-    picture.save(&job.output)?;
+    signals::defer(|| picture.save(&job.output))?;
 
     let scene = renderer.scene_stats();
     let stats = json!({
@@ -87,23 +107,11 @@ pub fn run(gpu: &Gpu, mut stage: Stage, options: &Options, job: &Job) -> Result<
     if let Some(path) = &job.stats {
         outputs::write_report(path, &stats)?;
     }
-    let (done, file) = (view.samples(), job.output.display());
+    let done = view.samples();
     ensure!(
-        done == samples || !is_interrupted.load(Ordering::Relaxed),
-        "interrupted: {file} has {done} of {samples} samples"
+        done == samples || !signals::has_arrived(),
+        "interrupted: {} has {done} of {samples} samples",
+        job.output.display()
     );
     Ok(())
-}
-
-/// The first Ctrl-C raises the flag, and a second ends the process.
-fn catch_interrupt() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    let raised = flag.clone();
-    ctrlc::set_handler(move || {
-        if raised.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    })?;
-    tracing::debug!("rendering; Ctrl-C saves the samples so far");
-    Ok(flag)
 }

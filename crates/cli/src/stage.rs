@@ -1,6 +1,6 @@
 mod open_file;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -32,7 +32,7 @@ pub struct Stage {
 }
 
 /// A camera before it is spawned.
-struct Shot {
+struct PlacedCamera {
     camera: Camera,
     transform: Transform,
     target_distance: f32,
@@ -44,27 +44,35 @@ impl Stage {
         let mut world = World::new();
         let file = OpenFile::new(path, options, &mut world)?;
         if let Some(wanted) = &options.animation {
-            file.hold_pose(&mut world, wanted, options.time)?;
+            file.hold_pose(&mut world, wanted, options.time.unwrap_or(0.0))?;
+        } else if let Some(seconds) = options.time {
+            if world.get::<AnimationPlayer>(file.root).is_some() {
+                file.hold_pose(&mut world, "0", seconds)?;
+            } else {
+                tracing::warn!("--time has no effect: the scene has no animations");
+            }
         }
         let model = file.as_posed(&world, options)?;
-        let bounds = Some(model.bounds()).filter(|bounds| !bounds.is_empty() && bounds.radius().is_normal());
-        let bounds = bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
-        let shot = match file_camera(&model, options)? {
-            Some((camera, placement)) => shot_from_file(camera, placement, bounds, options),
+        let mut bounds = model.bounds();
+        if bounds.is_empty() || !bounds.radius().is_normal() {
+            bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
+        }
+        let placed = match file_camera(&model, options)? {
+            Some((camera, placement)) => place_file_camera(camera, placement, bounds, options),
             None => {
-                let (fov, target) =
-                    (options.fov.unwrap_or(DEFAULT_FOV_DEGREES), options.target.unwrap_or(bounds.center()));
-                aimed(options.eye.unwrap_or_else(|| framing_eye(bounds, target, fov, options)), target, fov)?
+                let fov = options.fov.unwrap_or(DEFAULT_FOV_DEGREES);
+                let target = options.target.unwrap_or(bounds.center());
+                look_at(options.eye.unwrap_or_else(|| framing_eye(bounds, target, fov, options)), target, fov)?
             }
         };
         if options.env.is_none() && options.clay.is_none() && lights_itself(&model) {
             world.insert_resource(Environment::BLACK);
         } else if options.env.is_none() {
-            // The gradient is the default, and a light over the camera's shoulder lifts the model out of it.
-            let aim = shot.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
+            // The gradient is the default, and a light over the camera's shoulder makes the model stand out from it.
+            let aim = placed.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
             world.spawn((Light::directional(8.0).with_size(0.05), aim));
         }
-        Ok(Self { file: Some(file), ..Self::new(path.display().to_string(), world, shot, None, options, started)? })
+        Ok(Self { file: Some(file), ..Self::new(path.display().to_string(), world, placed, None, options, started)? })
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
@@ -78,24 +86,28 @@ impl Stage {
         options: &Options,
     ) -> Result<Self> {
         ensure!(
-            options.camera.is_none() && options.variant.is_none() && options.animation.is_none(),
-            "a demo has no cameras, variants or animations to choose from"
+            options.camera.is_none()
+                && options.variant.is_none()
+                && options.animation.is_none()
+                && options.loading.scene.is_none(),
+            "a demo has no scenes, cameras, variants or animations to choose from"
         );
-        let (started, mut world) = (Instant::now(), World::new());
+        let started = Instant::now();
+        let mut world = World::new();
         let start = spawn(&mut world)?;
-        sunlit_assets::animate(&mut world, options.time);
-        let shot = aimed(
+        sunlit_assets::animate(&mut world, options.time.unwrap_or(0.0));
+        let placed = look_at(
             options.eye.unwrap_or(start.eye),
             options.target.unwrap_or(start.target),
             options.fov.unwrap_or(start.fov),
         )?;
-        Self::new(demo.name.into(), world, shot, Some(demo), options, started)
+        Self::new(demo.name.into(), world, placed, Some(demo), options, started)
     }
 
     fn new(
         name: String,
         mut world: World,
-        shot: Shot,
+        placed: PlacedCamera,
         demo: Option<&'static Demo>,
         options: &Options,
         started: Instant,
@@ -106,14 +118,17 @@ impl Stage {
         if let Some(albedo) = options.clay {
             clay::apply(&mut world, albedo)?;
         }
-        let Shot { camera, transform, target_distance } = shot;
+        let PlacedCamera { camera, transform, target_distance } = placed;
         let camera =
             camera.with_depth_of_field(options.aperture.unwrap_or(0.0), options.focus.unwrap_or(target_distance));
         let camera = world.spawn((camera, transform)).id();
 
         let mut settings = Settings::default();
-        demo.inspect(|demo| (demo.configure)(&mut settings));
-        (settings.camera, settings.seed) = (Some(camera), options.seed);
+        if let Some(demo) = demo {
+            (demo.configure)(&mut settings);
+        }
+        settings.camera = Some(camera);
+        settings.seed = options.seed;
         settings.mode = options.mode.unwrap_or(settings.mode);
         settings.size = options.size.unwrap_or(settings.size);
         settings.bounces = options.bounces.unwrap_or(settings.bounces);
@@ -130,6 +145,12 @@ impl Stage {
     /// The tracer that was asked for, or else the demo's own if `gpu` has it.
     pub fn tracer(&self, gpu: &Gpu, options: &Options) -> Option<Tracer> {
         options.tracer.unwrap_or_else(|| self.demo?.tracer.filter(|tracer| gpu.info().tracers.contains(tracer)))
+    }
+
+    /// The glTF file, and the buffers and images that it names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let model = self.file.as_ref().and_then(|file| file.model.get());
+        model.map(|model| model.get().files.clone()).unwrap_or_default()
     }
 
     /// The player of the file's animations, if it has any.
@@ -163,26 +184,40 @@ fn lights_itself(model: &Model) -> bool {
         || (model.nodes.iter().any(|node| node.camera.is_some()) && has_emitters())
 }
 
-fn file_camera(model: &Model, options: &Options) -> Result<Option<(Camera, Affine3A)>> {
-    let placed = model.nodes.iter().zip(model.model_from_nodes());
-    let mut cameras: Vec<_> = placed
-        .filter_map(|(node, placement)| Some((node.camera_id.as_ref()?, &node.name, node.camera?, placement)))
-        .collect();
-    cameras.sort_by_key(|((index, _), ..)| *index);
-    let found = match &options.camera {
-        None => cameras.first().filter(|_| options.eye.is_none() && options.target.is_none()),
-        Some(wanted) => {
-            let by_index = cameras.iter().find(|((index, _), ..)| wanted.parse() == Ok(*index));
-            let found =
-                by_index.or_else(|| cameras.iter().find(|((_, name), node, ..)| name == wanted || *node == wanted));
-            let known: Vec<String> = cameras.iter().map(|((index, name), ..)| format!("{index} {name:?}")).collect();
-            Some(found.ok_or_else(|| anyhow!("there is no camera {wanted:?}; the scene has [{}]", known.join(", ")))?)
-        }
-    };
-    Ok(found.map(|&(_, _, camera, placement)| (camera, placement)))
+/// A camera of the glTF file, on one of the nodes that have it.
+struct FileCamera<'a> {
+    index: usize,
+    name: &'a str,
+    node_name: &'a str,
+    camera: Camera,
+    placement: Affine3A,
 }
 
-fn shot_from_file(mut camera: Camera, placement: Affine3A, bounds: Bounds, options: &Options) -> Shot {
+/// The camera that was asked for. Without any option for one, it is the file's first.
+fn file_camera(model: &Model, options: &Options) -> Result<Option<(Camera, Affine3A)>> {
+    let mut cameras = Vec::new();
+    for (node, placement) in model.nodes.iter().zip(model.model_from_nodes()) {
+        if let (Some((index, name)), Some(camera)) = (&node.camera_id, node.camera) {
+            cameras.push(FileCamera { index: *index, name, node_name: &node.name, camera, placement });
+        }
+    }
+    cameras.sort_by_key(|camera| camera.index);
+    let found = match &options.camera {
+        None if options.eye.is_some() || options.target.is_some() => None,
+        None => cameras.first(),
+        Some(wanted) => {
+            let by_index = cameras.iter().find(|camera| wanted.parse() == Ok(camera.index));
+            let by_name = cameras.iter().find(|camera| camera.name == wanted || camera.node_name == wanted);
+            let known: Vec<String> =
+                cameras.iter().map(|camera| format!("{} {:?}", camera.index, camera.name)).collect();
+            let missing = || anyhow!("there is no camera {wanted:?}; the scene has [{}]", known.join(", "));
+            Some(by_index.or(by_name).ok_or_else(missing)?)
+        }
+    };
+    Ok(found.map(|found| (found.camera, found.placement)))
+}
+
+fn place_file_camera(mut camera: Camera, placement: Affine3A, bounds: Bounds, options: &Options) -> PlacedCamera {
     if let Some(fov) = options.fov {
         camera.projection = Projection::Perspective { vertical_fov: fov.to_radians() };
     }
@@ -190,15 +225,19 @@ fn shot_from_file(mut camera: Camera, placement: Affine3A, bounds: Bounds, optio
     let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| placement.affine().transform_vector3(axis));
     let transform = Transform::from_translation(placement.translation()).looking_to(forward, up);
     let to_center = (bounds.center() - transform.translation).dot(*transform.forward());
-    Shot { camera, transform, target_distance: to_center.max(0.25 * bounds.radius()) }
+    PlacedCamera { camera, transform, target_distance: to_center.max(0.25 * bounds.radius()) }
 }
 
-fn aimed(eye: Vec3, target: Vec3, fov_degrees: f32) -> Result<Shot> {
+fn look_at(eye: Vec3, target: Vec3, fov_degrees: f32) -> Result<PlacedCamera> {
     let forward = (target - eye).try_normalize().context("the eye and the target are the same point")?;
     // Straight up or down, +Y cannot be up, so the front of the scene is at the bottom.
     let up = if forward.x.abs().max(forward.z.abs()) < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
     let transform = Transform::from_translation(eye).looking_to(forward, up);
-    Ok(Shot { camera: Camera::perspective(fov_degrees.to_radians()), transform, target_distance: eye.distance(target) })
+    Ok(PlacedCamera {
+        camera: Camera::perspective(fov_degrees.to_radians()),
+        transform,
+        target_distance: eye.distance(target),
+    })
 }
 
 /// The nearest place from which every corner of the box is in view, with a margin.

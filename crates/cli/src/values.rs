@@ -15,20 +15,24 @@ pub enum EnvironmentChoice {
 }
 
 pub fn named<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let find =
-        |name: String| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown value");
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(find)
+    let find = |name: String| match choices.iter().find(|(known, _)| *known == name) {
+        Some(&(_, value)) => Ok(value),
+        None => Err("unknown value"),
+    };
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(find)
 }
 
 fn number(text: &str) -> Result<f32, String> {
-    text.trim().parse::<f32>().ok().filter(|value| value.is_finite()).ok_or_else(|| format!("{text:?} is not a number"))
+    match text.trim().parse::<f32>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        _ => Err(format!("{text:?} is not a number")),
+    }
 }
 
-pub fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+pub fn within(min: f32, max: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
     move |text| {
-        Some(number(text)?)
-            .filter(|value| (least..=most).contains(value))
-            .ok_or(format!("it must be from {least} to {most}"))
+        let value = number(text)?;
+        if (min..=max).contains(&value) { Ok(value) } else { Err(format!("it must be from {min} to {max}")) }
     }
 }
 
@@ -51,8 +55,11 @@ pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {
         "sky" => EnvironmentChoice::Sky,
         "gradient" => EnvironmentChoice::Gradient,
         _ if is_numeric => {
-            let radiance = Some(vector(text)?).filter(|radiance| radiance.min_element() >= 0.0);
-            EnvironmentChoice::Constant(radiance.ok_or("radiance cannot be negative")?)
+            let radiance = vector(text)?;
+            if radiance.min_element() < 0.0 {
+                return Err("radiance cannot be negative".into());
+            }
+            EnvironmentChoice::Constant(radiance)
         }
         _ => EnvironmentChoice::File(text.into()),
     })
@@ -71,6 +78,11 @@ pub fn picture_path(text: &str) -> Result<PathBuf, String> {
     let is_picture =
         path.extension().is_some_and(|found| ["png", "exr"].iter().any(|known| found.eq_ignore_ascii_case(known)));
     if is_picture { Ok(path) } else { Err("the name must end in .png or .exr".into()) }
+}
+
+pub fn folder(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    if path.is_dir() { Ok(path) } else { Err("there is no such folder".into()) }
 }
 
 #[cfg(test)]

@@ -41,7 +41,8 @@ pub fn time(
     renderer: &mut Renderer,
     mut change: impl FnMut(&mut Stage, u32),
 ) -> Result<Vec<Cost>> {
-    let (mut view, mut number) = (stage.view(), 0);
+    let mut view = stage.view();
+    let mut number = 0;
     view.settings.samples_per_frame = 1;
     let mut frame = || -> Result<Cost> {
         number += 1;
@@ -51,7 +52,9 @@ pub fn time(
         stage.world.clear_trackers();
         Ok(Cost { scene: renderer.scene_stats(), passes: view.pass_times().to_vec() })
     };
-    (0..WARM_UP_FRAMES).try_for_each(|_| frame().map(drop))?;
+    for _ in 0..WARM_UP_FRAMES {
+        frame()?;
+    }
     let warm = Instant::now() + super::WARM_UP / 4;
     while Instant::now() < warm {
         frame()?;

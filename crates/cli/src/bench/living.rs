@@ -9,12 +9,13 @@ use super::report::median;
 use super::{Bench, Row};
 use crate::stage::Stage;
 
-const TOP_LEVEL: [&str; 2] = ["instances", "top level"];
-const POSING: [&str; 2] = ["deform", "refit"];
+const TLAS_PASSES: [&str; 2] = ["instances", "top level"];
+const POSING_PASSES: [&str; 2] = ["deform", "refit"];
 
 /// The swarm, and one ten times its size: all moving, with one coming or going on every frame too, and still.
 pub fn instances(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let (mut rows, few) = (Vec::new(), bench.arguments.instances.unwrap_or(bench.by_device(100_000, 1_000)) as usize);
+    let mut rows = Vec::new();
+    let few = bench.arguments.instances.unwrap_or(bench.by_device(100_000, 1_000)) as usize;
     for count in [few, 10 * few] {
         let mut stage = small_picture(bench.workload("swarm", |world| workloads::swarm(world, count))?);
         let visitor = stage.world.spawn(MeshInstance::new(Geometry::cuboid([1.0; 3])?)).id();
@@ -28,12 +29,12 @@ pub fn instances(bench: &Bench<'_>) -> Result<Vec<Row>> {
                 stage.world.entity_mut(visitor).insert(visibility);
             })?;
             let still = frames::time(bench, &mut stage, &mut renderer, |_, _| {})?;
-            let most_when_still = still.iter().map(|cost| cost.of_passes(&TOP_LEVEL)).fold(0.0, f64::max);
+            let max_when_still = still.iter().map(|cost| cost.of_passes(&TLAS_PASSES)).fold(0.0, f64::max);
             rows.extend([
                 on_cpu(&format!("{count} moving"), tracer, &moving),
-                on_gpu(&format!("{count} moving"), tracer, &moving, &TOP_LEVEL).with("gpu_megabytes", megabytes),
-                on_gpu(&format!("{count} rebuilt"), tracer, &rebuilt, &TOP_LEVEL),
-                on_cpu(&format!("{count} still"), tracer, &still).with("gpu_ms", most_when_still),
+                on_gpu(&format!("{count} moving"), tracer, &moving, &TLAS_PASSES).with("gpu_megabytes", megabytes),
+                on_gpu(&format!("{count} rebuilt"), tracer, &rebuilt, &TLAS_PASSES),
+                on_cpu(&format!("{count} still"), tracer, &still).with("gpu_ms", max_when_still),
             ]);
         }
     }
@@ -42,12 +43,14 @@ pub fn instances(bench: &Bench<'_>) -> Result<Vec<Row>> {
 
 /// The crowd: skinning, morphing and refitting.
 pub fn characters(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let (mut rows, count) = (Vec::new(), bench.by_device(200, 4));
+    let mut rows = Vec::new();
+    let count = bench.by_device(200, 4);
     let mut stage = small_picture(bench.workload("crowd", |world| workloads::crowd(world, count))?);
     for &tracer in &bench.tracers {
         let costs = frames::time(bench, &mut stage, &mut bench.renderer(tracer)?, animate)?;
-        let (name, deform) = (format!("{count} characters"), costs.iter().map(|cost| cost.of_passes(&["deform"])));
-        let gpu = on_gpu(&name, tracer, &costs, &POSING).with("deform_ms", median(deform.collect()));
+        let name = format!("{count} characters");
+        let deform = costs.iter().map(|cost| cost.of_passes(&["deform"]));
+        let gpu = on_gpu(&name, tracer, &costs, &POSING_PASSES).with("deform_ms", median(deform.collect()));
         rows.extend([on_cpu(&name, tracer, &costs), gpu.with("triangles", costs[0].scene.triangles as f64)]);
     }
     Ok(rows)
@@ -55,7 +58,9 @@ pub fn characters(bench: &Bench<'_>) -> Result<Vec<Row>> {
 
 /// The picture is not what is timed.
 fn small_picture(mut stage: Stage) -> Stage {
-    (stage.settings.size, stage.settings.mode, stage.settings.aov) = ([64, 36], Mode::Path, sunlit::Aov::Normal);
+    stage.settings.size = [64, 36];
+    stage.settings.mode = Mode::Path;
+    stage.settings.aov = sunlit::Aov::Normal;
     stage
 }
 

@@ -12,6 +12,7 @@ mod reload;
 mod report;
 mod streaming;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -21,7 +22,9 @@ use sunlit::prelude::*;
 use sunlit_assets::Viewpoint;
 
 use crate::args::{BenchArguments, Benchmark, Options};
-use crate::outputs;
+use crate::device::DeviceChoice;
+use crate::outputs::{self, Outputs};
+use crate::signals;
 use crate::stage::Stage;
 
 /// A GPU's clocks take a while to rise.
@@ -41,7 +44,7 @@ impl Bench<'_> {
     fn stage(&self, change: impl FnOnce(&mut Options)) -> Result<Stage> {
         let mut options = Options { size: Some(self.size), ..self.arguments.options.clone() };
         change(&mut options);
-        match &self.arguments.scene {
+        match &self.arguments.file {
             Some(path) => Stage::from_file(path, &options),
             None => Stage::from_demo(crate::demo::find(&self.arguments.demo)?, &options),
         }
@@ -76,7 +79,8 @@ impl Bench<'_> {
             Benchmark::Walk => drawing::ray_walk(self),
             Benchmark::Modes => drawing::modes(self),
             Benchmark::Forest => drawing::forest(self),
-            Benchmark::Start => loading::start(self),
+            // This and `Reload` have temporary folders to remove.
+            Benchmark::Start => signals::defer(|| loading::start(self)),
             Benchmark::Growth => loading::growth(self),
             Benchmark::Realtime => realtime::frame_time(self),
             Benchmark::Quality => realtime::quality(self),
@@ -86,7 +90,7 @@ impl Bench<'_> {
             Benchmark::Streaming => streaming::into_a_running_scene(self),
             Benchmark::Rays => rays::closest_hits(self),
             #[cfg(feature = "hot-reload")]
-            Benchmark::Reload => reload::save_to_picture(self),
+            Benchmark::Reload => signals::defer(|| reload::save_to_picture(self)),
             #[cfg(not(feature = "hot-reload"))]
             Benchmark::Reload => {
                 tracing::warn!("reload is not timed: this sunlit was built without the hot-reload feature");
@@ -96,7 +100,9 @@ impl Bench<'_> {
     }
 }
 
-pub fn run(gpu: &Gpu, arguments: &BenchArguments) -> Result<()> {
+pub fn run(device: &DeviceChoice, arguments: &BenchArguments) -> Result<()> {
+    check_report(arguments)?;
+    let gpu = &device.open()?;
     let info = gpu.info();
     let bench = Bench {
         gpu,
@@ -108,12 +114,28 @@ pub fn run(gpu: &Gpu, arguments: &BenchArguments) -> Result<()> {
     println!("{}, {}x{}, median of {} rounds", info.name, bench.size[0], bench.size[1], bench.rounds);
     Row::print_heading();
     let mut rows = Vec::new();
-    for &benchmark in if arguments.only.is_empty() { Benchmark::value_variants() } else { &arguments.only } {
-        rows.extend(bench.measure(benchmark)?.into_iter().inspect(Row::print));
+    let benchmarks = if arguments.only.is_empty() { Benchmark::value_variants() } else { &arguments.only };
+    for &benchmark in benchmarks {
+        for row in bench.measure(benchmark)? {
+            row.print();
+            rows.push(row);
+        }
     }
     let Some(path) = &arguments.json else { return Ok(()) };
     let report = serde_json::json!({
         "device": info.name, "driver": info.driver, "size": bench.size, "rounds": bench.rounds, "rows": rows,
     });
     outputs::write_report(path, &report)
+}
+
+fn check_report(arguments: &BenchArguments) -> Result<()> {
+    let outputs = Outputs { picture: None, report: arguments.json.as_deref() };
+    outputs.check(arguments.file.as_deref().into_iter().chain(arguments.options.panorama()))?;
+    if let Some(file) = &arguments.file
+        && outputs.report.is_some()
+    {
+        let model = sunlit::load_gltf_with(file, &arguments.options.loading.gltf_options())?;
+        outputs.check_against(model.files.iter().map(PathBuf::as_path))?;
+    }
+    Ok(())
 }

@@ -10,10 +10,11 @@ use sunlit::prelude::*;
 use sunlit_shaders::SOURCES;
 
 use super::{Bench, Row};
+use crate::signals;
 use crate::stage::Stage;
 
 const MAX_ROUNDS: u32 = 3;
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 /// Lets the shaders that are not on screen finish compiling, as they would between a person's edits.
 const SETTLE: Duration = Duration::from_secs(2);
 const POST_SHADER: &str = "post/tone_map.comp";
@@ -25,9 +26,13 @@ fn material(factor: f64) -> String {
 
 pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let folder = tempfile::tempdir()?;
-    let (engine, materials) = (folder.path().join("engine"), folder.path().join("materials"));
-    SOURCES.iter().try_for_each(|(name, text)| save(&engine.join(name), text))?;
-    let (post_file, material_file) = (engine.join(POST_SHADER), materials.join("edited.glsl"));
+    let engine = folder.path().join("engine");
+    let materials = folder.path().join("materials");
+    for (name, text) in SOURCES {
+        save(&engine.join(name), text)?;
+    }
+    let post_file = engine.join(POST_SHADER);
+    let material_file = materials.join("edited.glsl");
     let post = fs::read_to_string(&post_file)?;
     ensure!(post.contains(POST_OUTPUT), "{POST_SHADER} no longer has the line that this benchmark edits");
     save(&material_file, &material(1.0))?;
@@ -51,11 +56,14 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
     ];
     let mut rows = Vec::new();
     for &tracer in &bench.tracers {
-        let (mut renderer, view) = (bench.renderer(tracer)?, stage.view());
+        let mut renderer = bench.renderer(tracer)?;
+        let view = stage.view();
         renderer.watch_shaders(&watched)?;
         let mut running = Running { renderer, view, stage: &mut stage };
         for (workload, file, edit) in edits {
-            let (mut times, mut usual, mut longest) = (Vec::new(), 0f64, 0f64);
+            let mut times = Vec::new();
+            let mut usual = 0f64;
+            let mut longest = 0f64;
             for _ in 0..bench.rounds.min(MAX_ROUNDS) {
                 running.frame()?;
                 let settled = Instant::now() + SETTLE;
@@ -63,7 +71,8 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
                 usual = running.frame()?;
                 // A number that no run has used, so that no driver has the shader cached.
                 let factor = 0.5 + f64::from(SystemTime::UNIX_EPOCH.elapsed()?.subsec_micros()) * 4e-7;
-                let (before, saved) = (running.renderer.shader_reloads(), Instant::now());
+                let before = running.renderer.shader_reloads();
+                let saved = Instant::now();
                 save(file, &edit(factor))?;
                 longest = longest.max(running.frames_until(|renderer| renderer.shader_reloads() > before)?);
                 times.push(saved.elapsed().as_secs_f64() * 1e3);
@@ -97,13 +106,15 @@ impl Running<'_> {
 
     /// Returns the milliseconds of the longest frame.
     fn frames_until(&mut self, is_done: impl Fn(&Renderer) -> bool) -> Result<f64> {
-        let (started, mut longest) = (Instant::now(), 0f64);
+        let started = Instant::now();
+        let mut longest = 0f64;
         while !is_done(&self.renderer) {
+            ensure!(!signals::has_arrived(), "interrupted");
             longest = longest.max(self.frame()?);
             if let Some(error) = self.renderer.shader_error() {
                 bail!("{error}");
             }
-            ensure!(started.elapsed() < PATIENCE, "the edit never arrived");
+            ensure!(started.elapsed() < TIMEOUT, "the edit never arrived");
         }
         Ok(longest)
     }

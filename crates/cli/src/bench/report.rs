@@ -35,7 +35,7 @@ impl Row {
     }
 
     pub fn print_heading() {
-        println!("{:<32}{:<10}{:>10}  least to most", "workload", "tracer", "ms");
+        println!("{:<32}{:<10}{:>10}  min to max", "workload", "tracer", "ms");
     }
 
     pub fn print(&self) {

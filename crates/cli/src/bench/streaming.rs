@@ -34,23 +34,32 @@ fn stream(bench: &Bench<'_>, tracer: Tracer) -> Result<(f64, f64)> {
     game.renderer.set_streams(true);
     let usual = median((0..QUIET_FRAMES).map(|_| game.frame()).collect::<Result<_>>()?);
 
-    let model = bench.arguments.scene.as_ref().map(|path| game.loader.load_gltf(path));
+    let options = bench.arguments.options.loading.gltf_options();
+    let model = bench.arguments.file.as_ref().map(|path| game.loader.load_gltf_with(path, &options));
     match &model {
-        Some(model) => _ = game.stage.world.spawn(ModelInstance::new(model)),
-        None => _ = (DEMOS[0].spawn)(&mut game.stage.world)?,
+        Some(model) => {
+            game.stage.world.spawn(ModelInstance::new(model));
+        }
+        None => {
+            (DEMOS[0].spawn)(&mut game.stage.world)?;
+        }
     }
-    let (started, mut longest, mut arrived, mut quiet_frames) = (Instant::now(), 0.0_f64, Duration::ZERO, 0);
+    let started = Instant::now();
+    let mut longest = 0.0_f64;
+    let mut arrived = Duration::ZERO;
+    let mut quiet_frames = 0;
     // Compaction follows the last upload by some frames.
     while quiet_frames < QUIET_FRAMES {
         longest = longest.max(game.frame()?);
         quiet_frames += 1;
-        match model.as_ref().map(|model| model.state()) {
+        let is_loading = match model.as_ref().map(|model| model.state()) {
             Some(LoadState::Failed(error)) => anyhow::bail!("{error}"),
-            Some(LoadState::Loading) => {}
-            _ if game.renderer.scene_stats().is_streaming => {}
-            _ => continue,
+            state => matches!(state, Some(LoadState::Loading)),
+        };
+        if is_loading || game.renderer.scene_stats().is_streaming {
+            arrived = started.elapsed();
+            quiet_frames = 0;
         }
-        (arrived, quiet_frames) = (started.elapsed(), 0);
     }
     Ok((longest - usual, arrived.as_secs_f64()))
 }

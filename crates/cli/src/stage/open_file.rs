@@ -17,7 +17,7 @@ pub struct OpenFile {
 impl OpenFile {
     pub(super) fn new(path: &Path, options: &Options, world: &mut World) -> Result<Self> {
         let mut loader = Loader::new();
-        let model = loader.load_gltf(path);
+        let model = loader.load_gltf_with(path, &options.loading.gltf_options());
         loader.wait(world);
         if let LoadState::Failed(error) = model.state() {
             return Err(error.into());
@@ -44,7 +44,7 @@ impl OpenFile {
         Ok(())
     }
 
-    /// The model as its entities stand, so that cameras and framing follow the pose.
+    /// The model as the animation has left its entities, so that cameras, lights and framing follow it.
     pub(super) fn as_posed(&self, world: &World, options: &Options) -> Result<Model> {
         let (model, nodes) = self.model.get().zip(world.get::<ModelNodes>(self.root)).context("nothing was loaded")?;
         let mut model = match &options.variant {
@@ -62,8 +62,8 @@ impl OpenFile {
         Ok(model)
     }
 
-    /// Takes in a saved version of the file, if there is one.
-    pub fn follow(&mut self, world: &mut World, options: &Options) -> Result<()> {
+    /// Applies a saved version of the file, if there is one.
+    pub fn reload(&mut self, world: &mut World, options: &Options) -> Result<()> {
         let version = self.model.version();
         self.loader.update(world);
         let Some(albedo) = options.clay.filter(|_| self.model.version() != version) else { return Ok(()) };

@@ -17,7 +17,7 @@ const ZOOM_PER_POINT: f32 = 0.003;
 pub fn steer(ui: &mut egui::Ui, stage: &mut Stage, seconds: f32) {
     let backdrop = ui.interact(ui.max_rect(), ui.id().with("backdrop"), Sense::drag());
     let moved = match (backdrop.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin())) {
-        // A slow frame also holds the pointer's way to where the button went down.
+        // In a slow frame, the delta includes motion from before the button was pressed.
         (Some(now), Some(origin)) if backdrop.drag_started() => now - origin,
         _ => backdrop.drag_delta(),
     };
@@ -26,7 +26,7 @@ pub fn steer(ui: &mut egui::Ui, stage: &mut Stage, seconds: f32) {
     let [orbit, look, pan] = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle].map(drag);
     let scroll = if backdrop.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     let flight = if ui.ctx().egui_wants_keyboard_input() { Vec3::ZERO } else { ui.input(flight) };
-    // Touching the transform for nothing would round it, and restart accumulation.
+    // Rewriting an unmoved transform would round it, and restart accumulation.
     if [orbit, look, pan] == [Vec2::ZERO; 3] && scroll == 0.0 && flight == Vec3::ZERO {
         return;
     }

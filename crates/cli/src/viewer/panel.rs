@@ -33,7 +33,9 @@ impl Panel {
         stage: &mut Stage,
         frame_seconds: f32,
     ) {
-        self.playing ^= !context.egui_wants_keyboard_input() && context.input(|input| input.key_pressed(Key::Space));
+        if !context.egui_wants_keyboard_input() && context.input(|input| input.key_pressed(Key::Space)) {
+            self.playing = !self.playing;
+        }
         egui::Window::new("Sunlit").resizable(false).default_width(WIDTH).default_pos([8.0, 8.0]).show(context, |ui| {
             self.settings(ui, renderer, view);
             self.motion(ui, stage);
@@ -67,7 +69,8 @@ impl Panel {
 
     fn settings(&mut self, ui: &mut Ui, renderer: &Renderer, view: &mut View) {
         let render_scale = view.render_scale();
-        let (settings, offered) = (&mut view.settings, &renderer.gpu().info().tracers);
+        let settings = &mut view.settings;
+        let offered = &renderer.gpu().info().tracers;
         choose(ui, &mut settings.mode, &MODES, |_| true);
         choose(ui, &mut self.tracer, &TRACERS, |tracer| tracer.is_none_or(|tracer| offered.contains(&tracer)));
         if settings.mode == Mode::Realtime {
@@ -107,7 +110,9 @@ fn realtime_settings(ui: &mut Ui, settings: &mut Settings, render_scale: f32) {
                 *target = Duration::from_secs_f32(milliseconds / 1e3);
             }
         }
-        None => _ = ui.add(Slider::new(&mut settings.render_scale, 0.25..=1.0).text("render scale")),
+        None => {
+            ui.add(Slider::new(&mut settings.render_scale, 0.25..=1.0).text("render scale"));
+        }
     }
     choose(ui, &mut settings.debug_view, &DEBUG_VIEWS, |_| true);
 }

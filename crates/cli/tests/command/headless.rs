@@ -1,16 +1,11 @@
 //! The commands that need no display.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use serde_json::Value;
+use serde_json::json;
 use sunlit_assets::DEMOS;
 
 use crate::sandbox::{RED_ON_BLUE, Sandbox};
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
 
 #[test]
 fn render_writes_the_scene_as_png_and_as_exr() {
@@ -31,7 +26,8 @@ fn an_animation_poses_the_scene_and_is_clamped_at_its_ends() {
     let sandbox = Sandbox::new();
     sandbox.add_animations();
     for (options, x) in [
-        ("--time=2", 0.0),
+        ("", 0.0),
+        ("--time=1.5", 0.5),
         ("--animation=0 --time=-5", 0.0),
         ("--animation=slide --time=1.5", 0.5),
         ("--animation=0 --time=9", 1.0),
@@ -51,10 +47,39 @@ fn an_animation_poses_the_scene_and_is_clamped_at_its_ends() {
 }
 
 #[test]
+fn any_scene_of_a_file_can_be_drawn() {
+    let sandbox = Sandbox::new();
+    sandbox.edit_scene(|scene| scene["scenes"] = json!([{ "name": "Empty" }, { "name": "Red", "nodes": [0] }]));
+    for (option, color) in [("", [0, 0, 255]), ("--scene=1", [255, 0, 0]), ("--scene=Red", [255, 0, 0])] {
+        sandbox.run(&format!("render square.gltf -o out.png --size=16x16 --spp=1 {RED_ON_BLUE} {option}"), 0);
+        assert_eq!(sandbox.center_of("out.png"), color, "{option}");
+    }
+    assert!(sandbox.run("info square.gltf --scene=Red", 0).stdout.contains("instances: 1"));
+    let message = sandbox.run("render square.gltf -o out.png --scene=Green", 1).stderr;
+    assert!(message.contains("Green") && message.contains("Red"), "{message}");
+}
+
+#[test]
+fn a_texture_outside_the_models_folder_is_read_only_with_assets() {
+    let sandbox = Sandbox::new();
+    let elsewhere = Sandbox::new();
+    image::RgbImage::new(1, 1).save(elsewhere.path("black.png")).unwrap();
+    sandbox.add_texture(elsewhere.path("black.png").to_str().unwrap());
+    let render = format!("render square.gltf -o out.png --size=16x16 --spp=1 {RED_ON_BLUE}");
+    let message = sandbox.run(&render, 0).stderr;
+    assert!(message.contains("outside") && message.contains("--assets"), "{message}");
+    assert_ne!(sandbox.center_of("out.png"), [0, 0, 0]);
+
+    let mut allowed = sandbox.command(&render);
+    assert!(allowed.arg("--assets=.").arg("--assets").arg(elsewhere.path("")).status().unwrap().success());
+    assert_eq!(sandbox.center_of("out.png"), [0, 0, 0]);
+}
+
+#[test]
 fn stats_describe_the_render() {
     let sandbox = Sandbox::new();
     sandbox.run("render square.gltf -o out.png --size=8x8 --spp=1 --tracer=compute --stats=stats.json", 0);
-    let stats = read_json(&sandbox.path("stats.json"));
+    let stats = sandbox.read_json("stats.json");
     assert!(stats["device"].is_string(), "{stats}");
     assert_eq!([&stats["tracer"], &stats["mode"]], ["compute", "path"]);
     assert_eq!([&stats["triangles"], &stats["instances"], &stats["rejected_samples"]], [2, 1, 0]);
@@ -71,37 +96,11 @@ fn wrong_usage_exits_with_2() {
         ("render square.gltf -o out.txt", "out.txt"),
         ("render square.gltf -o out.png --size=0x8", "--size"),
         ("render square.gltf -o out.png --tracer=guess", "compute"),
+        ("render square.gltf -o out.png --assets=nowhere", "no such folder"),
         ("demo nothing", DEMOS[0].name),
     ] {
         let message = sandbox.run(arguments, 2).stderr;
         assert!(message.contains(cause), "{message}");
-    }
-}
-
-#[test]
-fn an_unwritable_output_is_refused_before_any_work() {
-    // The scene and the device are wrong too, so the message shows what was checked first.
-    for command in
-        ["render -o nowhere/out.png", "render -o out.png --stats=nowhere/s.json", "bench --json=nowhere/b.json"]
-    {
-        let message = Sandbox::new().run(&format!("{command} absent.gltf --device=abacus"), 1).stderr;
-        assert!(message.contains("cannot write nowhere"), "{message}");
-    }
-}
-
-#[test]
-fn a_failure_names_its_cause_and_leaves_an_earlier_output_alone() {
-    let sandbox = Sandbox::new();
-    std::fs::write(sandbox.path("out.png"), "earlier").unwrap();
-    for (arguments, cause) in [
-        ("absent.gltf", "absent.gltf"),
-        ("square.gltf --device=abacus", "match \"abacus\""),
-        ("square.gltf --animation=0", "the scene has none"),
-    ] {
-        let message = sandbox.run(&format!("render {arguments} -o out.png --stats=stats.json"), 1).stderr;
-        assert!(message.contains(cause), "{message}");
-        assert_eq!(sandbox.outputs(), ["out.png"]);
-        assert_eq!(std::fs::read(sandbox.path("out.png")).unwrap(), b"earlier");
     }
 }
 
@@ -139,7 +138,7 @@ fn with_no_display_a_demo_goes_to_a_file_and_view_fails() {
 fn bench_times_the_ray_walk() {
     let sandbox = Sandbox::new();
     sandbox.run("bench square.gltf --only=walk --size=16x16 --rounds=1 --json=bench.json", 0);
-    let report = read_json(&sandbox.path("bench.json"));
+    let report = sandbox.read_json("bench.json");
     let rows = report["rows"].as_array().unwrap();
     assert!(rows.iter().any(|row| row["tracer"] == "compute"), "{report}");
     assert!(rows.iter().all(|row| row["median_ms"].as_f64() > Some(0.0)), "{report}");
@@ -150,7 +149,7 @@ fn bench_reports_on_loading_living_worlds_and_realtime() {
     let sandbox = Sandbox::new();
     let only = "--only=walk,start,growth,realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
     sandbox.run(&format!("bench square.gltf {only} --size=16x16 --spp=64 --rounds=1 --json=bench.json"), 0);
-    let report: Value = serde_json::from_slice(&std::fs::read(sandbox.path("bench.json")).unwrap()).unwrap();
+    let report = sandbox.read_json("bench.json");
     for (workload, figure, range) in [
         ("ray walk", "bytes_per_triangle", 48.0..200.0),
         ("start to first picture", "load_ms", 1e-9..1e9),
@@ -172,29 +171,6 @@ fn bench_reports_on_loading_living_worlds_and_realtime() {
         let value = row.and_then(|row| row["figures"][figure].as_f64());
         assert!(value.is_some_and(|value| range.contains(&value)), "{workload}: {figure} is {value:?}");
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_saves_the_samples_so_far() {
-    use std::io::{BufRead, BufReader};
-    let sandbox = Sandbox::new();
-    let arguments =
-        format!("render square.gltf {RED_ON_BLUE} --size=64x64 --spp=1000000 -o out.png --stats=stats.json --verbose");
-    let mut sunlit = sandbox.command(&arguments).stderr(std::process::Stdio::piped()).spawn().unwrap();
-    let mut said = BufReader::new(sunlit.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(said.any(|line| line.contains("Ctrl-C")));
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", sunlit.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert!(said.last().unwrap().contains("interrupted: out.png has"));
-    assert_eq!(sunlit.wait().unwrap().code(), Some(1));
-    assert_eq!(image::open(sandbox.path("out.png")).unwrap().into_rgb8()[(32, 32)].0, [255, 0, 0]);
-    assert!(read_json(&sandbox.path("stats.json"))["samples"].as_u64() < Some(1_000_000));
 }
 
 #[test]

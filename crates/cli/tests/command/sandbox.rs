@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -10,8 +11,8 @@ pub const RED_ON_BLUE: &str = "--env=0,0,1 --eye=0,0,2 --target=0,0,0 --fov=90 -
 /// A folder to run the command in. It starts with `square.gltf`: a glowing red square, one metre wide.
 pub struct Sandbox(TempDir);
 
-/// What a finished command wrote.
-pub struct Said {
+/// What a finished command printed.
+pub struct Printed {
     pub stdout: String,
     pub stderr: String,
 }
@@ -61,8 +62,33 @@ impl Sandbox {
         });
     }
 
+    /// Multiplies the square's emission by the image at `uri`.
+    pub fn add_texture(&self, uri: &str) {
+        self.edit_scene(|scene| {
+            scene["images"] = json!([{ "uri": uri }]);
+            scene["textures"] = json!([{ "source": 0 }]);
+            scene["materials"][0]["emissiveTexture"] = json!({ "index": 0 });
+        });
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_slice(&std::fs::read(self.path(name)).unwrap()).unwrap()
+    }
+
+    /// The colour in the middle of a picture.
+    pub fn center_of(&self, name: &str) -> [u8; 3] {
+        let picture = image::open(self.path(name)).unwrap().into_rgb8();
+        picture[(picture.width() / 2, picture.height() / 2)].0
+    }
+
+    /// The name and content of every file.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+        let paths = self.0.path().read_dir().unwrap().map(|file| file.unwrap().path());
+        paths.map(|path| (path.clone(), std::fs::read(path).ok())).collect()
+    }
+
     pub fn edit_scene(&self, change: impl FnOnce(&mut Value)) {
-        let mut scene: Value = serde_json::from_slice(&std::fs::read(self.path("square.gltf")).unwrap()).unwrap();
+        let mut scene = self.read_json("square.gltf");
         change(&mut scene);
         std::fs::write(self.path("square.gltf"), scene.to_string()).unwrap();
     }
@@ -86,10 +112,10 @@ impl Sandbox {
     }
 
     #[track_caller]
-    pub fn run(&self, arguments: &str, status: i32) -> Said {
+    pub fn run(&self, arguments: &str, status: i32) -> Printed {
         let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "sunlit {arguments}\n{stderr}");
-        Said { stdout, stderr }
+        Printed { stdout, stderr }
     }
 }

@@ -16,7 +16,8 @@ fn is(picture: &RgbImage, x: u32, y: u32, color: [u8; 3]) -> bool {
 /// Whether the square has the place and size that this picture's size gives it. The panel covers the top left.
 fn shows_the_square(picture: &RgbImage) -> bool {
     let (width, height) = picture.dimensions();
-    let (right, bottom) = (width / 2 + height / 8, height / 2 + height / 8);
+    let right = width / 2 + height / 8;
+    let bottom = height / 2 + height / 8;
     is(picture, right - 3, bottom - 3, RED)
         && is(picture, right + 3, bottom - 3, BLUE)
         && is(picture, right - 3, bottom + 3, BLUE)
@@ -93,7 +94,7 @@ fn a_drag_orbits_the_camera() {
     desktop.hold_left_button();
     desktop.wait_for_new_frames();
     desktop.move_pointer([500, 450]);
-    // Seen from the side the square is narrower, and still in the middle. The way to the press must not tilt it.
+    // Seen from the side the square is narrower, and still in the middle. The motion before the press must not tilt it.
     desktop.wait_for("the square, turned", |desktop| {
         let picture = desktop.picture();
         let is_upright = is(&picture, 410, 188, RED) && is(&picture, 410, 292, RED);

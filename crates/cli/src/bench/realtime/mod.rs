@@ -39,7 +39,8 @@ pub fn many_lights(bench: &Bench<'_>) -> Result<Vec<Row>> {
             let sync = median(costs.iter().map(|cost| frames::milliseconds(cost.scene.sync_time)).collect());
             Ok(row(&format!("{count} lights"), tracer, &costs).with("cpu_ms", sync))
         };
-        let (few, many) = (time(10)?, time(1000)?);
+        let few = time(10)?;
+        let many = time(1000)?;
         let ratio = many.median_ms / few.median_ms;
         rows.extend([few, many.with("against_10", ratio)]);
     }

@@ -11,10 +11,10 @@ use crate::bench::{Bench, Row};
 use crate::stage::Stage;
 
 const STILL_FRAMES: u32 = 32;
-const STILL_RIVAL_SAMPLES: u32 = 64;
+const STILL_BASELINE_SAMPLES: u32 = 64;
 const WALK_FRAMES: u32 = 20;
-const WALK_RIVAL_SAMPLES: u32 = 16;
-/// A walk is judged after this many frames, and so is a light that was switched off.
+const WALK_BASELINE_SAMPLES: u32 = 16;
+/// A walk is measured after this many frames, and so is a light that was switched off.
 const SETTLING_FRAMES: u32 = 8;
 /// For each unit of the picture's mean radiance.
 const LAMP_CANDELA: f32 = 40.0;
@@ -39,26 +39,30 @@ struct Trial {
 
 impl Trial {
     fn new(mut stage: Stage, mut renderer: Renderer, reference_samples: u32) -> Result<Self> {
-        (stage.settings.mode, stage.settings.samples_per_frame, stage.settings.bloom) = (Mode::Path, 1, 0.0);
+        stage.settings.mode = Mode::Path;
+        stage.settings.samples_per_frame = 1;
+        stage.settings.bloom = 0.0;
         let mut view = stage.view();
         stage.settings.exposure = fixed_exposure(&renderer.render(&mut stage.world, &mut view, 64)?);
-        let (path, mut realtime) = (stage.view(), stage.view());
-        (realtime.settings.mode, realtime.settings.target_frame_time) = (Mode::Realtime, None);
+        let path = stage.view();
+        let mut realtime = stage.view();
+        realtime.settings.mode = Mode::Realtime;
+        realtime.settings.target_frame_time = None;
         Ok(Self { stage, renderer, realtime, path, reference_samples })
     }
 
     fn still(&mut self) -> Result<Row> {
         let (picture, times) = self.frames(STILL_FRAMES)?;
-        let (reference, rival) = self.path_pictures(STILL_RIVAL_SAMPLES)?;
+        let (reference, baseline) = self.path_pictures(STILL_BASELINE_SAMPLES)?;
         Ok(self
             .row("still, frame 32", times)
             .with("flip", flip(&picture, &reference))
-            .with("flip_of_path_64", flip(&rival, &reference))
+            .with("flip_of_path_64", flip(&baseline, &reference))
             .with("mean_against_path", mean(&picture) / mean(&reference)))
     }
 
-    /// A lamp in front of the camera burns and goes out. The same frames without it, which share its noise, are the
-    /// baseline.
+    /// A lamp in front of the camera is switched on and then off. The same frames without it, which have the same
+    /// noise, are subtracted.
     fn light_off(&mut self) -> Result<Row> {
         self.realtime.reset();
         let unlit = [mean(&self.frames(STILL_FRAMES)?.0), mean(&self.frames(SETTLING_FRAMES)?.0)];
@@ -75,15 +79,17 @@ impl Trial {
 
     /// Reports the frame that does worst beside `path`.
     fn walking(&mut self) -> Result<Row> {
-        let (walk, mut times, mut worst) = (Walk::spawn(&mut self.stage)?, Vec::new(), (0.0, 1.0));
+        let walk = Walk::spawn(&mut self.stage)?;
+        let mut times = Vec::new();
+        let mut worst = (0.0, 1.0);
         self.realtime.reset();
         for frame in ProgressBar::new(WALK_FRAMES.into()).wrap_iter(0..WALK_FRAMES) {
             walk.pose(&mut self.stage, frame);
             let (picture, time) = self.frames(1)?;
             times.extend(time);
             if frame >= SETTLING_FRAMES {
-                let (reference, rival) = self.path_pictures(WALK_RIVAL_SAMPLES)?;
-                let errors = (flip(&picture, &reference), flip(&rival, &reference));
+                let (reference, baseline) = self.path_pictures(WALK_BASELINE_SAMPLES)?;
+                let errors = (flip(&picture, &reference), flip(&baseline, &reference));
                 worst = if errors.0 / errors.1 > worst.0 / worst.1 { errors } else { worst };
             }
         }

@@ -13,10 +13,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::controls;
 use super::panel::Panel;
-use super::{controls, unused_path};
 use crate::args::Options;
 use crate::device::DeviceChoice;
+use crate::signals;
 use crate::stage::Stage;
 
 const CPU_WINDOW: [u32; 2] = [640, 360];
@@ -26,7 +27,7 @@ const CPU_FRAME_TIME: Duration = Duration::from_millis(500);
 const HIDDEN_PAUSE: Duration = Duration::from_millis(30);
 
 /// An open window, with all that it shows.
-pub struct Showing {
+pub struct OpenWindow {
     stage: Stage,
     options: Options,
     view: View,
@@ -40,14 +41,15 @@ pub struct Showing {
     window: Arc<Window>,
 }
 
-impl Showing {
+impl OpenWindow {
     pub fn open(
         event_loop: &ActiveEventLoop,
         device: &DeviceChoice,
         mut stage: Stage,
         options: Options,
     ) -> Result<Self> {
-        bring_to_life(&mut stage, options.time);
+        let seconds = options.time.unwrap_or(0.0);
+        play_and_watch(&mut stage, seconds);
         let has_gpu = Gpu::list()?.iter().any(|device| device.unusable.is_none() && !device.is_cpu);
         let size: Size = match options.size {
             Some(size) => PhysicalSize::<u32>::from(size).into(),
@@ -58,7 +60,8 @@ impl Showing {
             event_loop.create_window(Window::default_attributes().with_title(title(&stage)).with_inner_size(size))?,
         );
         let (gpu, surface) = Gpu::with_window(&device.options, window.clone(), window.inner_size().into())?;
-        let (mut renderer, tracer) = (Renderer::new(&gpu)?, stage.tracer(&gpu, &options));
+        let mut renderer = Renderer::new(&gpu)?;
+        let tracer = stage.tracer(&gpu, &options);
         renderer.set_tracer(tracer)?;
         #[cfg(feature = "hot-reload")]
         if let Err(error) = renderer.watch_shaders(&sunlit::HotReload::default()) {
@@ -67,9 +70,9 @@ impl Showing {
 
         let mut view = stage.view();
         view.settings.most_samples = options.spp.unwrap_or(view.settings.most_samples);
-        suit_to_device(&mut view.settings, &stage, &options, gpu.info().is_cpu);
+        apply_device_defaults(&mut view.settings, &stage, &options, gpu.info().is_cpu);
         let input = egui_winit::State::new(egui::Context::default(), ViewportId::ROOT, &window, None, None, None);
-        let (panel, seconds) = (Panel::new(tracer), options.time);
+        let panel = Panel::new(tracer);
         window.request_redraw();
         Ok(Self {
             stage,
@@ -100,8 +103,17 @@ impl Showing {
 
     /// The scene in view keeps drawing meanwhile, and stays if the file is bad.
     fn load(&mut self, path: PathBuf) {
-        let options =
-            Options { eye: None, target: None, camera: None, variant: None, animation: None, ..self.options.clone() };
+        // What was chosen from one file means nothing in another.
+        let mut options = Options {
+            eye: None,
+            target: None,
+            camera: None,
+            variant: None,
+            animation: None,
+            time: None,
+            ..self.options.clone()
+        };
+        options.loading.scene = None;
         let (sender, receiver) = bounded(1);
         self.panel.message = format!("Loading {}", path.display());
         self.loading = Some(receiver);
@@ -111,12 +123,14 @@ impl Showing {
     fn take_loaded(&mut self) {
         match self.loading.as_ref().and_then(|loading| loading.try_recv().ok()) {
             Some(Ok(mut stage)) => {
-                bring_to_life(&mut stage, 0.0);
+                play_and_watch(&mut stage, 0.0);
                 self.window.set_title(&title(&stage));
-                (self.view.settings.camera, self.view.settings.exposure) =
-                    (stage.settings.camera, stage.settings.exposure);
+                self.view.settings.camera = stage.settings.camera;
+                self.view.settings.exposure = stage.settings.exposure;
                 self.view.reset();
-                (self.stage, self.panel.playing, self.panel.message) = (stage, true, String::new());
+                self.stage = stage;
+                self.panel.playing = true;
+                self.panel.message.clear();
             }
             Some(Err(error)) => self.panel.message = format!("{error:#}"),
             None => {}
@@ -127,16 +141,17 @@ impl Showing {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.take_loaded();
         if let Some(file) = &mut self.stage.file {
-            file.follow(&mut self.stage.world, &self.options)?;
+            file.reload(&mut self.stage.world, &self.options)?;
         }
         let context = self.input.egui_ctx().clone();
-        let (mut wants_screenshot, mut wants_to_close) = (false, false);
+        let mut wants_screenshot = false;
+        let mut wants_to_close = false;
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
             self.panel.show(ui.ctx(), &self.renderer, &mut self.view, &mut self.stage, elapsed);
             controls::steer(ui, &mut self.stage, elapsed.min(0.25));
             if !ui.ctx().egui_wants_keyboard_input() {
-                (wants_screenshot, wants_to_close) =
-                    ui.input(|input| (input.key_pressed(Key::P), input.key_pressed(Key::Escape)));
+                wants_screenshot = ui.input(|input| input.key_pressed(Key::P));
+                wants_to_close = ui.input(|input| input.key_pressed(Key::Escape));
             }
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
@@ -163,15 +178,16 @@ impl Showing {
     }
 
     fn screenshot(&mut self) -> Result<String> {
-        let path = std::path::absolute(unused_path("sunlit-screenshot"))?;
-        self.renderer.read(&mut self.view)?.save(&path)?;
+        let path = sunlit::files::unused_png_path("sunlit-screenshot");
+        let picture = self.renderer.read(&mut self.view)?;
+        signals::defer(|| picture.save(&path))?;
         println!("{}", path.display());
         Ok(format!("Saved {}", path.display()))
     }
 }
 
 /// Fills in what the options leave open. A GPU shows files and the showcase in `realtime`.
-fn suit_to_device(settings: &mut Settings, stage: &Stage, options: &Options, is_cpu: bool) {
+fn apply_device_defaults(settings: &mut Settings, stage: &Stage, options: &Options, is_cpu: bool) {
     let has_own_mode = options.mode.is_some() || stage.demo.is_some_and(|demo| demo.name != DEMOS[0].name);
     if !is_cpu && !has_own_mode && options.aperture.is_none() {
         settings.mode = Mode::Realtime;
@@ -185,7 +201,7 @@ fn suit_to_device(settings: &mut Settings, stage: &Stage, options: &Options, is_
 }
 
 /// In a window, a file's animation loops, and the file reloads when it is saved.
-fn bring_to_life(stage: &mut Stage, seconds: f32) {
+fn play_and_watch(stage: &mut Stage, seconds: f32) {
     if let Some(player) = stage.player() {
         player.looping = true;
         if player.current().is_none() {
@@ -193,7 +209,9 @@ fn bring_to_life(stage: &mut Stage, seconds: f32) {
         }
         player.seek(seconds);
     }
-    if let Some(Err(error)) = stage.file.as_mut().map(|file| file.loader.watch_files()) {
+    if let Some(file) = &mut stage.file
+        && let Err(error) = file.loader.watch_files()
+    {
         tracing::warn!("the scene will not be reloaded: {error}");
     }
 }
