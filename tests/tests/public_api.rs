@@ -1,4 +1,6 @@
-//! Lists the public API from the source, and holds it to the committed listing.
+//! Lists the public API from the source, and holds it to the committed listing, so that every change to it is seen.
+//!
+//! The names that the README and the manual show are promised to users. The rest of the listing may change.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -54,17 +56,21 @@ fn describe(mut item: Item) -> Option<(String, String, bool)> {
             let kept: Vec<_> =
                 item.fields.iter().filter(|field| is_public(&field.vis, &field.attrs)).cloned().collect();
             if kept.len() < item.fields.len() {
-                (item.fields, item.semi_token) =
-                    (Fields::Named(parse_quote!({ #(#kept,)* and_private_fields: _ })), None);
+                item.fields = Fields::Named(parse_quote!({ #(#kept,)* and_private_fields: _ }));
+                item.semi_token = None;
             }
-            item.fields.iter_mut().for_each(|field| trim(&mut field.attrs));
+            for field in &mut item.fields {
+                trim(&mut field.attrs);
+            }
             item.ident.to_string()
         }
         Item::Enum(item) if is_public(&item.vis, &item.attrs) => {
             trim(&mut item.attrs);
             for variant in &mut item.variants {
                 trim(&mut variant.attrs);
-                variant.fields.iter_mut().for_each(|field| trim(&mut field.attrs));
+                for field in &mut variant.fields {
+                    trim(&mut field.attrs);
+                }
             }
             item.ident.to_string()
         }
@@ -88,8 +94,10 @@ fn describe(mut item: Item) -> Option<(String, String, bool)> {
                 _ => false,
             });
             let syn::Type::Path(kind) = &*item.self_ty else { return None };
-            (item.trait_.is_some() || !item.items.is_empty())
-                .then(|| kind.path.segments.last().unwrap().ident.to_string())?
+            if item.trait_.is_none() && item.items.is_empty() {
+                return None;
+            }
+            kind.path.segments.last().unwrap().ident.to_string()
         }
         _ => return None,
     };
@@ -140,7 +148,8 @@ const CRATES: [&str; 2] = ["crates/sunlit", "crates/shader-compiler"];
 
 #[test]
 fn the_api_is_as_listed() {
-    let (file, listing) = (root().join("docs/public-api.txt"), CRATES.map(|folder| list(folder).0).join("\n"));
+    let file = root().join("docs/public-api.txt");
+    let listing = CRATES.map(|folder| list(folder).0).join("\n");
     if std::env::var_os("SUNLIT_UPDATE_API").is_some() {
         std::fs::write(&file, &listing).unwrap();
     }
@@ -148,7 +157,8 @@ fn the_api_is_as_listed() {
     let first_difference = committed.lines().zip(listing.lines()).find(|(old, new)| old != new);
     assert!(
         committed == listing,
-        "at {first_difference:?}. If the API has only grown, test again with SUNLIT_UPDATE_API=1"
+        "the API has changed at {first_difference:?}. Test again with SUNLIT_UPDATE_API=1 to list it. \
+         If that breaks a name that the README or the manual shows, CHANGELOG.md needs the upgrade step"
     );
 }
 
@@ -171,7 +181,8 @@ fn all_code_in_the_manual_is_compiled() {
     let pages =
         root().join("docs").read_dir().unwrap().map(|page| page.unwrap().path()).chain([root().join("README.md")]);
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
-        let (text, name) = (std::fs::read_to_string(&page).unwrap(), page.file_name().unwrap().to_str().unwrap());
+        let text = std::fs::read_to_string(&page).unwrap();
+        let name = page.file_name().unwrap().to_str().unwrap();
         assert!(!text.contains("```rust,ignore") && (compiled.contains(name) || !text.contains("```rust")), "{name}");
     }
 }

@@ -1,7 +1,7 @@
 //! Tracers and modes draw the same picture.
 
-use sunlit::Aov;
 use sunlit::prelude::*;
+use sunlit::{Aov, Picture};
 use sunlit_tests::*;
 
 /// A custom material, spheres, a cut-out, a blended pane, a mirrored instance, a back face and an emitter.
@@ -38,6 +38,50 @@ fn busy_world() -> World {
     world
 }
 
+/// Mirrors that show each other, glass, and two blended panes, in front of lit boxes.
+fn hall_of_mirrors() -> World {
+    let mut world = stage(Camera::perspective(0.8), [0.2, 1.4, 4.5], [0.0, 0.8, 0.0]);
+    world.insert_resource(Environment::Gradient);
+    world.spawn((Light::point(20.0).with_size(0.1), Transform::from_xyz(0.5, 3.0, 2.0)));
+    spawn(&mut world, Geometry::plane(9.0, 9.0), Material::diffuse([0.6; 3]), Transform::IDENTITY);
+    for side in [-1.0, 1.0] {
+        let angled = Transform::from_xyz(1.2 * side, 1.1, -1.0).with_rotation(Quat::from_rotation_y(-0.7 * side));
+        spawn(&mut world, Geometry::quad(2.6, 2.0), Material::metal([0.9; 3], 0.0), angled);
+    }
+    spawn(
+        &mut world,
+        Geometry::cuboid([0.6; 3]),
+        Material::diffuse([0.8, 0.2, 0.1]),
+        Transform::from_xyz(0.0, 0.31, 0.0),
+    );
+    world.spawn((Sphere::new(0.45), Materials::new(Material::glass(1.5)), Transform::from_xyz(-0.8, 0.5, 1.2)));
+    spawn(&mut world, Geometry::cuboid([0.6, 0.9, 0.1]), Material::glass(1.5), Transform::from_xyz(0.1, 0.5, 1.5));
+    for (color, place) in [([0.1, 0.2, 0.9], [1.0, 0.6, 1.4]), ([0.1, 0.9, 0.2], [1.2, 0.8, 0.9])] {
+        let mut pane = Material::diffuse(color);
+        pane.alpha_mode = AlphaMode::Blend;
+        pane.alpha = 0.5;
+        spawn(&mut world, Geometry::quad(0.9, 0.9), pane, Transform::from_translation(place.into()));
+    }
+    world
+}
+
+/// Tracers differ only where a ray grazes an edge, which may change one of the 8 samples in a pixel or two.
+#[track_caller]
+fn assert_agree(picture: &Picture, reference: &Picture, what: &str) {
+    let summed = difference(picture, reference);
+    assert!(summed < 0.001, "{what}: {summed}");
+    let brightness = mean(reference).max_element();
+    let mut outliers = Vec::new();
+    for (index, (got, wanted)) in picture.radiance().iter().zip(reference.radiance()).enumerate() {
+        let error = (got - wanted).abs().max_element() / wanted.max_element().max(brightness);
+        assert!(error < 0.25, "{what}: pixel {index} is {got}, against {wanted}");
+        if error > 0.01 {
+            outliers.push(index);
+        }
+    }
+    assert!(outliers.len() <= 2, "{what}: the pixels {outliers:?} differ");
+}
+
 #[test]
 fn every_mode_draws_the_same_on_every_tracer() {
     let mut world = busy_world();
@@ -46,13 +90,28 @@ fn every_mode_draws_the_same_on_every_tracer() {
         for tracer in tracers() {
             let mut rig = Rig::new(tracer, mode, [45, 31]);
             let picture = rig.render(&mut world, 8);
-            assert!(
-                difference(&picture, &reference) < 0.005,
-                "{mode} on {tracer}: {}",
-                difference(&picture, &reference)
-            );
+            assert_agree(&picture, &reference, &format!("{mode} on {tracer}"));
             assert_eq!(rig.render(&mut world, 8).radiance(), picture.radiance(), "{mode} on {tracer} does not repeat");
         }
+    }
+}
+
+#[test]
+fn realtime_draws_mirrors_glass_and_blending_the_same_on_every_tracer() {
+    let draw = |tracer: Tracer| {
+        let mut world = hall_of_mirrors();
+        let mut rig = Rig::new(tracer, Mode::Realtime, [45, 31]);
+        let still = rig.render(&mut world, 8);
+        // A frame in motion reprojects the history, by what the tracer found behind mirrors and glass.
+        world.query_filtered::<&mut Transform, With<Camera>>().single_mut(&mut world).unwrap().translation.x += 0.1;
+        [still, rig.frame(&mut world)]
+    };
+    let [still, moved] = draw(Tracer::Compute);
+    assert!(difference(&moved, &still) > 0.01, "the camera has not moved");
+    for tracer in tracers() {
+        let pictures = draw(tracer);
+        assert_agree(&pictures[0], &still, &format!("still, on {tracer}"));
+        assert_agree(&pictures[1], &moved, &format!("in motion, on {tracer}"));
     }
 }
 

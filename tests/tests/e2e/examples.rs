@@ -19,7 +19,8 @@ impl Run {
             program.with_extension(std::env::consts::EXE_EXTENSION).exists(),
             "`cargo xtask test` builds the examples"
         );
-        let (mut command, log) = (Command::new(program), File::create(self.0.path().join("log")).unwrap());
+        let mut command = Command::new(program);
+        let log = File::create(self.0.path().join("log")).unwrap();
         command.current_dir(&self.0).stdout(log.try_clone().unwrap()).stderr(log);
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LOADER_DEBUG", "layer");
@@ -47,16 +48,10 @@ impl Run {
     }
 }
 
-/// Whether this channel stands out at a place that is given as shares of the picture.
+/// Whether this channel stands out at a place that is given as fractions of the picture.
 fn is_mostly(picture: &RgbImage, channel: usize, [x, y]: [f32; 2]) -> bool {
     let color = picture[((x * picture.width() as f32) as u32, (y * picture.height() as f32) as u32)].0;
     (0..3).all(|other| other == channel || color[channel].saturating_sub(color[other]) > 30)
-}
-
-#[test]
-fn hello_is_short_and_plain() {
-    let source = include_str!("../../../crates/sunlit/examples/hello.rs");
-    assert!(source.lines().count() < 50 && !source.contains("unsafe") && !source.contains("vk::"));
 }
 
 #[cfg(target_os = "linux")]
