@@ -12,7 +12,7 @@ fn main() -> io::Result<()> {
         }
     }
     // Editors leave other files here.
-    let extensions = ["glsl", "comp", "vert", "frag", "rahit", "rcall", "rchit", "rint", "rmiss"];
+    let extensions = ["glsl", "comp", "vert", "frag", "rahit", "rcall", "rchit", "rgen", "rint", "rmiss"];
     names.retain(|name| {
         !name.contains("/.") && Path::new(name).extension().is_some_and(|found| extensions.iter().any(|e| found == *e))
     });

@@ -6,28 +6,59 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Features(u32);
 
-#[allow(missing_docs)]
-impl Features {
-    pub const NONE: Self = Self(0);
-    pub const CUTOUTS: Self = Self(0x1);
-    pub const BLENDING: Self = Self(0x2);
-    pub const SPHERES: Self = Self(0x4);
-    pub const CUSTOM_MATERIALS: Self = Self(0x8);
-    pub const TEXTURES: Self = Self(0x10);
-    pub const GLASS: Self = Self(0x20);
-    pub const SPECULAR: Self = Self(0x40);
-    pub const CLEARCOAT: Self = Self(0x80);
-    pub const SHEEN: Self = Self(0x100);
-    pub const ANISOTROPY: Self = Self(0x200);
-    pub const IRIDESCENCE: Self = Self(0x400);
-    pub const EMITTERS: Self = Self(0x800);
-    pub const AOV: Self = Self(0x1000);
-    pub const RAY_QUERIES: Self = Self(0x2000);
-    pub const FOG: Self = Self(0x4000);
-    pub const SPLIT_VISIBILITY: Self = Self(0x8000);
+/// Gives each feature the next bit.
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name,)* }
+
+        impl Features {
+            $($(#[$doc])* pub const $name: Self = Self(1 << Bit::$name as u32);)*
+
+            pub(crate) const NAMED: &[(&str, Self)] = &[$((stringify!($name), Self::$name),)*];
+        }
+    };
+}
+
+features! {
+    /// Alpha-tested materials.
+    CUTOUTS,
+    /// Alpha-blended materials.
+    BLENDING,
+    /// Analytic spheres.
+    SPHERES,
+    /// Materials with a shader.
+    CUSTOM_MATERIALS,
+    /// Any texture.
+    TEXTURES,
+    /// Specular transmission.
+    GLASS,
+    /// A specular or metal lobe.
+    SPECULAR,
+    /// The clearcoat lobe.
+    CLEARCOAT,
+    /// The sheen lobe.
+    SHEEN,
+    /// Anisotropic roughness.
+    ANISOTROPY,
+    /// Thin films.
+    IRIDESCENCE,
+    /// Emissive surfaces that light sampling knows.
+    EMITTERS,
+    /// The kernel draws an AOV in place of radiance.
+    AOV,
+    /// The kernel answers gameplay rays.
+    RAY_QUERIES,
+    /// The view has fog.
+    FOG,
+    /// Something is hidden from shadow rays or from bounces.
+    SPLIT_VISIBILITY,
 }
 
 impl Features {
+    /// The plainest scene.
+    pub const NONE: Self = Self(0);
+
     /// The value of specialisation constant 0.
     pub fn bits(self) -> u32 {
         self.0
@@ -46,6 +77,12 @@ impl Features {
     /// Those that are also in `others`.
     pub fn only(self, others: Self) -> Self {
         Self(self.0 & others.0)
+    }
+
+    /// What it takes to find a surface without lighting it. Many scenes share that pipeline.
+    pub fn of_surfaces(self) -> Self {
+        let shapes = Self::CUTOUTS | Self::BLENDING | Self::GLASS | Self::SPHERES;
+        self.only(shapes | Self::CUSTOM_MATERIALS) | Self::TEXTURES
     }
 
     /// Itself if `condition` holds, and otherwise none.

@@ -1,58 +1,11 @@
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use crate::{SOURCES, Tracer};
 
-use crate::{GeometryShader, PostShader};
-
-/// How a ray is answered. Every mode gives the same picture on each.
-///
-/// ```no_run
-/// # use sunlit::{prelude::*, *};
-/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
-/// renderer.set_tracer(Some(Tracer::Compute))?;
-/// # Ok::<(), sunlit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Tracer {
-    /// `VK_KHR_ray_tracing_pipeline`.
-    Pipeline,
-    /// `VK_KHR_ray_query`.
-    Query,
-    /// Sunlit's own BVHs, walked in a compute shader. Every device has it.
-    Compute,
-}
-
-impl fmt::Display for Tracer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Pipeline => "pipeline",
-            Self::Query => "query",
-            Self::Compute => "compute",
-        })
-    }
-}
-
-/// A shader that traces rays and knows no tracer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Kernel {
-    /// The `path` mode.
-    Path,
-    /// The noisy input of the `realtime` mode.
-    Realtime,
-    /// The `reflect` mode.
-    Reflect,
-    /// The shading of the `raster` mode.
-    Raster,
-    /// The ray walk benchmark.
-    Walk,
-    /// Gameplay rays.
-    Rays,
-    /// The light at points.
-    LightMeter,
-    /// The depth and the motion of each pixel.
-    Depth,
-}
+/// The entry point that calls a game's post effect. It is compiled once for each effect.
+const EFFECT_TEMPLATE: &str = "post/effect.comp";
+/// The callable shader of a custom material. It is compiled once for each material.
+const CALLABLE_TEMPLATE: &str = "material/custom.rcall";
 
 /// A Vulkan shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,101 +22,107 @@ pub enum ShaderStage {
     Callable,
 }
 
-/// One SPIR-V module. [`Module::source`] says which file each comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum Module {
-    Kernel(Kernel, Tracer),
-    /// The callable shader of the custom material with this index.
-    Callable(usize),
-    /// The game's post effect with this index.
-    Effect(usize),
-    Miss,
-    ClosestHit,
-    AnyHit,
-    SphereIntersection,
-    AlbedoTables,
-    Prefilter,
-    Cull,
-    VisibilityVertex,
-    VisibilityFragment,
-    Geometry(GeometryShader),
-    Post(PostShader),
-    LineVertex,
-    LineFragment,
-    OverlayVertex,
-    OverlayFragment,
+impl ShaderStage {
+    /// By the file's extension. `None` for an include.
+    fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "comp" => Self::Compute,
+            "vert" => Self::Vertex,
+            "frag" => Self::Fragment,
+            "rgen" => Self::RayGeneration,
+            "rmiss" => Self::Miss,
+            "rchit" => Self::ClosestHit,
+            "rahit" => Self::AnyHit,
+            "rint" => Self::Intersection,
+            "rcall" => Self::Callable,
+            _ => return None,
+        })
+    }
+}
+
+/// One SPIR-V module. Every file under `glsl/` that has a stage's extension is compiled, so no list names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Module {
+    /// Its file under `glsl/`.
+    pub path: &'static str,
+    /// Only for a kernel, which is an `.rgen` file. It is compiled once for each tracer.
+    tracer: Option<Tracer>,
+    /// Only for a template: the custom material or the post effect that it calls.
+    index: Option<usize>,
 }
 
 impl Module {
+    /// A shader that is compiled once.
+    pub const fn new(path: &'static str) -> Self {
+        Self { path, tracer: None, index: None }
+    }
+
+    /// A kernel: a ray generation shader on `pipeline`, and a compute shader on the other tracers.
+    pub const fn kernel(path: &'static str, tracer: Tracer) -> Self {
+        Self { tracer: Some(tracer), ..Self::new(path) }
+    }
+
+    /// The callable shader of the custom material with this index.
+    pub const fn callable(index: usize) -> Self {
+        Self { index: Some(index), ..Self::new(CALLABLE_TEMPLATE) }
+    }
+
+    /// The post effect with this index.
+    pub const fn effect(index: usize) -> Self {
+        Self { index: Some(index), ..Self::new(EFFECT_TEMPLATE) }
+    }
+
     /// Every module of a set with this many custom materials and post effects.
     pub fn all(materials: usize, effects: usize) -> Vec<Self> {
-        let tracers = [Tracer::Pipeline, Tracer::Query, Tracer::Compute];
-        let kernels = [
-            Kernel::Path,
-            Kernel::Realtime,
-            Kernel::Reflect,
-            Kernel::Raster,
-            Kernel::Walk,
-            Kernel::Rays,
-            Kernel::LightMeter,
-            Kernel::Depth,
-        ];
-        let mut all: Vec<Self> = (0..materials).map(Self::Callable).chain((0..effects).map(Self::Effect)).collect();
-        all.extend(kernels.into_iter().flat_map(|kernel| tracers.map(|tracer| Self::Kernel(kernel, tracer))));
-        all.extend([Self::Miss, Self::ClosestHit, Self::AnyHit, Self::SphereIntersection]);
-        all.extend([Self::AlbedoTables, Self::Prefilter, Self::Cull, Self::VisibilityVertex, Self::VisibilityFragment]);
-        all.extend(GeometryShader::ALL.map(Self::Geometry));
-        all.extend(PostShader::ALL.map(Self::Post));
-        all.extend([Self::LineVertex, Self::LineFragment, Self::OverlayVertex, Self::OverlayFragment]);
+        let mut all = Vec::new();
+        for &(path, _) in SOURCES {
+            match (path, ShaderStage::of(path)) {
+                (_, None) => {}
+                (CALLABLE_TEMPLATE, _) => all.extend((0..materials).map(Self::callable)),
+                (EFFECT_TEMPLATE, _) => all.extend((0..effects).map(Self::effect)),
+                (_, Some(ShaderStage::RayGeneration)) => {
+                    all.extend([Tracer::Pipeline, Tracer::Query, Tracer::Compute].map(|on| Self::kernel(path, on)));
+                }
+                (_, Some(_)) => all.push(Self::new(path)),
+            }
+        }
         all
     }
 
-    /// Its file under `glsl/`, and the stage that it is compiled for.
-    pub fn source(self) -> (&'static str, ShaderStage) {
-        use ShaderStage as Stage;
-        match self {
-            Self::Kernel(kernel, tracer) => {
-                let file = match kernel {
-                    Kernel::Path => "path/path.glsl",
-                    Kernel::Realtime => "realtime/trace.glsl",
-                    Kernel::Reflect => "reflect/reflect.glsl",
-                    Kernel::Raster => "raster/shade.glsl",
-                    Kernel::Walk => "bench/walk.glsl",
-                    Kernel::Rays => "gameplay/rays.glsl",
-                    Kernel::LightMeter => "gameplay/light_meter.glsl",
-                    Kernel::Depth => "post/depth.glsl",
-                };
-                (file, if tracer == Tracer::Pipeline { Stage::RayGeneration } else { Stage::Compute })
-            }
-            Self::Callable(_) => ("material/custom.rcall", Stage::Callable),
-            Self::Effect(_) => ("post/effect.comp", Stage::Compute),
-            Self::Miss => ("trace/miss.rmiss", Stage::Miss),
-            Self::ClosestHit => ("trace/hit.rchit", Stage::ClosestHit),
-            Self::AnyHit => ("trace/candidate.rahit", Stage::AnyHit),
-            Self::SphereIntersection => ("trace/sphere.rint", Stage::Intersection),
-            Self::AlbedoTables => ("bsdf/tables.comp", Stage::Compute),
-            Self::Prefilter => ("light/prefilter.comp", Stage::Compute),
-            Self::Cull => ("raster/cull.comp", Stage::Compute),
-            Self::VisibilityVertex => ("raster/visibility.vert", Stage::Vertex),
-            Self::VisibilityFragment => ("raster/visibility.frag", Stage::Fragment),
-            Self::Geometry(shader) => (shader.file(), Stage::Compute),
-            Self::Post(shader) => (shader.file(), Stage::Compute),
-            Self::LineVertex => ("post/lines.vert", Stage::Vertex),
-            Self::LineFragment => ("post/lines.frag", Stage::Fragment),
-            Self::OverlayVertex => ("post/overlay.vert", Stage::Vertex),
-            Self::OverlayFragment => ("post/overlay.frag", Stage::Fragment),
+    /// The stage that it is compiled for.
+    pub fn stage(self) -> ShaderStage {
+        match self.tracer {
+            Some(Tracer::Query | Tracer::Compute) => ShaderStage::Compute,
+            _ => ShaderStage::of(self.path).expect("a module's file has a stage's extension"),
         }
     }
 
     /// The tracer that it is part of, if any.
     pub fn tracer(self) -> Option<Tracer> {
-        match self {
-            Self::Kernel(_, tracer) => Some(tracer),
-            Self::Callable(_) | Self::Miss | Self::ClosestHit | Self::AnyHit | Self::SphereIntersection => {
-                Some(Tracer::Pipeline)
-            }
-            _ => None,
+        match self.stage() {
+            ShaderStage::Compute | ShaderStage::Vertex | ShaderStage::Fragment => self.tracer,
+            _ => Some(Tracer::Pipeline),
+        }
+    }
+
+    /// The custom material that it calls, if it is a callable shader.
+    pub fn material_index(self) -> Option<usize> {
+        self.index.filter(|_| self.path == CALLABLE_TEMPLATE)
+    }
+
+    /// The post effect that it calls, if any.
+    pub fn effect_index(self) -> Option<usize> {
+        self.index.filter(|_| self.path == EFFECT_TEMPLATE)
+    }
+}
+
+/// Its key in a shader set, and its name in messages.
+impl fmt::Display for Module {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.tracer, self.index) {
+            (Some(tracer), _) => write!(formatter, "{} on {tracer}", self.path),
+            (None, Some(index)) => write!(formatter, "{} #{index}", self.path),
+            (None, None) => formatter.write_str(self.path),
         }
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Features, MAX_BVH_LEVELS, Module, SOURCES, stable_hash};
+use crate::{Features, Module, SOURCES, generated_constants, stable_hash};
 
 const MAGIC: &[u8; 8] = b"SUNLITPK";
 
@@ -13,8 +13,8 @@ pub struct ShaderSet {
     pub materials: Vec<MaterialShader>,
     /// An effect's index here is that of its module.
     pub effects: Vec<EffectShader>,
-    /// The SPIR-V.
-    pub modules: BTreeMap<Module, Compiled>,
+    /// The SPIR-V, by its [`Module`]'s name.
+    pub modules: BTreeMap<String, Compiled>,
 }
 
 /// What the renderer must know of a custom material.
@@ -74,6 +74,11 @@ impl ShaderSet {
         Self::from_pack(include_bytes!("../builtin.pack"))
     }
 
+    /// `None` for a custom material or a post effect that the set does not have.
+    pub fn get(&self, module: Module) -> Option<&Compiled> {
+        self.modules.get(&module.to_string())
+    }
+
     /// The magic, a hash of Sunlit's sources, a checksum, and the set. Only the first two keep their form for good.
     pub fn to_pack(&self) -> Vec<u8> {
         let body = postcard::to_allocvec(self).expect("plain data serialises");
@@ -98,9 +103,9 @@ impl ShaderSet {
 
 /// Covers all that decides what a pack holds, and ignores line endings.
 fn engine_hash() -> u64 {
-    let shape = format!("{:?} {MAX_BVH_LEVELS}", Module::all(1, 1));
+    let constants = generated_constants();
     let sources = SOURCES.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes()));
-    stable_hash(shape.bytes().chain(sources).filter(|&byte| byte != b'\r'))
+    stable_hash(constants.bytes().chain(sources).filter(|&byte| byte != b'\r'))
 }
 
 #[cfg(test)]
@@ -111,6 +116,12 @@ mod tests {
     fn the_committed_pack_matches_the_sources() {
         let set = ShaderSet::builtin().expect("run `cargo xtask shaders`");
         assert_eq!(set.modules.len(), Module::all(set.materials.len(), set.effects.len()).len());
+    }
+
+    #[test]
+    fn the_package_stays_below_the_registry_limit_even_uncompressed() {
+        let sources: usize = SOURCES.iter().map(|(_, text)| text.len()).sum();
+        assert!(include_bytes!("../builtin.pack").len() + sources < 9_000_000);
     }
 
     #[test]

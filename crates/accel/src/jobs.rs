@@ -3,7 +3,6 @@
 use bytemuck::Pod;
 use sunlit_pipelines::{Pipelines, Program};
 use sunlit_shaders::layout::JobList;
-use sunlit_shaders::{Features, GeometryShader, Module};
 use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
 const WORKGROUP: [u32; 2] = [64, 1];
@@ -25,12 +24,12 @@ impl Jobs {
         Ok(Self { buffer: recorder.upload("geometry jobs", jobs)?, count: jobs.len(), stride: size_of::<T>() })
     }
 
-    /// Runs `shader` after a barrier, with up to `threads` for each job.
+    /// Runs the shader at this path after a barrier, with up to `threads` for each job.
     pub fn run(
         &self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
-        shader: GeometryShader,
+        shader: &'static str,
         list: JobList,
         threads: u32,
     ) -> Result<()> {
@@ -46,11 +45,11 @@ impl Jobs {
 pub(crate) fn launch(
     recorder: &mut Recorder,
     pipelines: &mut Pipelines,
-    shader: GeometryShader,
+    shader: &'static str,
     list: JobList,
     [threads, rows]: [u32; 2],
 ) -> Result<()> {
-    let pipeline = pipelines.get(Program::Compute(Module::Geometry(shader), WORKGROUP), Features::NONE)?;
+    let pipeline = pipelines.get(Program::compute(shader, WORKGROUP))?;
     let threads = threads.clamp(1, (MAX_THREADS / rows).max(MIN_THREADS_PER_JOB));
     recorder.launch(&pipeline, &list, [threads, rows]);
     Ok(())

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use sunlit_pipelines::Pipelines;
 use sunlit_scene::{Bounds, Geometry};
-use sunlit_shaders::GeometryShader;
 use sunlit_shaders::layout::{self, DeformJob, JobList, PART_NORMALS, PART_POSED, Part};
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
 
@@ -113,7 +112,7 @@ impl PosedMeshes {
             job.morphs += morphs.address();
         }
         let threads = jobs.iter().map(|job| job.vertex_count).max().unwrap_or(0);
-        Jobs::upload(recorder, &jobs)?.run(recorder, pipelines, GeometryShader::Deform, JobList::default(), threads)?;
+        Jobs::upload(recorder, &jobs)?.run(recorder, pipelines, "geometry/deform.comp", JobList::default(), threads)?;
 
         self.moving.extend(&self.reposed);
         let reposed = std::mem::take(&mut self.reposed).into_iter().map(|id| self.meshes[&id].as_reposed(id));

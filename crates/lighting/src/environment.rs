@@ -5,7 +5,6 @@ use sunlit_pipelines::{Pipelines, Program};
 use sunlit_scene::watch::{Watched, Watcher};
 use sunlit_scene::{Environment, EnvironmentMap, Light, Sky};
 use sunlit_shaders::layout::{self, PrefilterJob};
-use sunlit_shaders::{Features, Module};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result};
 
 use crate::{PlacedLight, sky};
@@ -88,7 +87,7 @@ impl GpuEnvironment {
     /// Blurs the map for the modes that have ambient light, unless that is done or it is constant.
     pub fn prefilter(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines) -> Result<()> {
         if self.ambient.is_none() && self.size != [1, 1] {
-            let pipeline = pipelines.get(Program::Compute(Module::Prefilter, [64, 1]), Features::NONE)?;
+            let pipeline = pipelines.get(Program::compute("light/prefilter.comp", [64, 1]))?;
             let layers = Buffer::new(recorder.device(), "ambient light", AMBIENT_TEXELS as usize * 16, Memory::Gpu)?;
             let map = layout::Environment { scale: Vec3::ONE, turns: 0.0, ..self.constants() };
             recorder.pass("prefilter").launch(

@@ -5,10 +5,6 @@ use sunlit_scene::{AlphaMode, Material, TextureBinding, TextureSlot};
 use sunlit_shaders::layout::{self, NONE, Slot};
 use sunlit_shaders::{Features, MaterialShader};
 
-const ROLE_BASE_COLOR: u32 = 0;
-const ROLE_NORMAL: u32 = 2;
-const ROLE_CLEARCOAT_NORMAL: u32 = 10;
-const ROLE_EMISSION: u32 = 16;
 /// glTF's index of 0, which reflects everything.
 const INFINITE_IOR: f32 = 1e6;
 const BRIGHTEST: f32 = 1e18;
@@ -39,30 +35,30 @@ pub struct MaterialTraits {
     pub is_loading: bool,
 }
 
-/// The slot's number in `material/textures.glsl`, and whether it holds sRGB.
+/// The slot's number in shaders, and whether it holds sRGB.
 pub(crate) fn role(slot: TextureSlot) -> (u32, bool) {
     match slot {
-        TextureSlot::BaseColor => (ROLE_BASE_COLOR, true),
-        TextureSlot::MetallicRoughness => (1, false),
-        TextureSlot::Normal => (ROLE_NORMAL, false),
-        TextureSlot::Occlusion => (3, false),
-        TextureSlot::Specular => (4, false),
-        TextureSlot::SpecularColor => (5, true),
-        TextureSlot::SpecularGlossiness => (6, true),
-        TextureSlot::Transmission => (7, false),
-        TextureSlot::Clearcoat => (8, false),
-        TextureSlot::ClearcoatRoughness => (9, false),
-        TextureSlot::ClearcoatNormal => (ROLE_CLEARCOAT_NORMAL, false),
-        TextureSlot::SheenColor => (11, true),
-        TextureSlot::SheenRoughness => (12, false),
-        TextureSlot::Anisotropy => (13, false),
-        TextureSlot::Iridescence => (14, false),
-        TextureSlot::IridescenceThickness => (15, false),
-        TextureSlot::DiffuseTransmission => (0x80, false),
-        TextureSlot::DiffuseTransmissionColor => (0x81, true),
-        TextureSlot::Emission => (ROLE_EMISSION, true),
-        TextureSlot::CustomColor(index) => (0x100 + u32::from(index), true),
-        TextureSlot::CustomData(index) => (0x200 + u32::from(index), false),
+        TextureSlot::BaseColor => (layout::ROLE_BASE_COLOR, true),
+        TextureSlot::MetallicRoughness => (layout::ROLE_METALLIC_ROUGHNESS, false),
+        TextureSlot::Normal => (layout::ROLE_NORMAL, false),
+        TextureSlot::Occlusion => (layout::ROLE_OCCLUSION, false),
+        TextureSlot::Specular => (layout::ROLE_SPECULAR, false),
+        TextureSlot::SpecularColor => (layout::ROLE_SPECULAR_COLOR, true),
+        TextureSlot::SpecularGlossiness => (layout::ROLE_SPECULAR_GLOSSINESS, true),
+        TextureSlot::Transmission => (layout::ROLE_TRANSMISSION, false),
+        TextureSlot::Clearcoat => (layout::ROLE_CLEARCOAT, false),
+        TextureSlot::ClearcoatRoughness => (layout::ROLE_CLEARCOAT_ROUGHNESS, false),
+        TextureSlot::ClearcoatNormal => (layout::ROLE_CLEARCOAT_NORMAL, false),
+        TextureSlot::SheenColor => (layout::ROLE_SHEEN_COLOR, true),
+        TextureSlot::SheenRoughness => (layout::ROLE_SHEEN_ROUGHNESS, false),
+        TextureSlot::Anisotropy => (layout::ROLE_ANISOTROPY, false),
+        TextureSlot::Iridescence => (layout::ROLE_IRIDESCENCE, false),
+        TextureSlot::IridescenceThickness => (layout::ROLE_IRIDESCENCE_THICKNESS, false),
+        TextureSlot::DiffuseTransmission => (layout::ROLE_DIFFUSE_TRANSMISSION, false),
+        TextureSlot::DiffuseTransmissionColor => (layout::ROLE_DIFFUSE_TRANSMISSION_COLOR, true),
+        TextureSlot::Emission => (layout::ROLE_EMISSION, true),
+        TextureSlot::CustomColor(index) => (layout::ROLE_CUSTOM_COLOR + u32::from(index), true),
+        TextureSlot::CustomData(index) => (layout::ROLE_CUSTOM_DATA + u32::from(index), false),
         other => unreachable!("{other:?} has no role"),
     }
 }
@@ -157,10 +153,10 @@ pub(crate) fn link(
 ) -> MaterialTraits {
     let find = |role: u32| slots.iter().position(|slot| slot.role == role);
     let index_of = |role: u32| find(role).map_or(NONE, |offset| row.first_slot + offset as u32);
-    (row.alpha_slot, row.emission_slot) = (index_of(ROLE_BASE_COLOR), index_of(ROLE_EMISSION));
+    (row.alpha_slot, row.emission_slot) = (index_of(layout::ROLE_BASE_COLOR), index_of(layout::ROLE_EMISSION));
     row.slot_count = slots.len() as u32;
     row.custom = custom.map_or(NONE, |(index, _)| index as u32);
-    let normal_map = find(ROLE_NORMAL).or(find(ROLE_CLEARCOAT_NORMAL));
+    let normal_map = find(layout::ROLE_NORMAL).or(find(layout::ROLE_CLEARCOAT_NORMAL));
     row.tangent_uv_set = normal_map.map_or(0, |offset| slots[offset].uv_set);
 
     let is_blended = material.alpha_mode == AlphaMode::Blend;

@@ -143,7 +143,7 @@ impl MaterialStore {
             match self.textures.image(recorder, uploads, &self.watcher, &binding.texture, is_srgb)? {
                 Availability::Ready(image) => {
                     let sampler = recorder.device().sampler(describe_sampler(binding.sampler))?;
-                    slots.push(encode_slot(role, binding, image.index(), image.size(), sampler));
+                    slots.push(encode_slot(role, binding, image.texture_index(), image.size(), sampler));
                 }
                 Availability::Coming => is_loading = true,
                 Availability::LeftOut => {}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use ash::vk;
 use sunlit_scene::watch::{AssetId, Watched, Watcher};
 use sunlit_scene::{Filter, Handle, Sampler, Texture, Wrap};
-use sunlit_vulkan_core::{GpuError, Image, ImageDesc, ImageRole, Recorder, Result, SamplerDesc, Upload, Uploads};
+use sunlit_vulkan_core::{GpuError, Image, ImageDesc, ImageUsage, Recorder, Result, SamplerDesc, Upload, Uploads};
 
 /// A texture, and whether it is read as sRGB.
 type Key = (AssetId, bool);
@@ -127,11 +127,9 @@ fn start(
 
 fn upload(recorder: &mut Recorder, texture: &Texture, is_srgb: bool) -> Result<Image> {
     let format = if is_srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-    let image = Image::new(
-        recorder,
-        ImageDesc { name: texture.name(), size: texture.size(), format, role: ImageRole::Texture },
-    )?;
-    recorder.write_image(&image, texture.rgba8())?;
+    let image =
+        Image::new(recorder, ImageDesc::new(texture.name(), texture.size(), format, ImageUsage::SAMPLED).with_mips())?;
+    recorder.write_image(&image, 0, texture.rgba8())?;
     Ok(image)
 }
 

@@ -1,34 +1,19 @@
-use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
-use sunlit_shaders::layout::{MeterJob, ToneMapJob};
-use sunlit_shaders::{Features, Module, PostShader};
-use sunlit_vulkan_core::{Buffer, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
+use sunlit_pipelines::{Encoder, Film, Program};
+use sunlit_shaders::layout::{self, ToneMapJob};
+use sunlit_vulkan_core::{Format, Image, ImageDesc, ImageUsage, Recorder, Result};
 
 use crate::bloom::Bloom;
-use crate::pass::launch;
+use crate::exposure::{Exposure, Meter};
 
-/// `THREADS` in `post/meter.comp`.
-const METER_THREADS: u32 = 128;
+/// The finished picture holds encoded sRGB, but not in an sRGB format, since compute shaders cannot write those.
+pub const DISPLAY_FORMAT: Format = Format::R8G8B8A8_UNORM;
 
-/// How bright the shown picture is. It never affects the radiance that is read back.
-///
-/// ```
-/// # use sunlit::{prelude::*, *};
-/// # let mut view = View::default();
-/// view.settings.exposure = Exposure::Manual(-1.0);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Exposure {
-    /// Follows the picture's brightness, and is then this many stops brighter.
-    Auto(f32),
-    /// Multiplies radiance by 2 to the power of this many stops.
-    Manual(f32),
-}
+const TONE_MAP: Program = Program::per_pixel("post/tone_map.comp");
+const MAX_STOPS: f32 = 60.0;
 
-impl Default for Exposure {
-    fn default() -> Self {
-        Self::Auto(0.0)
-    }
+/// An image for a finished picture, which can be written and drawn over.
+pub fn display_image(recorder: &mut Recorder, name: &str, size: [u32; 2]) -> Result<Image> {
+    Image::new(recorder, ImageDesc::new(name, size, DISPLAY_FORMAT, ImageUsage::STORAGE | ImageUsage::COLOR_ATTACHMENT))
 }
 
 /// How radiance above white is brought into a display's range.
@@ -59,7 +44,7 @@ pub enum DisplayMode {
         exposure: Exposure,
         /// How it is fitted to the display.
         tone_map: ToneMap,
-        /// The share of it that is spread into glare.
+        /// The fraction of it that is spread into glare.
         bloom: f32,
     },
     /// They run from minus this much, shown black, to this much.
@@ -72,61 +57,64 @@ pub enum DisplayMode {
 pub struct Display {
     /// Encoded sRGB.
     pub image: Image,
-    metered_stops: Buffer,
-    has_metered: bool,
+    meter: Meter,
     bloom: Option<Bloom>,
 }
 
 impl Display {
     /// For a view of this size.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        let image =
-            Image::new(recorder, ImageDesc { name: "display", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas })?;
         Ok(Self {
-            image,
-            metered_stops: Buffer::new(recorder.device(), "exposure", 4, Memory::Gpu)?,
-            has_metered: false,
+            image: display_image(recorder, "display", size)?,
+            meter: Meter::new(recorder.device())?,
             bloom: None,
         })
     }
 
-    /// Draws `source`. Automatic exposure moves by the share `adaptation` of the way to its target.
-    pub fn show(
-        &mut self,
-        recorder: &mut Recorder,
-        pipelines: &mut Pipelines,
-        source: &Image,
-        display_mode: DisplayMode,
-        adaptation: f32,
-    ) -> Result<()> {
-        let metered = self.metered_stops.address();
-        let mut job = ToneMapJob { metered, source: source.index(), target: self.image.index(), ..Default::default() };
-        match display_mode {
+    /// Draws `film`. Automatic exposure moves the fraction `adaptation` of the way to its target.
+    pub fn show(&mut self, encoder: &mut Encoder<'_>, film: &Film, mode: DisplayMode, adaptation: f32) -> Result<()> {
+        let mut job = ToneMapJob {
+            source: film.radiance.storage_index(),
+            target: self.image.storage_index(),
+            ..Default::default()
+        };
+        match mode {
             DisplayMode::Radiance { exposure, tone_map, bloom } => {
                 let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
-                job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-60.0, 60.0) };
-                job.is_metered = matches!(exposure, Exposure::Auto(_)).into();
-                job.bloom_weight = if bloom > 0.0 { bloom.min(1.0) } else { 0.0 };
+                job.display_mode = layout::DISPLAY_RADIANCE;
+                job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-MAX_STOPS, MAX_STOPS) };
                 job.curve = match tone_map {
-                    ToneMap::None => 0,
-                    ToneMap::Neutral => 1,
-                    ToneMap::Agx => 2,
+                    ToneMap::None => layout::CURVE_NONE,
+                    ToneMap::Neutral => layout::CURVE_NEUTRAL,
+                    ToneMap::Agx => layout::CURVE_AGX,
                 };
+                if let Exposure::Auto(_) = exposure {
+                    job.is_metered = 1;
+                    job.metered = self.meter.measure(encoder, film, adaptation)?;
+                }
+                if bloom > 0.0 {
+                    job.bloom_weight = bloom.min(1.0);
+                    job.bloom = self.blur(encoder, film)?;
+                }
             }
-            DisplayMode::Signed(max) => (job.display_mode, job.stops) = (1, -max.log2()),
-            DisplayMode::Heat(max) => (job.display_mode, job.stops) = (2, -max.log2()),
+            DisplayMode::Signed(max) => {
+                job.display_mode = layout::DISPLAY_SIGNED;
+                job.stops = -max.log2();
+            }
+            DisplayMode::Heat(max) => {
+                job.display_mode = layout::DISPLAY_HEAT;
+                job.stops = -max.log2();
+            }
         }
-        if job.is_metered != 0 {
-            let meter =
-                pipelines.get(Program::Compute(Module::Post(PostShader::Meter), [METER_THREADS, 1]), Features::NONE)?;
-            let adaptation = if std::mem::replace(&mut self.has_metered, true) { adaptation } else { 1.0 };
-            let job = MeterJob { stops: metered, source: source.index(), adaptation };
-            recorder.pass("exposure").launch(&meter, &job, [1, 1]);
-        }
-        if job.bloom_weight > 0.0 {
-            let bloom = self.bloom.take().map_or_else(|| Bloom::new(recorder, source.size()), Ok)?;
-            job.bloom = self.bloom.insert(bloom).blur(recorder, pipelines, source)?.index();
-        }
-        launch(recorder.pass("tone map"), pipelines, PostShader::ToneMap, &job, self.image.size())
+        encoder.pass("tone map").launch(TONE_MAP, &job, self.image.size())
+    }
+
+    /// Returns the storage index of the bloom.
+    fn blur(&mut self, encoder: &mut Encoder<'_>, film: &Film) -> Result<u32> {
+        let bloom = match &mut self.bloom {
+            Some(bloom) => bloom,
+            none => none.insert(Bloom::new(&mut encoder.recorder, film.size())?),
+        };
+        Ok(bloom.blur(encoder, &film.radiance)?.storage_index())
     }
 }

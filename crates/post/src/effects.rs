@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 
 use glam::Vec4;
-use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
+use sunlit_pipelines::{Encoder, Film, Pipelines, Program};
+use sunlit_shaders::Module;
 use sunlit_shaders::layout::EffectJob;
-use sunlit_shaders::{Features, Module};
-use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Recorder, Result};
+use sunlit_vulkan_core::{Image, Result};
 
-use crate::pass::WORKGROUP;
+use crate::{DepthBuffer, display_image};
 
 /// Hands a view's tone-mapped picture to a GLSL function.
 ///
@@ -30,10 +30,21 @@ impl PostEffect {
         Self { shader: shader.into(), params }
     }
 
-    /// Darkens the corners by this share.
+    /// Darkens the corners by this fraction.
     pub fn vignette(strength: f32) -> Self {
         Self::new("vignette", [Vec4::W * strength, Vec4::ZERO, Vec4::ZERO, Vec4::ZERO])
     }
+}
+
+/// What an effect can read beside the picture.
+#[derive(Clone, Copy)]
+pub struct EffectInputs<'a> {
+    /// The radiance.
+    pub film: &'a Film,
+    /// Present if [`EffectChain::needs_depth`].
+    pub depth: Option<&'a DepthBuffer>,
+    /// In seconds.
+    pub time: f32,
 }
 
 /// Runs the effects of one view.
@@ -51,29 +62,37 @@ impl EffectChain {
         readers.any(|shader| effects.iter().any(|effect| effect.shader == shader.name))
     }
 
-    /// Replaces `picture` with what `effects` make of it. `inputs` has the radiance, the depth and the time.
+    /// Replaces `picture` with what `effects` make of it.
     pub fn apply(
         &mut self,
-        recorder: &mut Recorder,
-        pipelines: &mut Pipelines,
+        encoder: &mut Encoder<'_>,
         effects: &[PostEffect],
-        inputs: EffectJob,
+        inputs: EffectInputs<'_>,
         picture: &mut Image,
     ) -> Result<()> {
         for PostEffect { shader, params } in effects {
-            let Some(index) = pipelines.shaders().effects.iter().position(|loaded| loaded.name == *shader) else {
+            let Some(index) = encoder.pipelines.shaders().effects.iter().position(|loaded| loaded.name == *shader)
+            else {
                 if self.missing.insert(shader.clone()) {
                     tracing::warn!("the post effect {shader:?} is not loaded, and is left out");
                 }
                 continue;
             };
-            let pipeline = pipelines.get(Program::Compute(Module::Effect(index), WORKGROUP), Features::NONE)?;
-            let desc =
-                ImageDesc { name: "effect", size: picture.size(), format: DISPLAY_FORMAT, role: ImageRole::Canvas };
-            let target = self.spare.take().map_or_else(|| Image::new(recorder, desc), Ok)?;
-            let job =
-                EffectJob { params: params.map(Into::into), source: picture.index(), target: target.index(), ..inputs };
-            recorder.pass("effect").launch(&pipeline, &job, desc.size);
+            let target = match self.spare.take() {
+                Some(spare) => spare,
+                None => display_image(&mut encoder.recorder, "effect", picture.size())?,
+            };
+            let radiance = inputs.film.radiance.storage_index();
+            let job = EffectJob {
+                params: params.map(Into::into),
+                source: picture.storage_index(),
+                target: target.storage_index(),
+                radiance,
+                depth: inputs.depth.map_or(radiance, |depth| depth.image.storage_index()),
+                time: inputs.time,
+            };
+            let program = Program::Launched { module: Module::effect(index), workgroup: Program::PIXEL_WORKGROUP };
+            encoder.pass("effect").launch(program, &job, picture.size())?;
             self.spare = Some(std::mem::replace(picture, target));
         }
         Ok(())

@@ -1,21 +1,20 @@
-//! From radiance to what is shown: denoising, anti-aliasing, bloom, exposure, tone mapping, the game's effects, and
-//! debug lines and the user interface on top.
+//! From radiance to what is shown: exposure, bloom, tone mapping, the game's effects, debug lines and the overlay.
 //!
 //! Internal to Sunlit.
 
 mod bloom;
-mod denoiser;
+mod depth;
 mod display;
 mod effects;
+mod exposure;
 mod lines;
 #[cfg(feature = "egui")]
 mod overlay;
-mod pass;
 
-pub use denoiser::{DebugView, Denoiser, FrameParameters};
-pub use display::{Display, DisplayMode, Exposure, ToneMap};
-pub use effects::{EffectChain, PostEffect};
+pub use depth::DepthBuffer;
+pub use display::{DISPLAY_FORMAT, Display, DisplayMode, ToneMap, display_image};
+pub use effects::{EffectChain, EffectInputs, PostEffect};
+pub use exposure::Exposure;
 pub use lines::draw_lines;
 #[cfg(feature = "egui")]
 pub use overlay::Overlay;
-pub use pass::{FLOATS, launch, storage_image};

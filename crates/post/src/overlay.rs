@@ -5,10 +5,20 @@ use ash::vk;
 use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive};
 use egui::{ColorImage, ImageData, TextureFilter, TextureId, TextureOptions};
 use glam::Vec2;
-use sunlit_pipelines::{DISPLAY_FORMAT, Pipelines, Program};
-use sunlit_shaders::Features;
+use sunlit_pipelines::{Graphics, Pipelines, Program};
 use sunlit_shaders::layout::OverlayJob;
-use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Load, Recorder, Result, SamplerDesc};
+use sunlit_vulkan_core::{Image, ImageDesc, ImageUsage, Load, Recorder, Result, SamplerDesc};
+
+use crate::DISPLAY_FORMAT;
+
+const OVERLAY: Program = Program::Graphics(Graphics {
+    vertex: "post/overlay.vert",
+    fragment: "post/overlay.frag",
+    color: DISPLAY_FORMAT,
+    depth: None,
+    cull_back: false,
+    blend: true,
+});
 
 /// Paints egui's output, with the same uploads and deferred frees as the scene, so it never stalls the queue.
 #[derive(Default)]
@@ -34,7 +44,8 @@ impl Overlay {
             deltas.iter().for_each(|delta| self.change_source(id, delta));
         }
         self.frees.extend(textures.free.drain());
-        (self.primitives, self.pixels_per_point) = (context.tessellate(shapes, pixels_per_point), pixels_per_point);
+        self.primitives = context.tessellate(shapes, pixels_per_point);
+        self.pixels_per_point = pixels_per_point;
     }
 
     /// Uploads the textures again when they are next needed.
@@ -85,11 +96,15 @@ impl Overlay {
                 recorder.upload("overlay indices", &mesh.indices)?,
             );
             let size = size / self.pixels_per_point;
-            let job =
-                OverlayJob { vertices: vertices.address(), size, image: image.index(), sampler_index: *sampler_index };
+            let job = OverlayJob {
+                vertices: vertices.address(),
+                size,
+                image: image.texture_index(),
+                sampler_index: *sampler_index,
+            };
             draws.push((job, vertices, indices, clip));
         }
-        let pipeline = pipelines.get(Program::Overlay, Features::NONE)?;
+        let pipeline = pipelines.get(OVERLAY)?;
         let mut canvas = recorder.barrier().canvas(target, Load::Keep, None);
         for (job, _vertices, indices, clip) in &draws {
             canvas.draw_indexed(&pipeline, job, indices, *clip);
@@ -119,10 +134,7 @@ fn upload(recorder: &mut Recorder, pixels: &ColorImage, options: TextureOptions)
     let (magnify, minify) = (filter(options.magnification), filter(options.minification));
     let (wrap, size) = ([vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], pixels.size.map(|side| side as u32));
     let sampler = recorder.device().sampler(SamplerDesc { magnify, minify, mipmaps: None, wrap })?;
-    let image = Image::new(
-        recorder,
-        ImageDesc { name: "overlay texture", size, format: DISPLAY_FORMAT, role: ImageRole::Texture },
-    )?;
-    recorder.write_image(&image, bytemuck::cast_slice(&pixels.pixels))?;
+    let image = Image::new(recorder, ImageDesc::new("overlay texture", size, DISPLAY_FORMAT, ImageUsage::SAMPLED))?;
+    recorder.write_image(&image, 0, bytemuck::cast_slice(&pixels.pixels))?;
     Ok((image, sampler))
 }

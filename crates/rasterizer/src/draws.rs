@@ -1,9 +1,8 @@
 use std::ops::Range;
 
-use sunlit_pipelines::{Pipelines, Program};
+use sunlit_pipelines::{Encoder, Program};
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{CullJob, DrawCommand, Drawable, NONE};
-use sunlit_shaders::{Features, Module};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result};
 
 /// Instances are culled in rows this long, since one dimension may hold only 65,535 workgroups.
@@ -26,10 +25,16 @@ pub struct Draw {
     pub double_sided: bool,
 }
 
-/// Draws that share a pipeline.
-pub(crate) struct Group {
+/// What picks a draw's pipeline. Opaque draws sort first, so that alpha-tested ones find their depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct DrawState {
     pub is_masked: bool,
     pub double_sided: bool,
+}
+
+/// Draws that share a pipeline.
+pub(crate) struct Group {
+    pub state: DrawState,
     pub draws: Range<u32>,
 }
 
@@ -44,16 +49,17 @@ pub struct DrawList {
 }
 
 impl DrawList {
+    pub(crate) const CULL: Program = Program::compute("raster/cull.comp", [64, 1]);
+
     /// Records the upload. Of the `parts` rows, those without a draw are not rasterized.
     pub fn new(recorder: &mut Recorder, mut draws: Vec<Draw>, parts: usize) -> Result<Self> {
-        // Opaque draws come first, so that masked ones find their depth.
-        let state = |draw: &Draw| (draw.is_masked, draw.double_sided);
+        let state = |draw: &Draw| DrawState { is_masked: draw.is_masked, double_sided: draw.double_sided };
         draws.sort_by_key(|draw| (state(draw), draw.part));
         let mut drawables = vec![Drawable { draw: NONE, ..Default::default() }; parts];
         let (mut commands, mut groups, mut first_instance) = (Vec::new(), Vec::new(), 0);
         for alike in draws.chunk_by(|first, second| state(first) == state(second)) {
-            let (start, (is_masked, double_sided)) = (commands.len() as u32, state(&alike[0]));
-            groups.push(Group { is_masked, double_sided, draws: start..start + alike.len() as u32 });
+            let start = commands.len() as u32;
+            groups.push(Group { state: state(&alike[0]), draws: start..start + alike.len() as u32 });
             for (index, draw) in (start..).zip(alike) {
                 let (center, reach) = (draw.bounds.center(), 0.5 * (draw.bounds.max - draw.bounds.min));
                 drawables[draw.part as usize] = Drawable { center, draw: index, reach, padding: 0 };
@@ -71,12 +77,16 @@ impl DrawList {
     }
 
     /// Fills the draws with what the frame's camera can see of the first `instance_count` slots.
-    pub fn cull(&self, recorder: &mut Recorder, pipelines: &mut Pipelines, instance_count: u32) -> Result<()> {
-        let pipeline = pipelines.get(Program::Compute(Module::Cull, [64, 1]), Features::NONE)?;
-        let [drawables, commands, drawn] = [&self.drawables, &self.commands, &self.drawn].map(Buffer::address);
-        let job = CullJob { drawables, commands, drawn, instance_count, row_length: CULL_ROW };
+    pub(crate) fn cull(&self, encoder: &mut Encoder<'_>, instance_count: u32) -> Result<()> {
+        let job = CullJob {
+            drawables: self.drawables.address(),
+            commands: self.commands.address(),
+            drawn: self.drawn.address(),
+            instance_count,
+            row_length: CULL_ROW,
+        };
         let threads = [instance_count.min(CULL_ROW), instance_count.div_ceil(CULL_ROW)];
-        recorder.pass("cull").copy(&self.blank_commands, &self.commands).barrier().launch(&pipeline, &job, threads);
-        Ok(())
+        encoder.recorder.pass("cull").copy(&self.blank_commands, &self.commands);
+        encoder.barrier().launch(Self::CULL, &job, threads)
     }
 }

@@ -3,62 +3,57 @@
 //! Internal to Sunlit.
 
 mod draws;
+mod visibility;
+
+use std::ops::Range;
 
 pub use draws::{Draw, DrawList};
-use sunlit_pipelines::{DEPTH_FORMAT, Pipelines, Program, VISIBILITY_FORMAT};
+use sunlit_pipelines::{Encoder, Film, Program, Variant};
 use sunlit_shaders::layout::Launch;
-use sunlit_shaders::{Features, Kernel, Tracer};
-use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Load, Recorder, Result};
+use sunlit_shaders::{Features, Tracer};
+use sunlit_vulkan_core::{Recorder, Result};
+use visibility::VisibilityBuffer;
 
-/// The nearest opaque or masked triangle at each pixel of one view.
-pub struct VisibilityBuffer {
-    names: Image,
-    depth: Image,
+/// The `raster` mode of one view.
+pub struct Rasterizer {
+    /// The running mean.
+    pub film: Film,
+    visibility: VisibilityBuffer,
 }
 
-impl VisibilityBuffer {
+impl Rasterizer {
+    /// The kernel that shades its visibility buffer.
+    pub fn kernel(tracer: Tracer, features: Features) -> Variant {
+        Program::kernel("raster/shade.rgen", tracer).with(features)
+    }
+
+    /// The other pipelines that it needs.
+    pub fn pipelines(features: Features) -> impl Iterator<Item = Variant> {
+        VisibilityBuffer::pipelines(features).chain([DrawList::CULL.into()])
+    }
+
     /// For a view of this size.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        let names = ImageDesc { name: "visibility", size, format: VISIBILITY_FORMAT, role: ImageRole::Canvas };
-        let depth = ImageDesc { name: "depth", size, format: DEPTH_FORMAT, role: ImageRole::Depth };
-        Ok(Self { names: Image::new(recorder, names)?, depth: Image::new(recorder, depth)? })
+        Ok(Self { film: Film::new(recorder, size)?, visibility: VisibilityBuffer::new(recorder, size)? })
     }
 
-    /// Draws what the last [`DrawList::cull`] left, at the launch's jitter.
+    /// Adds these samples to the film. The scene has `instance_count` slots.
     pub fn draw(
         &self,
-        recorder: &mut Recorder,
-        pipelines: &mut Pipelines,
+        encoder: &mut Encoder<'_>,
+        kernel: Variant,
+        samples: Range<u32>,
         draws: &DrawList,
-        features: Features,
-        launch: &Launch,
+        instance_count: u32,
     ) -> Result<()> {
-        let for_cutouts = features.only(Features::CUTOUTS | Features::TEXTURES | Features::CUSTOM_MATERIALS);
-        let mut groups = Vec::new();
-        for group in &draws.groups {
-            let program = Program::Visibility { double_sided: group.double_sided };
-            groups.push((pipelines.get(program, for_cutouts.when(group.is_masked))?, group.draws.clone()));
+        if !samples.is_empty() {
+            draws.cull(encoder, instance_count)?;
         }
-        let launch = Launch { job: draws.drawn.address(), ..*launch };
-        let mut canvas = recorder.pass("visibility").canvas(&self.names, Load::Clear, Some(&self.depth));
-        for (pipeline, range) in groups {
-            canvas.draw_indirect(&pipeline, &launch, &draws.commands, range);
+        for sample in samples {
+            let launch = self.film.launch(sample);
+            self.visibility.draw(encoder, draws, kernel.features, launch)?;
+            encoder.trace("shade", kernel, Launch { visibility: self.visibility.ids.storage_index(), ..launch })?;
         }
-        Ok(())
-    }
-
-    /// Adds what was drawn, lit, to a band of rows of the running mean that `launch` names.
-    pub fn shade(
-        &self,
-        recorder: &mut Recorder,
-        pipelines: &mut Pipelines,
-        tracer: Tracer,
-        features: Features,
-        launch: &Launch,
-    ) -> Result<()> {
-        let pipeline = pipelines.get(Program::Trace(Kernel::Raster, tracer), features)?;
-        let launch = Launch { visibility: self.names.index(), ..*launch };
-        recorder.pass("shade").launch(&pipeline, &launch, [self.names.size()[0], launch.end_row - launch.first_row]);
         Ok(())
     }
 }

@@ -2,9 +2,10 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
-use sunlit_shaders::{Compiled, MAX_BVH_LEVELS, Module, ShaderSet, ShaderStage, Tracer, stable_hash};
+use sunlit_shaders::{Compiled, Module, ShaderSet, ShaderStage, Tracer, generated_constants, stable_hash};
 
 use crate::effects::EffectSource;
 use crate::materials::{MaterialSource, generate, without_prefixes};
@@ -54,40 +55,26 @@ impl<'a> Compiler<'a> {
 
     /// Brings `modules` of `set` up to date, in parallel, and returns how many had to be compiled.
     pub fn update(&self, set: &mut ShaderSet, modules: &[Module]) -> Result<usize, CompileError> {
-        let (sender, jobs) = crossbeam::channel::unbounded();
-        modules.iter().for_each(|&module| _ = sender.send(module));
-        drop(sender);
-        let work = || -> Result<Vec<(Module, Compiled)>, CompileError> {
-            let fresh = jobs
-                .iter()
-                .map(|module| Ok(self.compile(module, set.modules.get(&module))?.map(|code| (module, code))));
-            fresh.filter_map(Result::transpose).collect()
-        };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(modules.len());
-        let results: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|_| Err(CompileError::new("shaderc panicked"))))
-                .collect()
-        });
-        let fresh = results.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
-        let (count, all) = (fresh.len(), self.modules());
+        let compile =
+            |&module: &Module| Ok(self.compile(module, set.get(module))?.map(|code| (module.to_string(), code)));
+        let fresh: Vec<(String, Compiled)> = in_parallel(modules, compile)?.into_iter().flatten().collect();
+        let count = fresh.len();
+        let all: HashSet<String> = self.modules().iter().map(Module::to_string).collect();
         set.modules.extend(fresh);
-        set.modules.retain(|module, _| all.contains(module));
+        set.modules.retain(|name, _| all.contains(name));
         set.materials = self.materials.iter().map(|material| material.shader.clone()).collect();
         set.effects = self.effects.iter().map(|effect| effect.shader.clone()).collect();
         Ok(count)
     }
 
-    /// Compiles a compute shader that may include Sunlit's GLSL. Tests use it to ray query the real functions.
+    /// Compiles a compute shader that may include Sunlit's GLSL. Tests use it to probe the real functions.
     pub fn compile_compute(&self, text: &str) -> Result<Vec<u32>, CompileError> {
         self.assemble(&self.preprocess(text, "probe", ShaderStage::Compute, None)?, "probe", ShaderStage::Compute)
     }
 
     /// `None` if `previous` is still right.
     fn compile(&self, module: Module, previous: Option<&Compiled>) -> Result<Option<Compiled>, CompileError> {
-        let (file, stage) = module.source();
+        let (file, stage) = (module.path, module.stage());
         let text = self.preprocess(&self.sources.read(&Origin::Engine(file.into()))?, file, stage, Some(module))?;
         let source_hash = stable_hash(text.bytes());
         if previous.is_some_and(|previous| previous.source_hash == source_hash) {
@@ -103,12 +90,11 @@ impl<'a> Compiler<'a> {
         stage: ShaderStage,
         module: Option<Module>,
     ) -> Result<String, CompileError> {
-        let callable = if let Some(Module::Callable(index)) = module { Some(index) } else { None };
-        let effect = if let Some(Module::Effect(index)) = module { self.effects.get(index) } else { None };
+        let callable = module.and_then(Module::material_index);
+        let effect = module.and_then(Module::effect_index).and_then(|index| self.effects.get(index));
         let seen = RefCell::new(HashSet::new());
         let mut options = options()?;
         options.add_macro_definition(stage_info(stage).1, None);
-        options.add_macro_definition("MAX_BVH_LEVELS", Some(&MAX_BVH_LEVELS.to_string()));
         match module.and_then(Module::tracer) {
             Some(Tracer::Pipeline) => options.add_macro_definition("TRACER_PIPELINE", None),
             Some(Tracer::Query) => options.add_macro_definition("TRACER_QUERY", None),
@@ -116,7 +102,10 @@ impl<'a> Compiler<'a> {
         }
         options.set_include_callback(|name, _, _, _| {
             let origin = Origin::Engine(name.into());
-            let generated = || generate(name, &self.materials, callable).or_else(|| effect?.generate(name));
+            let generated = || match name {
+                "generated/constants.glsl" => Some(generated_constants()),
+                _ => generate(name, &self.materials, callable).or_else(|| effect?.generate(name)),
+            };
             let read = || generated().map_or_else(|| self.sources.read(&origin), Ok);
             let content = once(&seen, &origin, read)?;
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
@@ -175,6 +164,27 @@ impl<'a> Compiler<'a> {
         };
         CompileError::new(message.lines().map(explain_line).collect::<String>())
     }
+}
+
+/// Runs `compile` on each module, on threads of its own, so that a frame never waits behind a compile.
+fn in_parallel<T: Send>(
+    modules: &[Module],
+    compile: impl Fn(&Module) -> Result<T, CompileError> + Sync,
+) -> Result<Vec<T>, CompileError> {
+    let next = AtomicUsize::new(0);
+    let work = || -> Result<Vec<T>, CompileError> {
+        std::iter::from_fn(|| modules.get(next.fetch_add(1, Ordering::Relaxed))).map(&compile).collect()
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(modules.len());
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().map(|worker| worker.join()).collect()
+    });
+    let mut all = Vec::new();
+    for outcome in outcomes {
+        all.extend(outcome.map_err(|_| CompileError::new("shaderc panicked"))??);
+    }
+    Ok(all)
 }
 
 /// An include's text the first time, and nothing later. shaderc asks twice for a file that fails.

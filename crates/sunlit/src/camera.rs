@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
-use glam::{DVec2, Mat3A, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat3A, Mat4, Vec2, Vec3, Vec4};
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout;
 
@@ -91,12 +91,4 @@ pub(crate) fn fit_far_plane(camera: &mut layout::Camera, scene: Bounds) {
         let reach = (scene.center() - camera.position).dot(camera.forward) + 1.01 * scene.radius();
         camera.far = camera.far.min(reach.max(camera.near + scene.radius()));
     }
-}
-
-/// Where in the pixel every mode but `path` samples: the centre first, then Roberts's R2 sequence.
-pub(crate) fn jitter(sample_index: u32) -> Vec2 {
-    const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
-    // Stepping to either side in turn keeps the mean at the centre.
-    let steps = f64::from(sample_index.div_ceil(2)) * if sample_index.is_multiple_of(2) { -1.0 } else { 1.0 };
-    (0.5 + steps * STEP).fract_gl().as_vec2().min(Vec2::splat(1.0 - f32::EPSILON))
 }

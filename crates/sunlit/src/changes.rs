@@ -283,7 +283,7 @@ pub(crate) struct WorldPose {
     pub weights: Vec<f32>,
 }
 
-/// What a joint that is gone pulled stays at rest, where the entity is.
+/// Vertices bound to a despawned joint keep their bind pose.
 pub(crate) fn pose(world: &World, entity: Entity) -> WorldPose {
     let placement = |entity: Entity| placement(world, entity);
     let transform = placement(entity).unwrap_or_default();

@@ -2,11 +2,13 @@
 
 use ash::vk;
 use bevy_ecs::world::World;
-use sunlit_shaders::PostShader;
+use sunlit_pipelines::Program;
 use sunlit_shaders::layout::{self, ExportJob};
 use sunlit_vulkan_core::{Buffer, ForeignRegion, Memory, Recorder};
 
 use crate::{Error, Pending, Renderer, View, camera};
+
+const EXPORT: Program = Program::per_pixel("post/export.comp");
 
 /// One of a view's images, and how its pixels are stored. Rows run from the top, with no padding.
 ///
@@ -135,9 +137,9 @@ impl Renderer {
         let (kind, source) = match format {
             PixelFormat::Rgba8 => (layout::EXPORT_RGBA, &targets.display.image),
             PixelFormat::Bgra8 => (layout::EXPORT_BGRA, &targets.display.image),
-            PixelFormat::Radiance16 => (layout::EXPORT_RADIANCE, &targets.radiance),
-            PixelFormat::Depth32 => (layout::EXPORT_DEPTH, targets.depth.as_ref().ok_or_else(no_depth)?),
-            PixelFormat::Motion16 => (layout::EXPORT_MOTION, targets.depth.as_ref().ok_or_else(no_depth)?),
+            PixelFormat::Radiance16 => (layout::EXPORT_RADIANCE, &targets.technique.film().radiance),
+            PixelFormat::Depth32 => (layout::EXPORT_DEPTH, &targets.depth.as_ref().ok_or_else(no_depth)?.image),
+            PixelFormat::Motion16 => (layout::EXPORT_MOTION, &targets.depth.as_ref().ok_or_else(no_depth)?.image),
         };
         let [width, height] = source.size().map(|side| side as usize);
         let pixels = Buffer::new(recorder.device(), "pixels", width * height * format.bytes_per_pixel(), memory)?;
@@ -145,12 +147,12 @@ impl Renderer {
         let job = ExportJob {
             words: pixels.address(),
             kind,
-            source: source.index(),
+            source: source.storage_index(),
             depth_range,
             is_orthographic,
             padding: 0,
         };
-        sunlit_post::launch(recorder.pass("export"), &mut self.pipelines, PostShader::Export, &job, source.size())?;
+        self.pipelines.launch(recorder.pass("export"), EXPORT, &job, source.size())?;
         Ok(pixels)
     }
 }

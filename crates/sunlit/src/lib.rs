@@ -28,7 +28,9 @@
 //!
 //! The other features are `hot-reload`, which links shaderc; `egui`; and `draco`, `ktx2`, `meshopt` and `webp` for glTF.
 
-mod batch;
+mod accumulation;
+#[doc(hidden)]
+pub mod bench;
 mod camera;
 mod changes;
 mod debounce;
@@ -39,18 +41,16 @@ mod export;
 pub mod files;
 mod fog;
 mod frame;
+mod frame_plan;
 mod gpu;
 mod gpu_scene;
 mod hierarchy;
 mod loading;
-mod pacing;
 mod pending;
 mod picture;
 mod rays;
-mod realtime;
 #[cfg(feature = "hot-reload")]
 mod reload;
-mod render_scale;
 mod renderer;
 #[cfg(any(feature = "bevy", feature = "window"))]
 mod running;
@@ -59,6 +59,8 @@ mod settings;
 #[cfg(feature = "hot-reload")]
 mod shader_watch;
 mod surface;
+mod targets;
+mod technique;
 mod view;
 
 #[cfg(feature = "bevy")]
@@ -71,13 +73,14 @@ pub use error::Error;
 pub use export::{PixelFormat, Target};
 pub use fog::Fog;
 pub use gpu::{DeviceInfo, Gpu, GpuOptions};
+pub use gpu_scene::{FrameBudget, SceneStats};
 pub use loading::{Asset, LoadState, Loader, ModelInstance, ModelNodes};
 pub use pending::Pending;
 pub use picture::Picture;
 pub use rays::{LightMeter, Ray, RayHit};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
-pub use renderer::{FrameBudget, Renderer, SceneStats};
+pub use renderer::Renderer;
 #[cfg(feature = "bevy")]
 pub use running::SunlitPlugin;
 #[cfg(any(feature = "bevy", feature = "window"))]
@@ -86,7 +89,8 @@ pub use running::Time;
 pub use running::{Button, GameLoop, Input, Ui, Window};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gltf_with};
-pub use sunlit_post::{DebugView, Exposure, PostEffect, ToneMap};
+pub use sunlit_post::{Exposure, PostEffect, ToneMap};
+pub use sunlit_rt_renderer::DebugView;
 pub use sunlit_scene::{
     AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,
     Emission, Environment, EnvironmentMap, Extras, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light,

@@ -24,7 +24,6 @@ pub struct Picture {
     radiance: Vec<Vec3>,
     srgb: Vec<[u8; 4]>,
     rejected_samples: u32,
-    mean_alpha: f64,
 }
 
 impl Picture {
@@ -32,8 +31,8 @@ impl Picture {
         let size = radiance.size();
         let mut recorder = Recorder::new(radiance.device())?;
         recorder.pass("read back");
-        let radiance = recorder.read_image(radiance, 16)?;
-        let srgb = recorder.read_image(srgb, 4)?;
+        let radiance = recorder.read_image(radiance, 0)?;
+        let srgb = recorder.read_image(srgb, 0)?;
         let rejected_samples = recorder.read(rejected_samples)?;
         recorder.submit()?.wait()?;
         let texels: Vec<[f32; 4]> = radiance.read()?;
@@ -42,7 +41,6 @@ impl Picture {
             radiance: texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
             srgb: srgb.read()?,
             rejected_samples: rejected_samples.read()?[0],
-            mean_alpha: texels.iter().map(|texel| f64::from(texel[3])).sum::<f64>() / texels.len() as f64,
         })
     }
 
@@ -64,12 +62,6 @@ impl Picture {
     /// How many samples were not finite, and were counted as black. Any at all point to a fault in a shader.
     pub fn rejected_samples(&self) -> u32 {
         self.rejected_samples
-    }
-
-    /// For `sunlit bench`, and not part of the API: after a ray walk, the rays of one sample of one pixel.
-    #[doc(hidden)]
-    pub fn mean_rays(&self) -> f64 {
-        self.mean_alpha
     }
 
     /// Writes [`srgb`](Self::srgb) to a `.png` file, or [`radiance`](Self::radiance) to an `.exr` file.

@@ -1,6 +1,6 @@
 //! Hot reload. A thread watches, compiles and builds pipelines, and the frame only swaps them in.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 use std::thread::JoinHandle;
@@ -13,6 +13,10 @@ use sunlit_vulkan_core::Device;
 
 use crate::Error;
 use crate::shader_watch::{Watcher, WatcherStop};
+
+/// A kernel that has not been used for this many frames is no longer rebuilt in the background. Kernels take the driver
+/// long to compile, and a game that changes its mode or its scene leaves many behind.
+const KERNEL_IDLE_FRAMES: u64 = 60;
 
 /// Which shaders [`Renderer::watch_shaders`](crate::Renderer::watch_shaders) follows.
 ///
@@ -62,7 +66,9 @@ enum Report {
 pub(crate) struct Reloader {
     pub error: Option<String>,
     pub reloads: u64,
-    in_use: Arc<RwLock<HashSet<Variant>>>,
+    frame: u64,
+    /// Each variant with the last frame that used it.
+    in_use: Arc<RwLock<HashMap<Variant, u64>>>,
     reports: Receiver<Report>,
     thread: Option<(WatcherStop, JoinHandle<()>)>,
 }
@@ -81,15 +87,16 @@ impl Reloader {
                 worker.catch_up(&mut watcher);
             }
         });
-        Ok(Self { error: None, reloads: 0, in_use, reports, thread: Some((stop, thread)) })
+        Ok(Self { error: None, reloads: 0, frame: 0, in_use, reports, thread: Some((stop, thread)) })
     }
 
     /// Tells the thread what the last frame `used`, and returns what it has finished. It never waits for a compile.
     pub fn poll(&mut self, used: HashSet<Variant>) -> Vec<Update> {
+        self.frame += 1;
         if let Ok(mut in_use) = self.in_use.write() {
-            // A converged view launches no kernel, so a variant stays in use until another takes its place.
-            in_use.retain(|(old, _)| !used.iter().any(|(new, _)| new.takes_the_place_of(*old)));
-            in_use.extend(used);
+            in_use.extend(used.into_iter().map(|variant| (variant, self.frame)));
+            in_use
+                .retain(|variant, last| variant.program.tracer().is_none() || self.frame - *last < KERNEL_IDLE_FRAMES);
         }
         let mut updates = Vec::new();
         for report in self.reports.try_iter() {
@@ -100,7 +107,11 @@ impl Reloader {
                     updates.push(update);
                 }
                 Report::Finished(error) => {
-                    error.iter().filter(|_| error != self.error).for_each(|error| tracing::error!("{error}"));
+                    if let Some(message) = &error
+                        && error != self.error
+                    {
+                        tracing::error!("{message}");
+                    }
                     self.error = error;
                 }
             }
@@ -123,7 +134,7 @@ struct Worker {
     device: Device,
     sources: Sources,
     shaders: Arc<ShaderSet>,
-    in_use: Arc<RwLock<HashSet<Variant>>>,
+    in_use: Arc<RwLock<HashMap<Variant, u64>>>,
     reports: Sender<Report>,
 }
 
@@ -146,16 +157,9 @@ impl Worker {
         // Modules that number the materials differently cannot be mixed.
         let is_numbered_alike = compiler.numbers_like(&self.shaders);
         if is_numbered_alike {
-            let urgent =
-                self.in_use().into_iter().flat_map(|(program, features)| program.modules(&self.shaders, features));
-            stages.insert(
-                0,
-                urgent
-                    .filter(|module| self.shaders.modules.contains_key(module))
-                    .collect::<HashSet<Module>>()
-                    .into_iter()
-                    .collect(),
-            );
+            let on_screen = self.in_use().into_iter().flat_map(|variant| variant.modules(&self.shaders));
+            let urgent: HashSet<Module> = on_screen.filter(|&module| self.shaders.get(module).is_some()).collect();
+            stages.insert(0, urgent.into_iter().collect());
         }
         let mut is_new_edit = true;
         for modules in stages {
@@ -179,6 +183,6 @@ impl Worker {
     }
 
     fn in_use(&self) -> HashSet<Variant> {
-        self.in_use.read().map(|in_use| in_use.clone()).unwrap_or_default()
+        self.in_use.read().map(|in_use| in_use.keys().copied().collect()).unwrap_or_default()
     }
 }

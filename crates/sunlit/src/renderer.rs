@@ -1,15 +1,15 @@
 use std::sync::Arc;
-use std::time::Duration;
 
 use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
-use sunlit_shaders::{Kernel, ShaderSet};
+use sunlit_shaders::{Features, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
+use crate::accumulation::ViewSetup;
 use crate::frame::Frame;
-use crate::gpu_scene::{GpuScene, SyncOptions, SyncPolicy};
-use crate::{Error, Gpu, Mode, Picture, Tracer, View};
+use crate::gpu_scene::{GpuScene, UpdateOptions, Viewer};
+use crate::{DebugLines, Error, FrameBudget, Gpu, Mode, Picture, SceneStats, Tracer, View, camera, technique};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
 ///
@@ -34,60 +34,19 @@ pub struct Renderer {
     budget: FrameBudget,
     streams: bool,
     /// Gameplay rays see the world as the last frame did: as far as it has streamed in, and at its time.
-    pub(crate) has_streamed: bool,
+    has_streamed: bool,
     pub(crate) last_time: f32,
     #[cfg(feature = "hot-reload")]
     reloader: Option<crate::reload::Reloader>,
 }
 
-/// How much a frame that streams spends on new assets. It always takes at least one of each kind.
-///
-/// ```no_run
-/// # use sunlit::{prelude::*, *};
-/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
-/// let mut budget = FrameBudget::default();
-/// budget.uploaded_bytes = 4 << 20;
-/// renderer.set_frame_budget(budget);
-/// # Ok::<(), sunlit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FrameBudget {
-    /// Bytes of meshes, textures and BVHs that are uploaded, and of structures that are compacted. 16 MiB by default.
-    pub uploaded_bytes: usize,
-    /// Triangles that the driver builds structures over. 500,000 by default.
-    pub built_triangles: usize,
-}
-
-impl Default for FrameBudget {
-    fn default() -> Self {
-        Self { uploaded_bytes: 16 << 20, built_triangles: 500_000 }
-    }
-}
-
-/// The scene that was last drawn.
-///
-/// ```no_run
-/// # use sunlit::{prelude::*, *};
-/// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
-/// let shows_loading_screen = renderer.scene_stats().is_streaming;
-/// # Ok::<(), sunlit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SceneStats {
-    /// Visible meshes and spheres.
-    pub instances: u64,
-    /// The triangles of every instance.
-    pub triangles: u64,
-    /// The memory of the acceleration structures of rigid meshes, with their copies of the triangles.
-    pub tree_bytes: u64,
-    /// Whether some of the world is still on its way to the GPU.
-    pub is_streaming: bool,
-    /// The CPU time of Bevy's transform propagation.
-    pub propagation_time: Duration,
-    /// The CPU time of the rest of catching up with the world.
-    pub sync_time: Duration,
+/// What [`Renderer::with_scene`] lends.
+pub(crate) struct SceneAccess<'a> {
+    pub device: &'a Device,
+    pub pipelines: &'a mut Pipelines,
+    pub scene: &'a mut GpuScene,
+    /// That of the last frame, if it streamed.
+    pub budget: Option<FrameBudget>,
 }
 
 impl Renderer {
@@ -152,22 +111,32 @@ impl Renderer {
 
     /// Draws a frame of the whole world into `view`. It returns before the GPU has finished.
     pub fn draw(&mut self, world: &mut World, view: &mut View) -> Result<(), Error> {
-        self.frame(world, view, self.streams)
+        self.draw_views(world, [view])
+    }
+
+    /// The same for several views. The scene is updated once for all of them, within one [`FrameBudget`].
+    pub fn draw_views<'a>(
+        &mut self,
+        world: &mut World,
+        views: impl IntoIterator<Item = &'a mut View>,
+    ) -> Result<(), Error> {
+        self.frame(world, &mut views.into_iter().collect::<Vec<_>>(), self.streams)
     }
 
     /// Waits for the view's frames, and reads it back.
     pub fn read(&self, view: &mut View) -> Result<Picture, Error> {
         view.wait()?;
         let targets = view.targets_on(&self.gpu)?;
-        Ok(Picture::read(&targets.radiance, &targets.display.image, &targets.rejected_samples)?)
+        Ok(Picture::read(&targets.technique.film().radiance, &targets.display.image, &targets.rejected_samples)?)
     }
 
     /// Draws `view` afresh with exactly this many samples, and reads it back.
     pub fn render(&mut self, world: &mut World, view: &mut View, samples: u32) -> Result<Picture, Error> {
         let settings = view.settings;
-        (view.settings.samples_per_frame, view.settings.most_samples) = (samples, samples);
+        view.settings.samples_per_frame = samples;
+        view.settings.most_samples = samples;
         view.reset();
-        let drawn = self.frame(world, view, false);
+        let drawn = self.frame(world, &mut [&mut *view], false);
         view.settings = settings;
         drawn.and_then(|()| self.read(view))
     }
@@ -177,55 +146,79 @@ impl Renderer {
         self.gpu_scene.as_ref().map(GpuScene::stats).unwrap_or_default()
     }
 
-    pub(crate) fn frame(&mut self, world: &mut World, view: &mut View, streams: bool) -> Result<(), Error> {
-        let ([width, height], limit) = (view.settings.size, self.gpu.device.limits().max_image_dimension2_d);
+    /// Updates the scene once, and then draws each view. With no view, the world is still followed.
+    pub(crate) fn frame(&mut self, world: &mut World, views: &mut [&mut View], streams: bool) -> Result<(), Error> {
+        views.iter().try_for_each(|view| self.check_size(view))?;
+        #[cfg(feature = "hot-reload")]
+        self.apply_reloads();
+        self.has_streamed = streams;
+        if let Some(view) = views.last() {
+            self.last_time = view.settings.finite_time();
+        }
+        let tracers: Vec<Tracer> = views.iter().map(|view| self.tracer(view.settings.mode)).collect();
+        self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
+            let set_up = |(view, tracer): (&&mut View, Tracer)| ViewSetup::new(world, &view.settings, tracer);
+            let setups: Result<Vec<ViewSetup>, Error> = views.iter().zip(tracers).map(set_up).collect();
+            let shown: &[ViewSetup] = setups.as_deref().unwrap_or_default();
+
+            let needs = |features: Features| {
+                shown
+                    .iter()
+                    .flat_map(|view| technique::pipelines(device, &view.settings, view.tracer, features))
+                    .collect()
+            };
+            let viewer = shown.first().map(|view| Viewer { axes: camera::axes(&view.camera), pipelines: &needs });
+            let mut recorder = Recorder::new(device)?;
+            scene.update(&mut recorder, pipelines, world, UpdateOptions { budget, viewer })?;
+            if shown.is_empty() {
+                // No view paces this submission.
+                recorder.submit()?.wait()?;
+                return setups.map(drop);
+            }
+
+            let lines = world.get_resource::<DebugLines>().map_or(&[][..], DebugLines::for_drawing);
+            let mut frame = Frame { pipelines, scene, lines, is_live: streams };
+            // The first view continues the scene's recording, so its pass times include the update.
+            let mut first = Some(recorder);
+            for (view, setup) in views.iter_mut().zip(shown) {
+                frame.draw(first.take().map_or_else(|| Recorder::new(device), Ok)?, view, setup)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn check_size(&self, view: &View) -> Result<(), Error> {
+        let [width, height] = view.settings.size;
+        let limit = self.gpu.device.limits().max_image_dimension2_d;
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(Error::InvalidView(format!(
                 "the view is {width}x{height}, but its sides must be from 1 to {limit}"
             )));
         }
-        #[cfg(feature = "hot-reload")]
-        self.apply_reloads();
-
-        let (tracer, policy) = (self.tracer(view.settings.mode), self.policy(streams));
-        (self.has_streamed, self.last_time) = (streams, view.settings.finite_time());
-        self.with_scene(world, tracer, |device, pipelines, gpu_scene, world| {
-            Frame { device, pipelines, gpu_scene, tracer, policy }.draw(world, view)
-        })
+        Ok(())
     }
 
-    /// Stands in for a frame that nothing shows. Transforms still propagate, and what was dropped is freed.
-    pub(crate) fn follow(&mut self, world: &mut World, streams: bool) -> Result<(), Error> {
-        let (tracer, policy) = (self.tracer(Mode::Path), self.policy(streams));
-        self.has_streamed = streams;
-        self.with_scene(world, tracer, |device, pipelines, gpu_scene, world| {
-            let mut recorder = Recorder::new(device)?;
-            let options = SyncOptions { policy, program: &|scene| (Kernel::Path, tracer, scene), view: None };
-            gpu_scene.sync(&mut recorder, pipelines, world, options)?;
-            // No view paces these submissions.
-            Ok(recorder.submit()?.wait().map(drop)?)
-        })
-    }
-
-    pub(crate) fn policy(&self, streams: bool) -> SyncPolicy {
-        SyncPolicy { propagates_transforms: self.propagates_transforms, budget: streams.then_some(self.budget) }
-    }
-
-    /// Lends `work` the mirror of `world`, which is made if need be.
+    /// Propagates transforms, and lends `work` the GPU scene of `world`, which is made if need be.
+    ///
+    /// Once `work` has updated the scene, it must submit that recording unless the GPU fails.
     pub(crate) fn with_scene<T>(
         &mut self,
         world: &mut World,
-        tracer: Tracer,
-        work: impl FnOnce(&Device, &mut Pipelines, &mut GpuScene, &mut World) -> Result<T, Error>,
+        work: impl FnOnce(SceneAccess<'_>, &mut World) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut gpu_scene = match self.gpu_scene.take().filter(|gpu_scene| gpu_scene.serves(world, tracer)) {
-            Some(gpu_scene) => gpu_scene,
-            None => GpuScene::new(&self.gpu.device, world, tracer)?,
+        // The tracers of all modes share their acceleration structures.
+        let (device, tracer) = (&self.gpu.device, self.tracer(Mode::Path));
+        let mut scene = match self.gpu_scene.take().filter(|scene| scene.serves(world, tracer)) {
+            Some(scene) => scene,
+            None => GpuScene::new(device, world, tracer)?,
         };
-        let result = work(&self.gpu.device, &mut self.pipelines, &mut gpu_scene, world);
+        scene.propagate_transforms(world, self.propagates_transforms);
+        let budget = self.has_streamed.then_some(self.budget);
+        let result = work(SceneAccess { device, pipelines: &mut self.pipelines, scene: &mut scene, budget }, world);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
         if !matches!(result, Err(Error::Gpu(_))) {
-            self.gpu_scene.insert(gpu_scene).stream_on(&self.gpu.device);
+            scene.start_uploads(device);
+            self.gpu_scene = Some(scene);
         }
         result
     }

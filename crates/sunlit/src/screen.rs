@@ -2,8 +2,7 @@
 
 use bevy_ecs::world::World;
 use glam::{UVec2, Vec2};
-use sunlit_pipelines::DISPLAY_FORMAT;
-use sunlit_vulkan_core::{Image, ImageDesc, ImageRole, Recorder};
+use sunlit_vulkan_core::{Image, Recorder};
 
 use crate::{Error, GpuError, Renderer, View};
 
@@ -24,27 +23,27 @@ impl Screen {
         (size, streams): ([u32; 2], bool),
         submit: impl FnOnce(Recorder, &Image) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
-        let mut placed: Vec<(&Image, [u32; 2])> = Vec::new();
+        let (mut shown, mut corners) = (Vec::new(), Vec::new());
         for view in views {
             let Some((corner, size)) = in_pixels(view.settings.area, size) else { continue };
             view.settings.size = size;
-            renderer.frame(world, view, streams)?;
-            placed.push((&view.targets_on(renderer.gpu())?.display.image, corner));
+            shown.push(view);
+            corners.push(corner);
         }
-        if placed.is_empty() {
-            renderer.follow(world, streams)?;
-        }
+        renderer.frame(world, &mut shown, streams)?;
+
         let mut recorder = Recorder::new(&renderer.gpu().device)?;
-        let desc = ImageDesc { name: "the screen", size, format: DISPLAY_FORMAT, role: ImageRole::Canvas };
         // It is put back only with a frame that was submitted, so after a failure everything is made anew.
         let kept = self.image.take().filter(|image| image.size() == size && image.device() == recorder.device());
         #[cfg(feature = "egui")]
         if kept.is_none() {
             self.overlay.forget_uploads();
         }
-        let image = kept.map_or_else(|| Image::new(&mut recorder, desc), Ok)?;
+        let image = kept.map_or_else(|| sunlit_post::display_image(&mut recorder, "the screen", size), Ok)?;
         recorder.pass("compose").clear_image(&image);
-        placed.into_iter().for_each(|(picture, corner)| recorder.barrier().copy_image(picture, &image, corner));
+        for (view, corner) in shown.iter().zip(corners) {
+            recorder.barrier().copy_image(&view.targets_on(renderer.gpu())?.display.image, &image, corner);
+        }
         #[cfg(feature = "egui")]
         self.overlay.paint(&mut recorder, &mut renderer.pipelines, &image)?;
         let submitted = submit(recorder, &image)?;

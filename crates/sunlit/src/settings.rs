@@ -2,6 +2,7 @@ use std::fmt;
 use std::time::Duration;
 
 use bevy_ecs::entity::Entity;
+use sunlit_shaders::layout;
 
 use crate::{DebugView, Exposure, Fog, ToneMap};
 
@@ -49,13 +50,13 @@ impl fmt::Display for Mode {
 pub enum Aov {
     /// Radiance.
     #[default]
-    Color = 0,
+    Color = layout::AOV_COLOR as isize,
     /// Base colour: factor, texture and vertex colour.
-    Albedo = 1,
+    Albedo = layout::AOV_ALBEDO as isize,
     /// The world-space normal, normal-mapped and turned to the viewer's side.
-    Normal = 2,
+    Normal = layout::AOV_NORMAL as isize,
     /// The world-space position.
-    Position = 3,
+    Position = layout::AOV_POSITION as isize,
 }
 
 /// How a [`View`](crate::View) is drawn. A change that affects radiance restarts accumulation.
@@ -70,7 +71,7 @@ pub enum Aov {
 pub struct Settings {
     /// Width and height in pixels. [`present`](crate::Renderer::present) sets it from `area`.
     pub size: [u32; 2],
-    /// Its place in a window: left, top, width and height, as shares of the window's. All of it by default.
+    /// Its place in a window: left, top, width and height, as fractions of the window's. All of it by default.
     pub area: [f32; 4],
     /// The camera's entity. By default, the camera with the lowest entity index.
     pub camera: Option<Entity>,
@@ -97,9 +98,9 @@ pub struct Settings {
     pub exposure: Exposure,
     /// How it is fitted to a display.
     pub tone_map: ToneMap,
-    /// The share of the shown light that is spread into glare, from 0, the default, to 1. A lens spreads about 0.04.
+    /// The fraction of the shown light that is spread into glare, from 0, the default, to 1. A lens spreads about 0.04.
     pub bloom: f32,
-    /// In `realtime`, the share of the width and the height that is traced, from 0.25 to 1. The rest is upscaled.
+    /// In `realtime`, the fraction of the width and the height that is traced, from 0.25 to 1. The rest is upscaled.
     pub render_scale: f32,
     /// In `realtime`, the GPU time that a frame may take. The scale falls below `render_scale` as far as that needs.
     pub target_frame_time: Option<Duration>,
@@ -108,6 +109,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// An AOV has no noise to remove, so `realtime` draws it as `path` does.
+    pub(crate) fn drawn_mode(&self) -> Mode {
+        if self.mode == Mode::Realtime && self.aov != Aov::Color { Mode::Path } else { self.mode }
+    }
+
     pub(crate) fn needs_ambient_light(&self) -> bool {
         matches!(self.mode, Mode::Reflect | Mode::Raster) && self.aov == Aov::Color
     }

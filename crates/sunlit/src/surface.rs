@@ -87,7 +87,7 @@ impl Renderer {
             return Err(GpuError::Unsupported("this window is attached to another device".into()).into());
         }
         if surface.size.contains(&0) {
-            return self.follow(world, true).map(|()| false);
+            return self.frame(world, &mut [], true).map(|()| false);
         }
         surface.screen.compose((self, world), views, (surface.size, true), |recorder, image| {
             surface.swapchain.present(recorder, image)

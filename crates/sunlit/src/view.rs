@@ -1,17 +1,13 @@
 use std::time::{Duration, Instant};
 
-use ash::vk;
 use bevy_ecs::component::Component;
 use glam::Mat4;
-use sunlit_post::{Display, EffectChain};
-use sunlit_rasterizer::VisibilityBuffer;
-use sunlit_shaders::{Features, Kernel, layout};
-use sunlit_vulkan_core::{Buffer, Device, Image, ImageDesc, ImageRole, Memory, Recorder, Result};
+use sunlit_pipelines::Pacer;
+use sunlit_vulkan_core::Buffer;
 
-use crate::gpu_scene::Revision;
-use crate::pacing::Pacer;
-use crate::realtime::Realtime;
-use crate::{DebugView, Error, Gpu, Mode, PassTime, PostEffect, Settings, Tracer, camera};
+use crate::accumulation::AccumulationKey;
+use crate::targets::Targets;
+use crate::{Error, Gpu, Mode, PassTime, PostEffect, Settings, camera};
 
 /// One camera's picture of a world, with the samples that it has gathered.
 ///
@@ -41,65 +37,8 @@ pub struct View {
     pub(crate) render_scale: Option<f32>,
     pub(crate) pacer: Pacer,
     pub(crate) last_shown: Option<Instant>,
-    pub(crate) walks_rays: bool,
     #[cfg(feature = "egui")]
     pub(crate) overlay: sunlit_post::Overlay,
-}
-
-/// All that a view's samples depend on.
-#[derive(Clone, PartialEq)]
-pub(crate) struct AccumulationKey {
-    pub revision: Revision,
-    pub program: (Kernel, Tracer, Features),
-    pub camera: layout::Camera,
-    pub size: [u32; 2],
-    pub seed: u32,
-    pub bounces: u32,
-    pub aov: u32,
-    pub time: f32,
-    pub fog: layout::Fog,
-    pub debug_view: Option<DebugView>,
-}
-
-impl AccumulationKey {
-    /// Whether every surface is lit alike in both.
-    pub fn has_same_light(&self, other: &Self) -> bool {
-        self.revision == other.revision && (self.bounces, self.time, self.fog) == (other.bounces, other.time, other.fog)
-    }
-}
-
-/// A view's images.
-pub(crate) struct Targets {
-    pub device: Device,
-    /// The running mean, or in `realtime` the last frame.
-    pub radiance: Image,
-    pub rejected_samples: Buffer,
-    pub display: Display,
-    pub effects: EffectChain,
-    /// Motion and depth, if the last frame needed them.
-    pub depth: Option<Image>,
-    /// That of the last frame.
-    pub camera: layout::Camera,
-    pub visibility: Option<VisibilityBuffer>,
-    pub realtime: Option<Realtime>,
-}
-
-impl Targets {
-    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        let radiance =
-            ImageDesc { name: "the view", size, format: vk::Format::R32G32B32A32_SFLOAT, role: ImageRole::Storage };
-        Ok(Self {
-            device: recorder.device().clone(),
-            radiance: Image::new(recorder, radiance)?,
-            rejected_samples: Buffer::new(recorder.device(), "rejected samples", 4, Memory::Gpu)?,
-            display: Display::new(recorder, size)?,
-            effects: EffectChain::default(),
-            depth: None,
-            camera: layout::Camera::default(),
-            visibility: None,
-            realtime: None,
-        })
-    }
 }
 
 impl View {
@@ -124,12 +63,12 @@ impl View {
         self.targets.as_ref().map(|targets| camera::clip_from_world(&targets.camera))
     }
 
-    pub(crate) fn targets_on(&self, gpu: &Gpu) -> std::result::Result<&Targets, Error> {
+    pub(crate) fn targets_on(&self, gpu: &Gpu) -> Result<&Targets, Error> {
         let targets = self.targets.as_ref().filter(|targets| targets.device == gpu.device);
         targets.ok_or_else(|| Error::InvalidView("the view has not been drawn on this device".into()))
     }
 
-    /// The share of the width and the height that the last frame traced. It is below 1 only in `realtime`.
+    /// The fraction of the width and the height that the last frame traced. It is below 1 only in `realtime`.
     pub fn render_scale(&self) -> f32 {
         self.render_scale.unwrap_or(1.0)
     }
@@ -141,11 +80,12 @@ impl View {
 
     /// Throws its samples away. In `realtime`, call it when the camera cuts to another place.
     pub fn reset(&mut self) {
-        (self.key, self.samples) = (None, 0);
+        self.key = None;
+        self.samples = 0;
     }
 
     /// Blocks until the GPU has finished its frames.
-    pub fn wait(&mut self) -> std::result::Result<(), Error> {
+    pub fn wait(&mut self) -> Result<(), Error> {
         Ok(self.pacer.wait()?)
     }
 
@@ -163,11 +103,5 @@ impl View {
     #[cfg(feature = "egui")]
     pub fn set_overlay(&mut self, context: &egui::Context, output: egui::FullOutput) {
         self.overlay.set(context, output);
-    }
-
-    /// For `sunlit bench`, and not part of the API: runs the ray walk instead of the mode.
-    #[doc(hidden)]
-    pub fn walk_rays(&mut self) {
-        self.walks_rays = true;
     }
 }

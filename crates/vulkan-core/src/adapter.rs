@@ -6,7 +6,7 @@ use ash::{khr, vk};
 
 use crate::features::{Features, RayTracing};
 use crate::instance::Instance;
-use crate::swapchain::Surface;
+use crate::surface::Surface;
 use crate::{GpuError, Result, VkContext};
 
 /// A physical device.
@@ -32,6 +32,8 @@ pub(crate) struct Adapter {
     pub info: AdapterInfo,
     pub properties: vk::PhysicalDeviceProperties,
     pub extensions: Vec<vk::ExtensionProperties>,
+    /// The Vulkan 1.0 features that it offers.
+    pub features: vk::PhysicalDeviceFeatures,
     pub queue_family: u32,
     pub timestamp_bits: u32,
     pub max_buffer_bytes: u64,
@@ -119,8 +121,16 @@ pub(crate) fn inspect(
         ray_tracing: RayTracing::default(),
         unusable: None,
     };
-    let mut adapter =
-        Adapter { raw, info, properties, extensions, queue_family: 0, timestamp_bits: 0, max_buffer_bytes: 0 };
+    let mut adapter = Adapter {
+        raw,
+        info,
+        properties,
+        extensions,
+        features: Default::default(),
+        queue_family: 0,
+        timestamp_bits: 0,
+        max_buffer_bytes: 0,
+    };
     adapter.info.unusable = adapter.qualify(instance, &families, surface).err();
     Ok(adapter)
 }
@@ -145,6 +155,7 @@ impl Adapter {
         let buffers: vk::PhysicalDeviceVulkan13Properties<'_> = properties_of(instance, self.raw);
         self.max_buffer_bytes = buffers.max_buffer_size.min(memory.max_memory_allocation_size);
         let mut features = Features::query(instance, self.raw, &self.extensions);
+        self.features = features.v10;
         self.info.ray_tracing = features.ray_tracing();
         let missing = features.missing();
         if !missing.is_empty() {

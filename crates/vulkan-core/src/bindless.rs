@@ -1,4 +1,4 @@
-//! The one descriptor set and the one pipeline layout that every shader uses. `shaders/glsl/lib/bindless.glsl` mirrors it.
+//! The one descriptor set and the one pipeline layout that every shader uses. Its GLSL side is `lib/bindless.glsl`.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use ash::vk;
 use vk_mem::Alloc;
 
-use crate::device::lock;
-use crate::{Device, GpuError, Result, VkContext};
+use crate::sync::lock;
+use crate::{GpuError, Memory, Result, VkContext};
 
 pub(crate) const PUSH_CONSTANT_BYTES: usize = 128;
 pub(crate) const FRAME_CONSTANT_BYTES: usize = 1024;
@@ -133,7 +133,7 @@ impl Bindless {
             self.set = device.allocate_descriptor_sets(&set).or_fail_to("allocate the descriptor set")?[0];
             let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&push);
             self.pipeline_layout = device.create_pipeline_layout(&layout, None).or_fail_to("create the layout")?;
-            let memory = crate::Memory::Gpu.allocation_info();
+            let memory = Memory::Gpu.allocation_info();
             let created = allocator.create_buffer(&constants, &memory).or_fail_to("allocate the frame constants")?;
             let buffer = [vk::DescriptorBufferInfo::default().buffer(created.0).range(vk::WHOLE_SIZE)];
             self.frame_constants = Some(created);
@@ -185,18 +185,13 @@ impl Bindless {
             }
         }
     }
-}
 
-impl Device {
-    /// How many textures can be alive at once.
     pub fn texture_capacity(&self) -> u32 {
-        lock(&self.0.bindless.slots).images[Binding::Textures as usize].capacity
+        lock(&self.slots).images[Binding::Textures as usize].capacity
     }
 
-    /// The index of this sampler in the shaders' array.
-    pub fn sampler(&self, desc: SamplerDesc) -> Result<u32> {
-        let bindless = &self.0.bindless;
-        let samplers = &mut lock(&bindless.slots).samplers;
+    pub fn sampler(&self, device: &ash::Device, desc: SamplerDesc) -> Result<u32> {
+        let samplers = &mut lock(&self.slots).samplers;
         if let Some(&(index, _)) = samplers.get(&desc) {
             return Ok(index);
         }
@@ -209,14 +204,12 @@ impl Device {
             // The specification's way to keep the minification filter without mip levels.
             .max_lod(if desc.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 });
         // SAFETY: the description uses no optional feature.
-        let sampler = unsafe { self.raw().create_sampler(&info, None) }.or_fail_to("create a sampler")?;
+        let sampler = unsafe { device.create_sampler(&info, None) }.or_fail_to("create a sampler")?;
         let index = samplers.len() as u32;
         samplers.insert(desc, (index, sampler));
         let image = [vk::DescriptorImageInfo::default().sampler(sampler)];
         // SAFETY: the slot is new, and the lock keeps other writers out.
-        unsafe {
-            self.raw().update_descriptor_sets(&[bindless.write(Binding::Samplers, index).image_info(&image)], &[])
-        };
+        unsafe { device.update_descriptor_sets(&[self.write(Binding::Samplers, index).image_info(&image)], &[]) };
         Ok(index)
     }
 }

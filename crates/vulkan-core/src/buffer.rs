@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 use vk_mem::Alloc;
 
-use crate::{Device, GpuError, Result, VkContext};
+use crate::{Device, GpuError, Memory, Result, VkContext};
 
 /// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
 const ALIGNMENT: u64 = 256;
@@ -14,32 +14,6 @@ const BYTES_PER_THREAD: usize = 512 << 10;
 
 /// Where a buffer starts in the GPU's address space. In GLSL it is a `buffer_reference`.
 pub type Address = u64;
-
-/// Who reads and writes a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Memory {
-    /// Only the GPU.
-    Gpu,
-    /// The CPU writes it once, and the GPU reads it once.
-    Staging,
-    /// The CPU writes it, and the GPU reads it often. It is device-local where the device can map such memory.
-    Shared,
-    /// The GPU writes it, and the CPU reads it.
-    Readback,
-}
-
-impl Memory {
-    pub(crate) fn allocation_info(self) -> vk_mem::AllocationCreateInfo {
-        use vk_mem::{AllocationCreateFlags as Flags, MemoryUsage as Usage};
-        let (usage, flags) = match self {
-            Self::Gpu => (Usage::AutoPreferDevice, Flags::empty()),
-            Self::Staging => (Usage::AutoPreferHost, Flags::MAPPED | Flags::HOST_ACCESS_SEQUENTIAL_WRITE),
-            Self::Shared => (Usage::AutoPreferDevice, Flags::MAPPED | Flags::HOST_ACCESS_SEQUENTIAL_WRITE),
-            Self::Readback => (Usage::AutoPreferHost, Flags::MAPPED | Flags::HOST_ACCESS_RANDOM),
-        };
-        vk_mem::AllocationCreateInfo { usage, flags, ..Default::default() }
-    }
-}
 
 /// A buffer fit for every use that Sunlit has, at an address aligned to 256.
 pub struct Buffer {

@@ -1,20 +1,19 @@
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ash::{ext, khr, vk};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::adapter::{self, Adapter, AdapterInfo};
-use crate::bindless::Bindless;
+use crate::bindless::{Bindless, SamplerDesc};
+use crate::command_slot::CommandSlot;
 use crate::instance::{CREATION_LOCK, Instance, ValidationLog};
 use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
-use crate::submission::CommandSlot;
-use crate::swapchain::{Surface, Swapchain};
-use crate::uploads::Parked;
+use crate::surface::Surface;
+use crate::sync::lock;
 use crate::{DeviceNeeds, Result, VkContext};
 
 /// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
@@ -59,7 +58,8 @@ pub(crate) struct Shared {
     pub timeline: vk::Semaphore,
     pub retirement: Mutex<Retirement<Destructor>>,
     pub idle_slots: Mutex<Vec<CommandSlot>>,
-    pub parked: Mutex<Vec<Weak<Parked>>>,
+    /// Recordings of other threads that wait for a frame's thread to submit them.
+    pub deferred_submits: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     pub instance: Arc<Instance>,
 }
 
@@ -74,23 +74,7 @@ impl Device {
         Self::open(Instance::new(options.validation.as_ref())?, options, None)
     }
 
-    /// Opens a device that can present to `window`.
-    ///
-    /// # Safety
-    ///
-    /// The window must outlive the swapchain.
-    pub unsafe fn with_window(
-        options: &DeviceOptions,
-        window: &(impl HasWindowHandle + HasDisplayHandle),
-    ) -> Result<(Self, Swapchain)> {
-        let instance = Instance::new(options.validation.as_ref())?;
-        // SAFETY: the caller's promise.
-        let surface = unsafe { Surface::new(&instance, window) }?;
-        let device = Self::open(instance, options, Some(&surface))?;
-        Ok((device.clone(), Swapchain::on(device, surface)))
-    }
-
-    fn open(instance: Arc<Instance>, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Self> {
+    pub(crate) fn open(instance: Arc<Instance>, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Self> {
         let mut needs = DeviceNeeds::for_adapter(adapter::choose(&instance, options.device.as_deref(), surface)?);
         if instance.has(khr::surface::NAME) && needs.adapter.has(khr::swapchain::NAME) {
             needs.extensions.push(khr::swapchain::NAME);
@@ -105,7 +89,7 @@ impl Device {
         };
         // SAFETY: the device was created with this queue.
         let queue = unsafe { raw.get_device_queue(needs.queue_family(), 0) };
-        Self::adopt(instance, needs.adapter, raw, queue, options)
+        Self::adopt(instance, &needs, raw, queue, options)
     }
 
     /// Works on the game's device, which it neither idles nor destroys.
@@ -119,16 +103,17 @@ impl Device {
         needs: &DeviceNeeds,
         options: &DeviceOptions,
     ) -> Result<Self> {
-        Self::adopt(Instance::borrowed(entry, instance), needs.adapter.clone(), device.clone(), queue, options)
+        Self::adopt(Instance::borrowed(entry, instance), needs, device.clone(), queue, options)
     }
 
     fn adopt(
         instance: Arc<Instance>,
-        adapter: Adapter,
+        needs: &DeviceNeeds,
         raw: ash::Device,
         queue: vk::Queue,
         options: &DeviceOptions,
     ) -> Result<Self> {
+        let adapter = needs.adapter.clone();
         let allocator = create_allocator(&instance, &raw, &adapter).inspect_err(|_| {
             if !instance.is_borrowed {
                 let _alone = lock(&CREATION_LOCK);
@@ -148,7 +133,7 @@ impl Device {
             timeline: vk::Semaphore::null(),
             retirement: Mutex::new(Retirement::new()),
             idle_slots: Mutex::default(),
-            parked: Mutex::default(),
+            deferred_submits: Mutex::default(),
             raw,
             adapter,
             instance,
@@ -191,6 +176,30 @@ impl Device {
     /// The acceleration structure functions. They panic on a device without the driver's ray tracing.
     pub fn structures(&self) -> &khr::acceleration_structure::Device {
         &self.0.structures
+    }
+
+    /// How many textures can be alive at once.
+    pub fn texture_capacity(&self) -> u32 {
+        self.0.bindless.texture_capacity()
+    }
+
+    /// The index of this sampler in the shaders' array.
+    pub fn sampler(&self, desc: SamplerDesc) -> Result<u32> {
+        self.0.bindless.sampler(self.raw(), desc)
+    }
+
+    /// Whether images of this format can have this usage. Compressed formats are optional.
+    pub fn supports(&self, format: vk::Format, usage: vk::ImageUsageFlags) -> bool {
+        use vk::{FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
+        // SAFETY: the adapter came from this instance.
+        let offered = unsafe { self.0.instance.raw.get_physical_device_format_properties(self.0.adapter.raw, format) };
+        let needs = [
+            (Usage::SAMPLED, Feature::SAMPLED_IMAGE),
+            (Usage::STORAGE, Feature::STORAGE_IMAGE),
+            (Usage::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT),
+            (Usage::DEPTH_STENCIL_ATTACHMENT, Feature::DEPTH_STENCIL_ATTACHMENT),
+        ];
+        needs.iter().all(|&(used, feature)| !usage.contains(used) || offered.optimal_tiling_features.contains(feature))
     }
 
     /// The bytes in live allocations.
@@ -275,8 +284,4 @@ fn create_allocator(instance: &Instance, device: &ash::Device, adapter: &Adapter
     info.flags = vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS;
     // SAFETY: `Shared` drops the allocator before the device and the instance.
     unsafe { vk_mem::Allocator::new(info) }.or_fail_to("create the allocator")
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,8 @@
 use ash::vk;
 
 use crate::Device;
-use crate::image::{copy_region, transition};
+use crate::image_transfer::copy_region;
+use crate::layout_transition::transition;
 
 /// A rectangle of level 0 and layer 0 of an image that the game owns.
 #[derive(Clone, Copy, Debug)]

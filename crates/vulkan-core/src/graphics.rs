@@ -96,7 +96,9 @@ impl Recorder {
     /// Starts drawing into `color`. A depth buffer is cleared to 0, the far end, and is not kept.
     pub fn canvas(&mut self, color: &Image, load: Load, depth: Option<&Image>) -> Canvas<'_> {
         let attachment = |image: &Image| {
-            vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL)
+            vk::RenderingAttachmentInfo::default()
+                .image_view(image.attachment_view())
+                .image_layout(vk::ImageLayout::GENERAL)
         };
         let load = if load == Load::Keep { vk::AttachmentLoadOp::LOAD } else { vk::AttachmentLoadOp::CLEAR };
         let colors = [attachment(color).load_op(load).store_op(vk::AttachmentStoreOp::STORE)];

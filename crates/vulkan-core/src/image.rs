@@ -2,97 +2,177 @@ use ash::vk;
 use vk_mem::Alloc;
 
 use crate::bindless::Binding;
-use crate::{Buffer, Device, GpuError, Memory, Recorder, Result, VkContext};
+use crate::format::TexelBlock;
+use crate::layout_transition::whole;
+use crate::{Device, GpuError, Memory, Recorder, Result, VkContext};
 
-/// What an image is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageRole {
-    /// Sampled, with a full mip chain.
-    Texture,
-    /// Read and written by kernels.
-    Storage,
-    /// Like `Storage`, and drawn to as well.
-    Canvas,
-    /// A depth buffer.
-    Depth,
-}
+/// What an image is for: any of `SAMPLED`, `STORAGE` and `COLOR_ATTACHMENT`, or `DEPTH_STENCIL_ATTACHMENT`.
+/// Every colour image can also be copied.
+pub type ImageUsage = vk::ImageUsageFlags;
 
-/// A two-dimensional image.
+/// How to make an [`Image`].
 #[derive(Clone, Copy, Debug)]
 pub struct ImageDesc<'a> {
-    /// For messages and graphics debuggers.
-    pub name: &'a str,
-    /// Width and height.
-    pub size: [u32; 2],
-    /// It must be one that Vulkan guarantees for the role.
-    pub format: vk::Format,
-    /// What it is for.
-    pub role: ImageRole,
+    name: &'a str,
+    size: [u32; 2],
+    depth: Option<u32>,
+    format: vk::Format,
+    usage: ImageUsage,
+    max_levels: u32,
 }
 
-/// An image that stays in the `GENERAL` layout, with its slot in the shaders' arrays.
+impl<'a> ImageDesc<'a> {
+    /// A 2D image with one mip level. The name is for messages and graphics debuggers.
+    pub fn new(name: &'a str, size: [u32; 2], format: vk::Format, usage: ImageUsage) -> Self {
+        Self { name, size, depth: None, format, usage, max_levels: 1 }
+    }
+
+    /// Makes it a 3D image of this many slices.
+    pub fn with_depth(self, depth: u32) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// Gives it a full mip chain.
+    pub fn with_mips(self) -> Self {
+        self.with_levels(u32::MAX)
+    }
+
+    /// Gives it this many mip levels, or a full chain if that is shorter.
+    pub fn with_levels(self, max_levels: u32) -> Self {
+        Self { max_levels: max_levels.max(1), ..self }
+    }
+
+    fn extent(&self) -> vk::Extent3D {
+        vk::Extent3D { width: self.size[0], height: self.size[1], depth: self.depth.unwrap_or(1) }
+    }
+
+    fn longest_side(&self) -> u32 {
+        self.size[0].max(self.size[1]).max(self.depth.unwrap_or(1))
+    }
+
+    fn is_depth_buffer(&self) -> bool {
+        self.usage.contains(ImageUsage::DEPTH_STENCIL_ATTACHMENT)
+    }
+
+    fn check(&self, device: &Device) -> Result<TexelBlock> {
+        let Self { name, size: [width, height], format, usage, .. } = *self;
+        let limits = device.limits();
+        let limit = if self.depth.is_some() { limits.max_image_dimension3_d } else { limits.max_image_dimension2_d };
+        if width == 0 || height == 0 || self.depth == Some(0) || self.longest_side() > limit {
+            let depth = self.depth.map(|depth| format!("x{depth}")).unwrap_or_default();
+            return Err(GpuError::Limit(format!(
+                "{name} is {width}x{height}{depth}, but sides must be from 1 to {limit}"
+            )));
+        }
+        let block = TexelBlock::of(format).filter(|_| device.supports(format, usage));
+        block.ok_or_else(|| GpuError::Unsupported(format!("{name} needs {format:?} for {usage:?}")))
+    }
+}
+
+/// An image that stays in the `GENERAL` layout, with its slots in the shaders' arrays.
 pub struct Image {
     device: Device,
     pub(crate) raw: vk::Image,
-    pub(crate) view: vk::ImageView,
     allocation: vk_mem::Allocation,
-    slot: Option<(Binding, u32)>,
-    size: [u32; 2],
+    /// A view of all levels. A storage image with a mip chain also has one of each level.
+    views: Vec<vk::ImageView>,
+    texture_slot: Option<u32>,
+    /// One for each level.
+    storage_slots: Vec<u32>,
+    format: vk::Format,
+    pub(crate) block: TexelBlock,
+    extent: vk::Extent3D,
     levels: u32,
 }
 
 impl Image {
     /// An image with undefined content.
     pub fn new(recorder: &mut Recorder, desc: ImageDesc<'_>) -> Result<Self> {
-        use vk::ImageUsageFlags as Usage;
         let device = recorder.device().clone();
-        let ([width, height], limit) = (desc.size, device.limits().max_image_dimension2_d);
-        if width.min(height) == 0 || width.max(height) > limit {
-            let name = desc.name;
-            return Err(GpuError::Limit(format!("{name} is {width}x{height}, but sides must be from 1 to {limit}")));
-        }
-        let copies = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let (usage, binding) = match desc.role {
-            ImageRole::Texture => (copies | Usage::SAMPLED, Some(Binding::Textures)),
-            ImageRole::Storage => (copies | Usage::STORAGE, Some(Binding::StorageImages)),
-            ImageRole::Canvas => (copies | Usage::STORAGE | Usage::COLOR_ATTACHMENT, Some(Binding::StorageImages)),
-            ImageRole::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, None),
+        let block = desc.check(&device)?;
+        let levels = desc.max_levels.min(desc.longest_side().ilog2() + 1);
+        let (aspect, usage) = if desc.is_depth_buffer() {
+            (vk::ImageAspectFlags::DEPTH, desc.usage)
+        } else {
+            (vk::ImageAspectFlags::COLOR, desc.usage | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST)
         };
-        let levels = if desc.role == ImageRole::Texture { width.max(height).ilog2() + 1 } else { 1 };
         let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(if desc.depth.is_some() { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(desc.format)
-            .extent(vk::Extent3D { width, height, depth: 1 })
+            .extent(desc.extent())
             .mip_levels(levels)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
-        // SAFETY: the size is within the device's limit.
+        // SAFETY: the size is within the device's limit, and the format supports the usage.
         let (raw, allocation) = unsafe { device.0.allocator.create_image(&info, &Memory::Gpu.allocation_info()) }
             .or_fail_to("allocate an image")?;
         device.name(raw, desc.name);
-        let mut image =
-            Self { device, raw, view: vk::ImageView::null(), allocation, slot: None, size: desc.size, levels };
+        // From here `Drop` cleans up after a failure.
+        let mut image = Self {
+            device: device.clone(),
+            raw,
+            allocation,
+            views: Vec::new(),
+            texture_slot: None,
+            storage_slots: Vec::new(),
+            format: desc.format,
+            block,
+            extent: desc.extent(),
+            levels,
+        };
 
-        let aspect =
-            if desc.role == ImageRole::Depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-        let view = vk::ImageViewCreateInfo::default()
-            .image(raw)
-            .view_type(vk::ImageViewType::TYPE_2D)
-            .format(desc.format)
-            .subresource_range(whole(aspect));
-        // SAFETY: the view matches the image.
-        image.view = unsafe { image.device.raw().create_image_view(&view, None) }.or_fail_to("create an image view")?;
-        if let Some(binding) = binding {
-            image.slot = Some((binding, image.device.0.bindless.add_image(image.device.raw(), binding, image.view)?));
+        let bindless = &device.0.bindless;
+        let whole_view = image.add_view(&desc, whole(aspect))?;
+        if usage.contains(ImageUsage::SAMPLED) {
+            image.texture_slot = Some(bindless.add_image(device.raw(), Binding::Textures, whole_view)?);
+        }
+        if usage.contains(ImageUsage::STORAGE) {
+            for level in 0..levels {
+                let range = whole(aspect).base_mip_level(level).level_count(1);
+                let view = if levels == 1 { whole_view } else { image.add_view(&desc, range)? };
+                image.storage_slots.push(bindless.add_image(device.raw(), Binding::StorageImages, view)?);
+            }
         }
         recorder.change_layout(raw, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         Ok(image)
     }
 
-    /// Its index in the shaders' array for its role. A depth buffer has none.
-    pub fn index(&self) -> u32 {
-        self.slot.expect("shaders cannot reach a depth buffer").1
+    /// A 2D image that shaders load and store.
+    pub fn storage(recorder: &mut Recorder, name: &str, size: [u32; 2], format: vk::Format) -> Result<Self> {
+        Self::new(recorder, ImageDesc::new(name, size, format, ImageUsage::STORAGE))
+    }
+
+    fn add_view(&mut self, desc: &ImageDesc<'_>, range: vk::ImageSubresourceRange) -> Result<vk::ImageView> {
+        let info = vk::ImageViewCreateInfo::default()
+            .image(self.raw)
+            .view_type(if desc.depth.is_some() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D })
+            .format(self.format)
+            .subresource_range(range);
+        // SAFETY: the view matches the image.
+        let view = unsafe { self.device.raw().create_image_view(&info, None) }.or_fail_to("create an image view")?;
+        self.views.push(view);
+        Ok(view)
+    }
+
+    pub(crate) fn attachment_view(&self) -> vk::ImageView {
+        assert_eq!(self.levels, 1, "an attachment has one level");
+        self.views[0]
+    }
+
+    /// Its index among the shaders' textures. It must be `SAMPLED`.
+    pub fn texture_index(&self) -> u32 {
+        self.texture_slot.expect("the image is not sampled")
+    }
+
+    /// The index of level 0 among the shaders' storage images. It must be `STORAGE`.
+    pub fn storage_index(&self) -> u32 {
+        self.level_storage_index(0)
+    }
+
+    /// The same for any level.
+    pub fn level_storage_index(&self, level: u32) -> u32 {
+        self.storage_slots[level as usize]
     }
 
     /// The device that it is on.
@@ -100,150 +180,54 @@ impl Image {
         &self.device
     }
 
-    /// Width and height.
-    pub fn size(&self) -> [u32; 2] {
-        self.size
+    /// Its format.
+    pub fn format(&self) -> vk::Format {
+        self.format
     }
 
-    fn level_size(&self, level: u32) -> [u32; 2] {
-        self.size.map(|side| (side >> level).max(1))
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.level_size(0)
+    }
+
+    /// Its number of mip levels.
+    pub fn levels(&self) -> u32 {
+        self.levels
+    }
+
+    /// The width and height of one level.
+    pub fn level_size(&self, level: u32) -> [u32; 2] {
+        let extent = self.level_extent(level);
+        [extent.width, extent.height]
+    }
+
+    pub(crate) fn level_extent(&self, level: u32) -> vk::Extent3D {
+        assert!(level < self.levels);
+        let shrink = |side: u32| (side >> level).max(1);
+        let vk::Extent3D { width, height, depth } = self.extent;
+        vk::Extent3D { width: shrink(width), height: shrink(height), depth: shrink(depth) }
     }
 }
 
 impl Drop for Image {
     fn drop(&mut self) {
-        let (raw, view, mut allocation, slot) = (self.raw, self.view, self.allocation, self.slot);
+        let (raw, mut allocation, texture_slot) = (self.raw, self.allocation, self.texture_slot);
+        let views = std::mem::take(&mut self.views);
+        let storage_slots = std::mem::take(&mut self.storage_slots);
         self.device.0.retire(move |shared| {
             // SAFETY: retirement runs this once, after the GPU has finished with the image.
             unsafe {
-                shared.raw.destroy_image_view(view, None);
+                for view in views {
+                    shared.raw.destroy_image_view(view, None);
+                }
                 shared.allocator.destroy_image(raw, &mut allocation);
             }
-            if let Some((binding, index)) = slot {
-                shared.bindless.release_image(binding, index);
+            if let Some(index) = texture_slot {
+                shared.bindless.release_image(Binding::Textures, index);
+            }
+            for index in storage_slots {
+                shared.bindless.release_image(Binding::StorageImages, index);
             }
         });
     }
-}
-
-impl Recorder {
-    /// Copies tightly packed texels into level 0, which they must cover.
-    pub fn write_image(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
-        let (source, offset) = self.stage(texels)?;
-        let region = [copy_region([0, 0], image.size).buffer_offset(offset)];
-        // SAFETY: each caller has checked that its texels cover the level.
-        unsafe {
-            self.raw().cmd_copy_buffer_to_image(self.commands(), source, image.raw, vk::ImageLayout::GENERAL, &region)
-        };
-        Ok(())
-    }
-
-    /// Fills the mip chains of `images` from their level 0, with one barrier for each level.
-    pub fn build_mips(&mut self, images: &[&Image]) {
-        for level in 1..images.iter().map(|image| image.levels).max().unwrap_or(0) {
-            self.barrier();
-            for image in images.iter().filter(|image| level < image.levels) {
-                let [from, to] = [level - 1, level].map(|level| (image.raw, level, image.level_size(level)));
-                self.blit(from, to);
-            }
-        }
-    }
-
-    /// Copies level 0 into a buffer that can be read once this recording has finished.
-    pub fn read_image(&mut self, image: &Image, bytes_per_texel: usize) -> Result<Buffer> {
-        let bytes = image.size[0] as usize * image.size[1] as usize * bytes_per_texel;
-        let buffer = Buffer::new(self.device(), "image read-back", bytes, Memory::Readback)?;
-        let region = [copy_region([0, 0], image.size)];
-        // SAFETY: the buffer holds the whole level.
-        unsafe {
-            self.raw().cmd_copy_image_to_buffer(
-                self.commands(),
-                image.raw,
-                vk::ImageLayout::GENERAL,
-                buffer.raw(),
-                &region,
-            );
-        }
-        Ok(buffer)
-    }
-
-    /// Copies all of `from` to this corner of `to`, which has the same format.
-    pub fn copy_image(&mut self, from: &Image, to: &Image, corner: [u32; 2]) {
-        assert!((0..2).all(|axis| corner[axis] + from.size[axis] <= to.size[axis]));
-        let vk::BufferImageCopy { image_subresource: level, image_offset, image_extent, .. } =
-            copy_region(corner, from.size);
-        let region = vk::ImageCopy::default().src_subresource(level).dst_subresource(level);
-        let (region, general) = ([region.dst_offset(image_offset).extent(image_extent)], vk::ImageLayout::GENERAL);
-        // SAFETY: the rectangle is inside both images.
-        unsafe { self.raw().cmd_copy_image(self.commands(), from.raw, general, to.raw, general, &region) };
-    }
-
-    /// Fills a colour image with opaque black.
-    pub fn clear_image(&mut self, image: &Image) -> &mut Self {
-        let (black, all) =
-            (vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] }, [whole(vk::ImageAspectFlags::COLOR)]);
-        // SAFETY: every colour image is a transfer destination.
-        unsafe { self.raw().cmd_clear_color_image(self.commands(), image.raw, vk::ImageLayout::GENERAL, &black, &all) };
-        self
-    }
-
-    /// Scales one (image, level, size) onto another.
-    pub(crate) fn blit(&mut self, from: (vk::Image, u32, [u32; 2]), to: (vk::Image, u32, [u32; 2])) {
-        let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
-        let region = [vk::ImageBlit::default()
-            .src_subresource(color_level(from.1))
-            .src_offsets(corners(from.2))
-            .dst_subresource(color_level(to.1))
-            .dst_offsets(corners(to.2))];
-        let general = vk::ImageLayout::GENERAL;
-        // SAFETY: only 8-bit RGBA images come here, and Vulkan guarantees filtered blits for them.
-        unsafe {
-            self.raw().cmd_blit_image(self.commands(), from.0, general, to.0, general, &region, vk::Filter::LINEAR)
-        };
-    }
-
-    pub(crate) fn change_layout(
-        &mut self,
-        image: vk::Image,
-        aspect: vk::ImageAspectFlags,
-        from: vk::ImageLayout,
-        to: vk::ImageLayout,
-    ) {
-        let barrier = [transition(image, aspect, [from, to]).subresource_range(whole(aspect))];
-        let dependency = vk::DependencyInfo::default().image_memory_barriers(&barrier);
-        // SAFETY: the recorder is outside any rendering, and the image belongs to its device.
-        unsafe { self.raw().cmd_pipeline_barrier2(self.commands(), &dependency) };
-    }
-}
-
-/// Changes a layout after all earlier work on the queue, and before all later.
-pub(crate) fn transition(
-    image: vk::Image,
-    aspect: vk::ImageAspectFlags,
-    [from, to]: [vk::ImageLayout; 2],
-) -> vk::ImageMemoryBarrier2<'static> {
-    vk::ImageMemoryBarrier2::default()
-        .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-        .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
-        .old_layout(from)
-        .new_layout(to)
-        .image(image)
-        .subresource_range(whole(aspect).level_count(1))
-}
-
-fn whole(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
-}
-
-fn color_level(level: u32) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
-}
-
-pub(crate) fn copy_region([x, y]: [u32; 2], [width, height]: [u32; 2]) -> vk::BufferImageCopy {
-    vk::BufferImageCopy::default()
-        .image_subresource(color_level(0))
-        .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })
-        .image_extent(vk::Extent3D { width, height, depth: 1 })
 }

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 
-use crate::device::lock;
+use crate::sync::lock;
 use crate::{GpuError, Result, VkContext};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";

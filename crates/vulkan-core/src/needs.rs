@@ -3,9 +3,9 @@ use std::ffi::{CStr, c_char};
 use ash::{khr, vk};
 
 use crate::adapter::{self, Adapter};
-use crate::device::lock;
 use crate::features::{Features, RayTracing};
 use crate::instance::CREATION_LOCK;
+use crate::sync::lock;
 use crate::{GpuError, Result, VkContext};
 
 /// What Sunlit needs of a Vulkan device that the game creates. Add the game's own needs to its fields.
@@ -48,8 +48,12 @@ impl DeviceNeeds {
     }
 
     pub(crate) fn for_adapter(adapter: Adapter) -> Self {
-        let Features { v10: features, v12: features_1_2, v13: features_1_3, .. } =
+        let Features { v10: mut features, v12: features_1_2, v13: features_1_3, .. } =
             Features::wanted(RayTracing::default());
+        // Optional features.
+        features.sampler_anisotropy = adapter.features.sampler_anisotropy;
+        features.texture_compression_bc = adapter.features.texture_compression_bc;
+        features.texture_compression_astc_ldr = adapter.features.texture_compression_astc_ldr;
         let portability = adapter.has(khr::portability_subset::NAME).then_some(khr::portability_subset::NAME);
         let extensions = adapter.info.ray_tracing.extensions().chain(portability).collect();
         Self { extensions, features, features_1_2, features_1_3, adapter }

@@ -1,6 +1,6 @@
 use ash::vk;
 
-use crate::ray_pipeline::BindingTable;
+use crate::binding_table::BindingTable;
 use crate::{Device, Result, VkContext};
 
 /// A shader's SPIR-V.

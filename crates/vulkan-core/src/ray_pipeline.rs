@@ -1,13 +1,10 @@
 use ash::vk;
 
+use crate::binding_table::{BindingTable, RECORD_BYTES};
 use crate::pipeline::{Stage, with_stages};
-use crate::{Buffer, Device, Memory, Pipeline, Result, VkContext};
+use crate::{Device, Pipeline, Result, VkContext};
 
-/// The specification fixes the handle's size, and allows no stricter alignments than these.
-const RECORD_BYTES: usize = 32;
-const REGION_ALIGNMENT: usize = 64;
-
-/// The shaders that answer for one kind of geometry.
+/// The shaders that handle one kind of geometry.
 #[derive(Clone, Copy)]
 pub struct HitGroup<'a> {
     /// Runs for the closest hit.
@@ -32,12 +29,6 @@ pub struct RayPipelineDesc<'a> {
     pub callables: &'a [Stage<'a>],
     /// Specialisation constant 0.
     pub variant: u32,
-}
-
-pub(crate) struct BindingTable {
-    _buffer: Buffer,
-    /// Ray generation, miss, hit and callable.
-    pub regions: [vk::StridedDeviceAddressRegionKHR; 4],
 }
 
 impl Pipeline {
@@ -100,27 +91,4 @@ fn lay_out_groups<'a>(
     }
     groups.extend(desc.callables.iter().map(|code| empty.general_shader(add(Flags::CALLABLE_KHR, code))));
     (shaders, groups)
-}
-
-impl BindingTable {
-    fn new(device: &Device, mut handles: &[u8], counts: [usize; 4]) -> Result<Self> {
-        let mut bytes: Vec<u8> = Vec::new();
-        let spans = counts.map(|count| {
-            let (start, size) = (bytes.len().next_multiple_of(REGION_ALIGNMENT), count * RECORD_BYTES);
-            bytes.resize(start, 0);
-            bytes.extend_from_slice(&handles[..size]);
-            handles = &handles[size..];
-            (start, size)
-        });
-        let buffer = Buffer::mapped(device, "shader binding table", &bytes, Memory::Shared)?;
-        let regions = spans.map(|(start, size)| match size {
-            0 => vk::StridedDeviceAddressRegionKHR::default(),
-            _ => vk::StridedDeviceAddressRegionKHR {
-                device_address: buffer.address() + start as u64,
-                stride: RECORD_BYTES as u64,
-                size: size as u64,
-            },
-        });
-        Ok(Self { _buffer: buffer, regions })
-    }
 }

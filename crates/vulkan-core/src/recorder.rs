@@ -4,8 +4,8 @@ use ash::vk;
 use bytemuck::Pod;
 
 use crate::bindless::{FRAME_CONSTANT_BYTES, PUSH_CONSTANT_BYTES};
-use crate::device::lock;
 use crate::submission::{Lease, MAX_TIMED_PASSES};
+use crate::sync::lock;
 use crate::{Buffer, Device, Memory, Pipeline, Result, Submission, VkContext};
 
 const STAGING_CHUNK_BYTES: usize = 1 << 20;
@@ -14,7 +14,7 @@ const STAGING_ALIGNMENT: usize = 16;
 
 /// Records a linear list of passes. Each pass sees all that earlier ones wrote, in this recording or before it.
 ///
-/// Commands within one pass may overlap, unless a [`barrier`](Self::barrier) parts them.
+/// Commands within one pass may overlap, unless a [`barrier`](Self::barrier) separates them.
 pub struct Recorder {
     lease: Lease,
     recording: Recording,

@@ -10,9 +10,9 @@ const MAX_IDLE_FLUSHES: u32 = 16;
 /// Staging memory for a large buffer that is rewritten on every frame. A driver takes longer to get it than we to fill it.
 #[derive(Default)]
 pub(crate) struct StagingRing {
-    /// The oldest first, each with the moment at which it has been read.
+    /// The oldest first, each with the point on the timeline at which the GPU has read it.
     buffers: VecDeque<(Buffer, TimelinePoint)>,
-    idle_turns: u32,
+    idle_flushes: u32,
 }
 
 impl StagingRing {
@@ -30,14 +30,14 @@ impl StagingRing {
         staging.write(0, bytes)?;
         recorder.copy_start(&staging, target, bytes.len());
         self.buffers.push_back((staging, TimelinePoint::new(recorder.device())));
-        self.idle_turns = 0;
+        self.idle_flushes = 0;
         Ok(())
     }
 
-    /// Counts a turn without a write. After some, the memory goes back.
+    /// Counts a flush without a write. After several, the memory is freed.
     pub fn rest(&mut self) {
-        self.idle_turns = self.idle_turns.saturating_add(1);
-        if self.idle_turns > MAX_IDLE_FLUSHES {
+        self.idle_flushes = self.idle_flushes.saturating_add(1);
+        if self.idle_flushes > MAX_IDLE_FLUSHES {
             self.buffers.clear();
         }
     }

@@ -1,6 +1,7 @@
 use ash::vk;
 
-use crate::device::lock;
+use crate::command_slot::CommandSlot;
+use crate::sync::lock;
 use crate::{Device, Result, VkContext};
 
 /// Passes beyond this many in one recording go untimed.
@@ -20,26 +21,6 @@ pub struct PassTime {
     pub name: &'static str,
     /// From GPU timestamps.
     pub milliseconds: f64,
-}
-
-/// What one recording needs. Slots are reused.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct CommandSlot {
-    pub pool: vk::CommandPool,
-    pub commands: vk::CommandBuffer,
-    pub timestamps: vk::QueryPool,
-}
-
-impl CommandSlot {
-    /// # Safety
-    /// The GPU must have finished with the slot.
-    pub unsafe fn destroy(self, device: &ash::Device) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            device.destroy_query_pool(self.timestamps, None);
-            device.destroy_command_pool(self.pool, None);
-        }
-    }
 }
 
 /// A command slot on loan. It goes back once the GPU has finished with it.

@@ -1,55 +1,16 @@
-use std::sync::Arc;
 use std::time::Duration;
 
 use ash::{khr, vk};
-use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::device::lock;
+use crate::image_transfer::BlitRegion;
 use crate::instance::Instance;
-use crate::{Device, GpuError, Image, Recorder, Result, VkContext};
+use crate::surface::Surface;
+use crate::sync::lock;
+use crate::{Device, DeviceOptions, GpuError, Image, Recorder, Result, VkContext};
 
 /// A covered window may never get an image, and its frames are skipped.
 const ACQUIRE_LIMIT: Duration = Duration::from_secs(1);
-
-pub(crate) struct Surface {
-    raw: vk::SurfaceKHR,
-    functions: khr::surface::Instance,
-    _instance: Arc<Instance>,
-}
-
-impl Surface {
-    /// # Safety
-    /// The window must outlive it.
-    pub unsafe fn new(instance: &Arc<Instance>, window: &(impl HasWindowHandle + HasDisplayHandle)) -> Result<Self> {
-        let no_handle = |error: HandleError| GpuError::Unsupported(format!("the window has no handle: {error}"));
-        let display = window.display_handle().map_err(no_handle)?.as_raw();
-        let handle = window.window_handle().map_err(no_handle)?.as_raw();
-        for &name in ash_window::enumerate_required_extensions(display).or_fail_to("recognise the window system")? {
-            // SAFETY: ash-window returns static C strings.
-            let name = unsafe { std::ffi::CStr::from_ptr(name) };
-            if !instance.has(name) {
-                return Err(GpuError::Unsupported(format!("no Vulkan driver has {name:?}, which this window needs")));
-            }
-        }
-        // SAFETY: the extensions are enabled, and the caller keeps the window alive.
-        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }
-            .or_fail_to("create a surface")?;
-        let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, functions, _instance: instance.clone() })
-    }
-
-    pub fn is_supported(&self, device: vk::PhysicalDevice, queue_family: u32) -> bool {
-        // SAFETY: the device and the surface come from one instance.
-        unsafe { self.functions.get_physical_device_surface_support(device, queue_family, self.raw) }.unwrap_or(false)
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: `Swapchain` destroys its chain before its surface.
-        unsafe { self.functions.destroy_surface(self.raw, None) };
-    }
-}
 
 /// Shows images in a window, whatever happens to its size.
 pub struct Swapchain {
@@ -58,11 +19,29 @@ pub struct Swapchain {
     raw: vk::SwapchainKHR,
     /// Each image with the semaphore that its presentation waits on.
     images: Vec<(vk::Image, vk::Semaphore)>,
-    extent: [u32; 2],
+    extent: vk::Extent2D,
     /// The size that the chain was made for. `None` once it is out of date.
     made_for: Option<[u32; 2]>,
     has_vsync: bool,
     surface: Surface,
+}
+
+impl Device {
+    /// Opens a device that can present to `window`.
+    ///
+    /// # Safety
+    ///
+    /// The window must outlive the swapchain.
+    pub unsafe fn with_window(
+        options: &DeviceOptions,
+        window: &(impl HasWindowHandle + HasDisplayHandle),
+    ) -> Result<(Self, Swapchain)> {
+        let instance = Instance::new(options.validation.as_ref())?;
+        // SAFETY: the caller's promise.
+        let surface = unsafe { Surface::new(&instance, window) }?;
+        let device = Self::open(instance, options, Some(&surface))?;
+        Ok((device.clone(), Swapchain::on(device, surface)))
+    }
 }
 
 impl Swapchain {
@@ -84,7 +63,7 @@ impl Swapchain {
         Ok(Self::on(device.clone(), surface))
     }
 
-    pub(crate) fn on(device: Device, surface: Surface) -> Self {
+    fn on(device: Device, surface: Surface) -> Self {
         let functions = khr::swapchain::Device::new(&device.0.instance.raw, device.raw());
         let (raw, images, extent) = Default::default();
         Self { device, functions, raw, images, extent, made_for: None, has_vsync: true, surface }
@@ -113,7 +92,7 @@ impl Swapchain {
         let Some(index) = index? else { return recorder.submit().map(|_| false) };
         let ((image, drawn), color) = (self.images[index as usize], vk::ImageAspectFlags::COLOR);
         recorder.pass("present").change_layout(image, color, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-        recorder.blit((picture.raw, 0, picture.size()), (image, 0, self.extent));
+        recorder.blit(BlitRegion::of(picture, 0), BlitRegion { image, level: 0, extent: self.extent.into() });
         recorder.change_layout(image, color, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
         // An image that is never presented stays acquired, and only a new chain makes up for it.
         recorder.submit_between(Some(acquired), Some(drawn)).inspect_err(|_| self.made_for = None)?;
@@ -195,7 +174,8 @@ impl Swapchain {
             let semaphore = self.semaphore()?;
             self.images.push((image, semaphore));
         }
-        (self.extent, self.made_for) = ([extent.width, extent.height], Some(size));
+        self.extent = extent;
+        self.made_for = Some(size);
         Ok(true)
     }
 
@@ -225,12 +205,11 @@ impl Drop for Swapchain {
 }
 
 fn choose_extent(capabilities: &vk::SurfaceCapabilitiesKHR, [width, height]: [u32; 2]) -> Option<vk::Extent2D> {
-    let (least, max) = (capabilities.min_image_extent, capabilities.max_image_extent);
+    let (min, max) = (capabilities.min_image_extent, capabilities.max_image_extent);
     let extent = match capabilities.current_extent {
-        vk::Extent2D { width: u32::MAX, .. } => vk::Extent2D {
-            width: width.max(least.width).min(max.width),
-            height: height.max(least.height).min(max.height),
-        },
+        vk::Extent2D { width: u32::MAX, .. } => {
+            vk::Extent2D { width: width.max(min.width).min(max.width), height: height.max(min.height).min(max.height) }
+        }
         fixed => fixed,
     };
     (extent.width > 0 && extent.height > 0).then_some(extent)

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 
-use crate::device::lock;
+use crate::sync::lock;
 use crate::{Device, Recorder, Result};
 
 /// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
@@ -10,14 +10,14 @@ const MAX_INLINE_BYTES: usize = 256 << 10;
 
 struct Job {
     bytes: usize,
-    /// Its result's place, which lives as long as someone wants it.
+    /// The slot for its result. The job is cancelled once that has been dropped.
     wanted: Weak<dyn Send + Sync>,
     run: Box<dyn FnOnce(&mut Recorder) + Send + Sync>,
 }
 
 /// The thread's recording, on a device where only a frame's thread may submit. Nothing is freed while it is open, so the
 /// next frame of any renderer submits it.
-pub(crate) struct Parked(Mutex<Result<Option<Recorder>>>);
+struct Parked(Mutex<Result<Option<Recorder>>>);
 
 impl Parked {
     fn submit(&self) {
@@ -64,8 +64,10 @@ impl Uploads {
             std::mem::replace(&mut *lock(&own.0), Ok(None))?;
             self.finished += jobs;
         }
-        let others = std::mem::take(&mut *lock(&recorder.device().0.parked));
-        others.iter().filter_map(Weak::upgrade).for_each(|parked| parked.submit());
+        let deferred = std::mem::take(&mut *lock(&recorder.device().0.deferred_submits));
+        for submit in deferred {
+            submit();
+        }
         if budget.is_none() {
             self.waiting.drain(..).for_each(|job| (job.run)(recorder));
             self.finished = self.queued;
@@ -97,31 +99,47 @@ impl Uploads {
         Upload { ticket: self.queued, result }
     }
 
-    /// Hands the thread this frame's share, unless it is still busy. A share is at least one job.
+    /// Hands the thread this frame's budget of jobs, and at least one, unless it is still busy.
     ///
     /// The frame must have been submitted, so that its commands run before those of the jobs.
     pub fn end_frame(&mut self, device: &Device) {
         if self.working.is_some() || self.waiting.is_empty() {
             return;
         }
-        let mut left = self.budget.unwrap_or(usize::MAX);
-        let costs = self.waiting.iter().map(|job| if job.wanted.strong_count() > 0 { job.bytes } else { 0 });
-        let affordable = costs.map_while(|bytes| left.checked_sub(bytes).map(|rest| left = rest));
-        let count = affordable.count().max(1);
-        let (jobs, device): (Vec<Job>, Device) = (self.waiting.drain(..count).collect(), device.clone());
+        let count = self.jobs_within_budget().max(1);
+        let jobs: Vec<Job> = self.waiting.drain(..count).collect();
+        let device = device.clone();
         let thread = std::thread::spawn(move || {
             let mut recorder = Recorder::new(&device)?;
             recorder.barrier();
             jobs.into_iter().for_each(|job| (job.run)(&mut recorder));
             let parked = Arc::new(Parked(Mutex::new(Ok(Some(recorder)))));
             if device.0.instance.is_borrowed {
-                lock(&device.0.parked).push(Arc::downgrade(&parked));
+                // A strong reference would keep the device alive through its own list.
+                let weak = Arc::downgrade(&parked);
+                lock(&device.0.deferred_submits).push(Box::new(move || {
+                    if let Some(parked) = weak.upgrade() {
+                        parked.submit();
+                    }
+                }));
             } else {
                 parked.submit();
             }
             Ok(parked)
         });
         self.working = Some((thread, count as u64));
+    }
+
+    fn jobs_within_budget(&self) -> usize {
+        let mut total = 0;
+        for (index, job) in self.waiting.iter().enumerate() {
+            let is_cancelled = job.wanted.strong_count() == 0;
+            total += if is_cancelled { 0 } else { job.bytes };
+            if self.budget.is_some_and(|budget| total > budget) {
+                return index;
+            }
+        }
+        self.waiting.len()
     }
 }
 

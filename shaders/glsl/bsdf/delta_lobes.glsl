@@ -1,4 +1,4 @@
-// The smooth lobes on their own, for a kernel that follows them without probability.
+// The delta lobes on their own, for a kernel that follows them deterministically.
 #include "bsdf/scatter.glsl"
 
 bool has_smooth_base(Bsdf bsdf) {
@@ -18,12 +18,12 @@ BsdfSample delta_reflection(Bsdf bsdf) {
         weight += schlick(bsdf.f0, bsdf.f90, bsdf.wo.z);
         if (HAS_GLASS && bsdf.glass > 0.0) weight += bsdf.glass * glass_fresnel(bsdf, bsdf.wo.z);
     }
-    return BsdfSample(normalize(reflect(-bsdf.view, normal)), weight, 0.0, false, 0.0);
+    return BsdfSample(normalize(reflect(-bsdf.view, normal)), weight, 0.0, LOBE_DELTA, false, 0.0);
 }
 
 // Its weight leaves out `radiance_scale`.
 BsdfSample delta_transmission(Bsdf bsdf) {
-    BsdfSample result = BsdfSample(-bsdf.view, vec3(0.0), 0.0, true, 0.0);
+    BsdfSample result = BsdfSample(-bsdf.view, vec3(0.0), 0.0, LOBE_DELTA, true, 0.0);
     if (!HAS_GLASS || bsdf.glass == 0.0 || !is_smooth(bsdf.alpha)) return result;
     if (!bsdf.is_thin) result.direction = normalize_or(refract(-bsdf.view, bsdf.axes[2], 1.0 / bsdf.eta), bsdf.view);
     if (dot(result.direction, bsdf.geometric_normal) < 0.0) result.weight = straight_transmittance(bsdf);

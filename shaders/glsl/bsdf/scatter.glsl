@@ -2,7 +2,7 @@
 #include "bsdf/lobes.glsl"
 #include "bsdf/sheen.glsl"
 
-// The BSDF times the cosine, and the density with which `sample_bsdf` picks that direction. Mirrors add to neither.
+// The BSDF times the cosine, and the density with which `sample_bsdf` picks that direction. Delta lobes add to neither.
 struct BsdfEval {
     vec3 value;
     float pdf;
@@ -96,10 +96,16 @@ bool has_non_delta_lobes(Bsdf bsdf) {
         || (bsdf.lobe_probabilities.w > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA);
 }
 
+// The kinds of lobe, from the smoothest to the roughest.
+const uint LOBE_DELTA = 0u;  // a perfect mirror, or perfectly smooth glass
+const uint LOBE_GLOSSY = 1u;
+const uint LOBE_DIFFUSE = 2u;
+
 struct BsdfSample {
     vec3 direction;
     vec3 weight;  // the value over the density; black if the path ends
-    float pdf;    // 0 for a mirror
+    float pdf;    // 0 for a delta lobe
+    uint lobe;
     bool is_transmitted;
     float spread;  // roughly the lobe's width in radians
 };
@@ -122,7 +128,8 @@ BsdfSample sample_specular(Bsdf bsdf, float pick, vec2 u) {
             / max(bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z - transmit_probability, 1e-20);
     }
     result.direction = bsdf.axes * wi;
-    result.pdf = is_mirror ? 0.0 : 1.0;
+    result.pdf = 0.0;
+    result.lobe = is_mirror ? LOBE_DELTA : LOBE_GLOSSY;
     // A facet can send a ray to the wrong side, where another lobe would claim it.
     if (result.is_transmitted ? wi.z >= 0.0 : wi.z <= 0.0) result.direction = vec3(0.0);
     result.spread = is_mirror ? 0.0 : bsdf.alpha.y;
@@ -135,7 +142,8 @@ BsdfSample sample_coat(Bsdf bsdf, vec2 u) {
     vec3 wo = bsdf.view * axes;
     vec3 wi = reflect(-wo, is_mirror ? vec3(0.0, 0.0, 1.0) : sample_ggx_vndf(wo, vec2(bsdf.coat_alpha), u));
     vec3 weight = vec3(bsdf.coat * coat_fresnel(wo.z) / bsdf.lobe_probabilities.w);
-    return BsdfSample(wi.z > 0.0 ? axes * wi : vec3(0.0), weight, is_mirror ? 0.0 : 1.0, false, bsdf.coat_alpha);
+    uint lobe = is_mirror ? LOBE_DELTA : LOBE_GLOSSY;
+    return BsdfSample(wi.z > 0.0 ? axes * wi : vec3(0.0), weight, 0.0, lobe, false, bsdf.coat_alpha);
 }
 
 // `pick` chooses a lobe and `u` a direction. A rough lobe's sample is weighed against all the rough lobes.
@@ -144,7 +152,7 @@ BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
     float specular_probability = bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z;
     if (HAS_SPECULAR && pick < specular_probability) result = sample_specular(bsdf, pick, u);
     else if (HAS_CLEARCOAT && pick < specular_probability + bsdf.lobe_probabilities.w) result = sample_coat(bsdf, u);
-    else result = BsdfSample(basis_around(bsdf.normal) * sample_cosine(u), vec3(0.0), 1.0, false, 1.0);
+    else result = BsdfSample(basis_around(bsdf.normal) * sample_cosine(u), vec3(0.0), 0.0, LOBE_DIFFUSE, false, 1.0);
 
     float height = dot(result.direction, bsdf.geometric_normal);
     if (!(result.is_transmitted ? height < 0.0 : height > 0.0)) {
@@ -152,7 +160,7 @@ BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
         return result;
     }
     result.direction = normalize(result.direction);
-    if (result.pdf > 0.0) {
+    if (result.lobe != LOBE_DELTA) {
         BsdfEval scattering = evaluate_bsdf(bsdf, result.direction);
         result.pdf = scattering.pdf;
         result.weight = scattering.pdf > 1e-20 ? scattering.value / scattering.pdf : vec3(0.0);

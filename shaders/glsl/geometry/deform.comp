@@ -3,9 +3,6 @@
 #include "lib/extensions.glsl"
 #include "geometry/jobs.glsl"
 
-const uint PREVIOUS_IS_OLD = 0u;
-const uint PREVIOUS_IS_NEW = 1u;
-
 struct DeformJob {
     Vec3s rest_positions;
     Uvec2s rest_directions;

@@ -2,9 +2,6 @@
 #include "material/surface.glsl"
 #include "trace/tracer.glsl"
 
-const uint AOV_ALBEDO = 1u;
-const uint AOV_NORMAL = 2u;
-
 vec3 aov_value(SurfacePoint point, Surface surface) {
     return frame.aov == AOV_ALBEDO ? surface.base_color : frame.aov == AOV_NORMAL ? surface.normal : point.position;
 }

@@ -1,16 +1,23 @@
-// The arrays of the one descriptor set.
+// The arrays of the one descriptor set. The declarations of a binding are views of the same array.
 
 layout(set = 0, binding = 0) uniform texture2D all_textures[];
+layout(set = 0, binding = 0) uniform texture3D all_volumes[];
+layout(set = 0, binding = 2) uniform sampler all_samplers[];
+
+// Writable images in a fragment shader are an optional feature.
+#if !defined(STAGE_FRAGMENT)
 layout(set = 0, binding = 1, rgba32f) uniform image2D float_images[];
 layout(set = 0, binding = 1, rgba16f) uniform image2D half_images[];
 layout(set = 0, binding = 1, r32f) uniform image2D scalar_images[];
 layout(set = 0, binding = 1, rgba32ui) uniform uimage2D uint_images[];
 layout(set = 0, binding = 1, rgba8) uniform image2D byte_images[];
-layout(set = 0, binding = 2) uniform sampler all_samplers[];
+layout(set = 0, binding = 1, rgba16f) uniform image3D half_volumes[];
+#endif
 
-// A parameter loses `nonuniformEXT`, so it must stand here, at the point of use.
+// A parameter loses `nonuniformEXT`, so it must stand at the point of use.
+#define BINDLESS_TEXTURE(image, sampler_index) \
+    nonuniformEXT(sampler2D(all_textures[nonuniformEXT(image)], all_samplers[nonuniformEXT(sampler_index)]))
+
 vec4 sample_bindless(uint image, uint sampler_index, vec2 uv, float level) {
-    return textureLod(
-        nonuniformEXT(sampler2D(all_textures[nonuniformEXT(image)], all_samplers[nonuniformEXT(sampler_index)])),
-        uv, level);
+    return textureLod(BINDLESS_TEXTURE(image, sampler_index), uv, level);
 }

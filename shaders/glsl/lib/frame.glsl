@@ -3,12 +3,6 @@
 #include "lib/lights.glsl"
 #include "lib/math.glsl"
 
-const uint INSTANCE_SPHERE = 1u;
-const uint INSTANCE_MIRRORED = 2u;
-const uint INSTANCE_SHOWN = 4u;
-const uint INSTANCE_TINTED = 8u;
-const uint INSTANCE_GENERATION = 0xffff0000u;  // tells a slot's owners apart
-
 struct Instance {
     vec4 world_from_object[3];  // rows
     uint first_part;
@@ -27,12 +21,6 @@ struct Tint {
 };
 READ_ONLY_ARRAY(Tints, Tint, 16);
 
-// The lowest byte of a shape's flags is its instances' mask.
-const uint SHAPE_SPHERE = 0x100u;
-const uint SHAPE_ALL_OPAQUE = 0x200u;
-const uint SHAPE_NONE_OPAQUE = 0x400u;
-const uint SHAPE_POSED = 0x800u;
-
 // A BLAS as a group of instances uses it.
 struct Shape {
     vec3 center;
@@ -44,11 +32,6 @@ struct Shape {
     uint padding;
 };
 READ_ONLY_ARRAY(Shapes, Shape, 16);
-
-const uint PART_NORMALS = 1u;
-const uint PART_TANGENTS = 2u;
-const uint PART_COLORS = 4u;
-const uint PART_POSED = 8u;
 
 // A geometry with its material.
 struct Part {
@@ -67,14 +50,6 @@ struct Part {
     Vec3s previous_positions;  // only if posed
 };
 READ_ONLY_ARRAY(Parts, Part, 16);
-
-const uint MATERIAL_DOUBLE_SIDED = 1u;
-const uint MATERIAL_MASK = 2u;
-const uint MATERIAL_BLEND = 4u;
-const uint MATERIAL_GLASS = 8u;
-const uint MATERIAL_VOLUME = 16u;
-const uint MATERIAL_UNLIT = 32u;
-const uint MATERIAL_NEEDS_TANGENTS = 64u;
 
 struct Material {
     vec3 base_color;

@@ -1,7 +1,8 @@
+#include "generated/constants.glsl"
+
 const float PI = 3.14159265359;
 const float FAR_AWAY = 1e30;
 const float BELOW_ONE = 0.99999994;
-const uint NONE = 0xffffffffu;
 
 float square(float x) { return x * x; }
 float saturate(float x) { return clamp(x, 0.0, 1.0); }

@@ -53,7 +53,6 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
     if (!(pdf > 0.0 && pdf < FAR_AWAY)) return NO_LIGHT;
     vec3 radiance = emission_at(isect, point, direction, 0.0) * coverage(isect, direction);
     // No other ray finds an emitter that is hidden from both shadows and bounces.
-    uint seen_by = frame.shapes.at[instance.shape].flags << 4;
-    bool is_alone = HAS_SPLIT_VISIBILITY && (seen_by & (RAY_SHADOW | RAY_BOUNCE)) == 0u;
+    bool is_alone = HAS_SPLIT_VISIBILITY && (ray_kinds_that_see(instance_index) & (RAY_SHADOW | RAY_BOUNCE)) == 0u;
     return LightSample(direction, radiance / pdf, is_alone ? 0.0 : pdf, false, offset_from_surface(point, -direction));
 }

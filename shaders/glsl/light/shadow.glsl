@@ -10,7 +10,7 @@ float just_after(float t) {
     return t * 1.000002;
 }
 
-// What reaches the end of a ray that has been answered. Only windows let light through, unless `any_glass` does.
+// What reaches the end of a ray that has been traced. Only thin dielectrics let light through, unless `any_glass` does.
 vec3 transmittance(ShadowRay shadow, bool any_glass) {
     if (shadow.is_blocked) return vec3(0.0);
     Ray ray = shadow.ray;

@@ -3,13 +3,11 @@
 #include "lib/extensions.glsl"
 #include "lib/arrays.glsl"
 #include "lib/bindless.glsl"
+#include "lib/math.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
-const uint EXPORT_BGRA = 1u;
-const uint EXPORT_RADIANCE = 2u;
-const uint EXPORT_DEPTH = 3u;
-const float LARGEST_HALF = 65504.0;
+const float MAX_HALF = 65504.0;
 
 struct ExportJob {
     Counters words;
@@ -40,7 +38,7 @@ void main() {
     }
     vec3 texel = imageLoad(float_images[job.source], pixel).xyz;
     if (job.kind == EXPORT_RADIANCE) {
-        texel = min(texel, LARGEST_HALF);
+        texel = min(texel, MAX_HALF);
         job.words.at[2u * index] = packHalf2x16(texel.rg);
         job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, 1.0));
     } else if (job.kind == EXPORT_DEPTH) {

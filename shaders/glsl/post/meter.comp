@@ -15,13 +15,12 @@ struct MeterJob {
 };
 layout(push_constant, scalar) uniform JobBlock { MeterJob job; };
 
-const uint THREADS = 128u;
 const uint GRID = 32u;
 const uint TAPS = 6u;
 const float MIDDLE_GREY = 0.22;
 const float CENTRE_WEIGHTING = 10.0;
 
-shared vec2 totals[THREADS];
+shared vec2 totals[METER_THREADS];
 
 // The cell's mean luminance, and the share of it that is not black.
 vec2 measure_cell(uvec2 cell) {
@@ -43,7 +42,7 @@ float weight_of_cell(uvec2 cell) {
 
 void main() {
     vec2 total = vec2(0.0);
-    for (uint cell = gl_LocalInvocationIndex; cell < GRID * GRID; cell += THREADS) {
+    for (uint cell = gl_LocalInvocationIndex; cell < GRID * GRID; cell += METER_THREADS) {
         uvec2 place = uvec2(cell % GRID, cell / GRID);
         vec2 measured = measure_cell(place);
         // An empty background has no say. Averaging roots keeps both deep shadows and lamps from ruling.
@@ -53,7 +52,7 @@ void main() {
     barrier();
     if (gl_LocalInvocationIndex != 0u) return;
 
-    for (uint thread = 1u; thread < THREADS; thread++) total += totals[thread];
+    for (uint thread = 1u; thread < METER_THREADS; thread++) total += totals[thread];
     float stops = total.x > 0.0 ? clamp(log2(MIDDLE_GREY) - 4.0 * log2(total.x / total.y), -30.0, 30.0) : 0.0;
     job.stops.at[0] = job.adaptation >= 1.0 ? stops : mix(job.stops.at[0], stops, job.adaptation);
 }

@@ -9,12 +9,6 @@ layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
 READ_ONLY_ARRAY(Stops, float, 4);
 
-const uint DISPLAY_SIGNED = 1u;
-const uint DISPLAY_HEAT = 2u;
-
-const uint CURVE_NEUTRAL = 1u;
-const uint CURVE_AGX = 2u;
-
 struct ToneMapJob {
     Stops metered;
     uint source;

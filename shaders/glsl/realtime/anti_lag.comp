@@ -46,7 +46,10 @@ void main() {
     if (job.realtime.at[0].may_have_changed != 0u) {
         float faint = evidence_around(job.realtime.at[0].blocks, tile / BLOCK, block_count(), 0.0, far_around);
         evidence = max(evidence, faint);
-        kept = max(kept - HALVINGS_PER_ERROR * max(evidence - MIN_SIGNIFICANCE, 0.0), -4.0);
+        float excess = max(evidence - MIN_SIGNIFICANCE, 0.0);
+        // A long history must not make a change linger, so half an error of evidence brings it down to the short one.
+        kept = mix(kept, min(kept, log2(job.realtime.at[0].max_changed_frames)), saturate(2.0 * excess));
+        kept = max(kept - HALVINGS_PER_ERROR * excess, -4.0);
     }
     imageStore(float_images[job.signal.anti_lag], tile, vec4(kept, mean_level(nearby), 0.0, 0.0));
 }

@@ -14,8 +14,7 @@ struct DenoiseJob {
 };
 layout(push_constant, scalar) uniform JobBlock { DenoiseJob job; };
 
-// The side of the squares over which a change of light is measured.
-const int TILE = 4;
+const int TILE = int(ANTI_LAG_TILE);
 
 bool is_inside(ivec2 pixel, uvec2 size) {
     return all(lessThan(uvec2(pixel), size));

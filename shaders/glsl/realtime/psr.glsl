@@ -1,5 +1,5 @@
-// The way from the camera, through mirrors and glass, to the surface whose light is denoised. That surface is
-// described where its image appears, which is known as primary surface replacement.
+// Primary surface replacement (PSR): a surface that is seen through mirrors and glass goes into the G-buffer at the
+// place where its image appears.
 #include "realtime/signals.glsl"
 #include "path/integrator.glsl"
 #include "material/motion.glsl"
@@ -10,10 +10,10 @@ struct Psr {
     float curvature;  // the greatest on the way
     vec3 motion;      // of the first surface
     uint mirror;      // the packed normal of the last reflection, or NONE
-    uint chain_id;
+    uint chain_id;    // as in `GBuffer`
 };
 
-// A turn in a route, beside reflection and transmission.
+// A link in a chain, beside reflection and transmission.
 const uint THROUGH_A_BLEND = 2u;
 
 const Psr UNOBSTRUCTED = Psr(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
@@ -54,7 +54,7 @@ uint extend_chain(uint chain_id, uint turn) {
     return max(hash(chain_id, turn) >> 8, SEEN_DIRECTLY + 1u);
 }
 
-void reach(inout Psr psr, Vertex vertex) {
+void extend_psr(inout Psr psr, Vertex vertex) {
     float distance = min(vertex.distance, SKY_DEPTH);
     if (psr.chain_id != SEEN_DIRECTLY) {
         psr.beyond += distance;
@@ -64,7 +64,7 @@ void reach(inout Psr psr, Vertex vertex) {
     }
 }
 
-void pass_by(inout Psr psr, Vertex vertex, Bsdf bsdf, BsdfSample next) {
+void note_delta_bounce(inout Psr psr, Vertex vertex, Bsdf bsdf, BsdfSample next) {
     if (!(next.is_transmitted && bsdf.is_thin)) {
         psr.curvature = max(psr.curvature, curvature_at(vertex.isect, vertex.point));
     }
@@ -72,7 +72,7 @@ void pass_by(inout Psr psr, Vertex vertex, Bsdf bsdf, BsdfSample next) {
     psr.chain_id = extend_chain(psr.chain_id, uint(next.is_transmitted));
 }
 
-// What share of the way to a rough reflection's image lies behind the surface. The lobe's ray went `distance`.
+// What fraction of the way to a rough reflection's image lies behind the surface. The lobe's ray went `distance`.
 float reflection_reach(Psr psr, float distance) {
     distance = min(distance, SKY_DEPTH);
     float behind = distance * magnification(psr, distance);

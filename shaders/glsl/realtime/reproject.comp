@@ -3,7 +3,7 @@
 #include "lib/extensions.glsl"
 #include "realtime/tile_stats.glsl"
 
-const int GROUP = 8;
+const int GROUP = int(DENOISER_GROUP);
 const float MAX_SEPARATION = 2.0;
 const float MIN_COSINE = 0.94;
 

@@ -19,11 +19,6 @@ struct Signal {
     uint anti_lag; // for each tile: how many frames it may keep, and how bright its surroundings are
 };
 
-const uint DEBUG_NOISY = 1u;
-const uint DEBUG_MOTION = 2u;
-const uint DEBUG_HISTORY_LENGTH = 3u;
-const uint DEBUG_TRAVERSAL_COST = 4u;
-
 struct RealtimeJob {
     Camera previous_camera;
     uvec2 previous_size;  // 0 if there is no history
@@ -35,11 +30,13 @@ struct RealtimeJob {
     uint scratch_frames;
     uvec2 tiles;   // the two images of their `TileStats`s
     uvec2 blocks;
-    float max_frames;        // in the denoiser's history
-    float max_taa_frames;       // in the anti-aliased picture; 0 if there is none
-    uint may_have_changed;    // whether the history may hold light that is no longer there
-    uint is_still;            // whether this frame shows just what the last did
+    float max_frames;          // in the denoiser's history
+    float max_changed_frames;  // the same, where anti-lag sees a change
+    float max_taa_frames;      // in the anti-aliased picture; 0 if there is none
+    uint may_have_changed;     // whether the history may hold light that is no longer there
+    uint is_still;             // whether this frame shows just what the last did
     uint debug_view;
+    uvec3 padding;
 };
 READ_ONLY_ARRAY(RealtimeJobs, RealtimeJob, 16);
 

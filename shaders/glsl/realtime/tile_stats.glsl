@@ -1,8 +1,7 @@
 // Sums over part of the picture, by which a frame is compared with the history.
 #include "realtime/pass.glsl"
 
-// The side of a block, in tiles.
-const int BLOCK = 8;
+const int BLOCK = int(ANTI_LAG_BLOCK);
 
 struct TileStats {
     vec4 differences;  // their sum, and the sum of their squared lengths

@@ -9,7 +9,7 @@
 const bool FUSES_SHADOW_RAYS = true;
 
 // Each level leaves up to two entries behind. The TLAS has at most 12.
-const int STACK_ENTRIES = 2 * (MAX_BVH_LEVELS + 12);
+const uint STACK_ENTRIES = 2u * (MAX_BVH_LEVELS + 12u);
 
 const uint TO_NODE = 0u;
 const uint TO_LEAF = 1u;

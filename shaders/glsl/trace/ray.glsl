@@ -1,6 +1,5 @@
-// What every tracer is asked, and what it answers.
-#include "lib/features.glsl"
-#include "lib/math.glsl"
+// What every tracer takes and returns.
+#include "lib/frame.glsl"
 
 struct Ray {
     vec3 origin;
@@ -22,15 +21,15 @@ const Hit MISS = Hit(FAR_AWAY, NONE, 0u, 0u, vec2(0.0));
 const uint RAY_SKIPS_BACK_FACES = 1u;    // of single-sided materials
 const uint RAY_STOCHASTIC_ALPHA = 2u;    // otherwise a blended surface is a layer that the kernel composites
 const uint RAY_SKIPS_LAYERS = 4u;        // glass and composited surfaces
-const uint RAY_CROSSED_A_LAYER = 8u;     // an answer to RAY_SKIPS_LAYERS
+const uint RAY_CROSSED_A_LAYER = 8u;     // set by the tracer, for RAY_SKIPS_LAYERS
 
 // A ray has at least one kind, and sees the instances whose mask has any of them.
-const uint RAY_CAMERA = 0x10u;
-const uint RAY_SHADOW = 0x20u;
-const uint RAY_BOUNCE = 0x40u;
-const uint RAY_RASTER = 0x80u;  // for what the visibility buffer does not hold whole
-const uint RAY_GAMEPLAY = 0x80u;    // the same bit, since no kernel both rasterizes and answers ray queries
-const uint RAY_KINDS = 0xf0u;
+const uint RAY_CAMERA = MASK_CAMERA << MASK_QUERY_SHIFT;
+const uint RAY_SHADOW = MASK_SHADOW << MASK_QUERY_SHIFT;
+const uint RAY_BOUNCE = MASK_BOUNCE << MASK_QUERY_SHIFT;
+const uint RAY_RASTER = MASK_NOT_RASTERIZED << MASK_QUERY_SHIFT;  // for what the visibility buffer does not hold whole
+const uint RAY_GAMEPLAY = MASK_GAME;  // the same bit, since no kernel both rasterizes and traces gameplay rays
+const uint RAY_KINDS = RAY_CAMERA | RAY_SHADOW | RAY_BOUNCE | RAY_RASTER;
 
 // Which candidates count as hits.
 struct RayOptions {
@@ -39,9 +38,13 @@ struct RayOptions {
     float layers_after;  // nearer layers have been dealt with
 };
 
-// The low half of a mask is for pictures, and the high half for ray queries.
+// The low half of a mask is for pictures, and the high half for gameplay rays.
 uint instance_mask(RayOptions options) {
-    return (options.flags & RAY_KINDS) >> (IS_RAY_QUERY ? 0 : 4);
+    return (options.flags & RAY_KINDS) >> (IS_RAY_QUERY ? 0u : MASK_QUERY_SHIFT);
+}
+
+uint ray_kinds_that_see(uint instance) {
+    return frame.shapes.at[frame.instances.at[instance].shape].flags << MASK_QUERY_SHIFT & RAY_KINDS;
 }
 
 // Tracing any other ray is undefined, and can stall a GPU.

@@ -1,8 +1,6 @@
 // What a game asks of the scene. Every stage can find the ray query that its ray belongs to.
 #include "lib/launch.glsl"
 
-const uint QUERY_COLUMNS = 64u;
-
 struct RayQuery {
     vec3 origin;     // for a pick, the place on the film
     float reach;

@@ -1,6 +1,6 @@
 // The interface that kernels trace through. Each tracer defines
-//     Hit find_hit(inout Shadow shadow, Ray ray, inout Rules rules, bool accepts_any_hit)
-// Only one that `FUSES_SHADOW_RAYS` may get a `shadow` that is waiting. It answers that, and then traces `ray` unless
+//     Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool accepts_any_hit)
+// Only one that `FUSES_SHADOW_RAYS` may get a `shadow` that is pending. It traces that, and then traces `ray` unless
 // its `t_max` is 0.
 #include "trace/candidate.glsl"
 
@@ -23,7 +23,7 @@ Hit trace_closest(Ray ray, RayOptions options) {
     return trace(none, ray, options, false);
 }
 
-// Answers a shadow ray that goes alone.
+// Traces a shadow ray on its own.
 void trace_shadow(inout ShadowRay shadow) {
     if (!shadow.is_pending) return;
     ShadowRay none = NO_SHADOW_RAY;

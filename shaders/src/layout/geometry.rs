@@ -1,8 +1,13 @@
 use super::Address;
 
-pub const PREVIOUS_IS_OLD: u32 = 0;
-pub const PREVIOUS_IS_NEW: u32 = 1;
-pub const PREVIOUS_IS_KEPT: u32 = 2;
+shared_constants! {
+    PREVIOUS_IS_OLD = 0;
+    PREVIOUS_IS_NEW = 1;
+    PREVIOUS_IS_KEPT = 2;
+
+    /// The most levels that a BVH of the `compute` tracer may have. It sizes the shader's stack.
+    MAX_BVH_LEVELS = 26;
+}
 
 shared_structs! {
     JobList {

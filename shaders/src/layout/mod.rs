@@ -1,4 +1,7 @@
-//! The structs and flags that Rust and GLSL share. The GLSL twin of each, by the same name, documents its fields.
+//! The structs and constants that Rust and GLSL share.
+//!
+//! Each struct has a GLSL twin of the same name, which documents its fields. The constants are defined only here, and
+//! reach GLSL through `generated/constants.glsl`.
 #![allow(missing_docs)]
 
 macro_rules! shared_structs {
@@ -15,29 +18,61 @@ macro_rules! shared_structs {
     };
 }
 
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+
+        pub(super) const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name),)*];
+    };
+}
+
 mod geometry;
 mod lights;
+mod material;
 mod post;
 mod raster;
 mod ray_queries;
+mod realtime;
 mod scene;
 
 pub use geometry::*;
 pub use lights::*;
+pub use material::*;
 pub use post::*;
 pub use raster::*;
 pub use ray_queries::*;
+pub use realtime::*;
 pub use scene::*;
 
 type Address = u64;
-
-/// Stands for no index.
-pub const NONE: u32 = u32::MAX;
 
 /// A struct's name, its size, and its fields' names and offsets.
 pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
 
 /// What a test holds the SPIR-V to.
 pub fn layouts() -> Vec<StructLayout> {
-    [geometry::LAYOUTS, lights::LAYOUTS, post::LAYOUTS, ray_queries::LAYOUTS, raster::LAYOUTS, scene::LAYOUTS].concat()
+    [
+        material::LAYOUTS,
+        realtime::LAYOUTS,
+        geometry::LAYOUTS,
+        lights::LAYOUTS,
+        post::LAYOUTS,
+        ray_queries::LAYOUTS,
+        raster::LAYOUTS,
+        scene::LAYOUTS,
+    ]
+    .concat()
+}
+
+pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
+    [
+        geometry::CONSTANTS,
+        material::CONSTANTS,
+        post::CONSTANTS,
+        ray_queries::CONSTANTS,
+        realtime::CONSTANTS,
+        scene::CONSTANTS,
+    ]
+    .concat()
+    .into_iter()
 }

@@ -1,12 +1,24 @@
 use glam::{Vec2, Vec3};
 
-use super::{Address, Camera};
+use super::Address;
 
-pub const EXPORT_RGBA: u32 = 0;
-pub const EXPORT_BGRA: u32 = 1;
-pub const EXPORT_RADIANCE: u32 = 2;
-pub const EXPORT_DEPTH: u32 = 3;
-pub const EXPORT_MOTION: u32 = 4;
+shared_constants! {
+    EXPORT_RGBA = 0;
+    EXPORT_BGRA = 1;
+    EXPORT_RADIANCE = 2;
+    EXPORT_DEPTH = 3;
+    EXPORT_MOTION = 4;
+
+    DISPLAY_RADIANCE = 0;
+    DISPLAY_SIGNED = 1;
+    DISPLAY_HEAT = 2;
+
+    CURVE_NONE = 0;
+    CURVE_NEUTRAL = 1;
+    CURVE_AGX = 2;
+
+    METER_THREADS = 128;
+}
 
 shared_structs! {
     MeterJob {
@@ -29,41 +41,6 @@ shared_structs! {
         source: u32,
         target: u32,
         coarse_weight: f32,
-    }
-    Signal {
-        gbuffer: u32,
-        previous_gbuffer: u32,
-        motion: u32,
-        albedo: u32,
-        light: u32,
-        history: u32,
-        frames: u32,
-        anti_lag: u32,
-    }
-    RealtimeJob {
-        previous_camera: Camera,
-        previous_size: [u32; 2],
-        previous_jitter: Vec2,
-        jitter: Vec2,
-        signals: [Signal; 2],
-        emission: u32,
-        scratch: u32,
-        scratch_frames: u32,
-        tiles: [u32; 2],
-        blocks: [u32; 2],
-        max_frames: f32,
-        max_taa_frames: f32,
-        may_have_changed: u32,
-        is_still: u32,
-        debug_view: u32,
-    }
-    DenoiseJob {
-        realtime: Address,
-        signal: Signal,
-        source: u32,
-        target: u32,
-        stride: i32,
-        padding: u32,
     }
     EffectJob {
         params: [[f32; 4]; 4],

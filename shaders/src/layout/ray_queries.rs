@@ -2,11 +2,13 @@ use glam::Vec3;
 
 use super::Address;
 
-pub const QUERY_COLUMNS: u32 = 64;
+shared_constants! {
+    QUERY_COLUMNS = 64;
 
-pub const QUERY_CLOSEST_HIT: u32 = 0;
-pub const QUERY_PICK: u32 = 1;
-pub const QUERY_LINE_OF_SIGHT: u32 = 2;
+    QUERY_CLOSEST_HIT = 0;
+    QUERY_PICK = 1;
+    QUERY_LINE_OF_SIGHT = 2;
+}
 
 shared_structs! {
     RayQuery {

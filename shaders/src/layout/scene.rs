@@ -2,36 +2,39 @@ use glam::{Vec2, Vec3};
 
 use super::{Address, Environment, Lights};
 
-pub const INSTANCE_SPHERE: u32 = 1;
-pub const INSTANCE_MIRRORED: u32 = 2;
-pub const INSTANCE_SHOWN: u32 = 4;
-pub const INSTANCE_TINTED: u32 = 8;
-pub const INSTANCE_GENERATION: u32 = 0xffff_0000;
+shared_constants! {
+    NONE = u32::MAX;
 
-pub const MASK_CAMERA: u32 = 1;
-pub const MASK_SHADOW: u32 = 2;
-pub const MASK_BOUNCE: u32 = 4;
-pub const MASK_NOT_RASTERIZED: u32 = 8;
-/// For ray queries, the first three are repeated this many bits higher.
-pub const MASK_QUERY_SHIFT: u32 = 4;
-pub const MASK_GAME: u32 = 0x80;
-pub const SHAPE_SPHERE: u32 = 0x100;
-pub const SHAPE_ALL_OPAQUE: u32 = 0x200;
-pub const SHAPE_NONE_OPAQUE: u32 = 0x400;
-pub const SHAPE_POSED: u32 = 0x800;
+    INSTANCE_SPHERE = 1;
+    INSTANCE_MIRRORED = 2;
+    INSTANCE_SHOWN = 4;
+    INSTANCE_TINTED = 8;
+    /// Tells apart the entities that have had a slot.
+    INSTANCE_GENERATION = 0xffff_0000;
 
-pub const PART_NORMALS: u32 = 1;
-pub const PART_TANGENTS: u32 = 2;
-pub const PART_COLORS: u32 = 4;
-pub const PART_POSED: u32 = 8;
+    // The lowest byte of a shape's flags is the mask of its instances.
+    MASK_CAMERA = 1;
+    MASK_SHADOW = 2;
+    MASK_BOUNCE = 4;
+    MASK_NOT_RASTERIZED = 8;
+    /// For gameplay rays, the first three are repeated this many bits higher.
+    MASK_QUERY_SHIFT = 4;
+    MASK_GAME = 0x80;
+    SHAPE_SPHERE = 0x100;
+    SHAPE_ALL_OPAQUE = 0x200;
+    SHAPE_NONE_OPAQUE = 0x400;
+    SHAPE_POSED = 0x800;
 
-pub const MATERIAL_DOUBLE_SIDED: u32 = 1;
-pub const MATERIAL_MASK: u32 = 2;
-pub const MATERIAL_BLEND: u32 = 4;
-pub const MATERIAL_GLASS: u32 = 8;
-pub const MATERIAL_VOLUME: u32 = 16;
-pub const MATERIAL_UNLIT: u32 = 32;
-pub const MATERIAL_NEEDS_TANGENTS: u32 = 64;
+    PART_NORMALS = 1;
+    PART_TANGENTS = 2;
+    PART_COLORS = 4;
+    PART_POSED = 8;
+
+    AOV_COLOR = 0;
+    AOV_ALBEDO = 1;
+    AOV_NORMAL = 2;
+    AOV_POSITION = 3;
+}
 
 shared_structs! {
     Instance {
@@ -70,50 +73,6 @@ shared_structs! {
         triangle_count: u32,
         emitter: u32,
         previous_positions: Address,
-    }
-    Material {
-        base_color: Vec3,
-        alpha: f32,
-        emission: Vec3,
-        flags: u32,
-        metallic: f32,
-        roughness: f32,
-        specular: f32,
-        ior: f32,
-        specular_color: Vec3,
-        normal_scale: f32,
-        first_slot: u32,
-        slot_count: u32,
-        alpha_slot: u32,
-        emission_slot: u32,
-        alpha_cutoff: f32,
-        custom: u32,
-        tangent_uv_set: u32,
-        occlusion_strength: f32,
-        absorption: Vec3,
-        transmission: f32,
-        sheen_color: Vec3,
-        sheen_roughness: f32,
-        clearcoat: f32,
-        clearcoat_roughness: f32,
-        clearcoat_normal_scale: f32,
-        anisotropy: f32,
-        anisotropy_direction: Vec2,
-        iridescence_thickness: Vec2,
-        iridescence: f32,
-        iridescence_ior: f32,
-        padding: [u32; 2],
-        params: [[f32; 4]; 4],
-    }
-    Slot {
-        u_from_uv: Vec3,
-        image: u32,
-        v_from_uv: Vec3,
-        sampler_index: u32,
-        role: u32,
-        uv_set: u32,
-        lod_bias: f32,
-        padding: u32,
     }
     Camera {
         position: Vec3,

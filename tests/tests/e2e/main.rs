@@ -15,6 +15,8 @@ mod exports;
 mod finishing;
 mod furnace;
 mod game_loop;
+#[cfg(feature = "shader-compiler")]
+mod images;
 mod lifetimes;
 mod loading;
 mod motion;
@@ -28,4 +30,5 @@ mod reload;
 mod samplers;
 mod streaming;
 mod surfaces;
-mod top_level;
+mod tlas;
+mod views;

@@ -2,7 +2,6 @@
 
 use ash::vk;
 use sunlit_pipelines::Pipelines;
-use sunlit_shaders::GeometryShader;
 use sunlit_shaders::layout::JobList;
 use sunlit_vulkan_core::{Address, Buffer, Device, GpuError, Memory, Recorder, Result};
 
@@ -46,7 +45,7 @@ impl Tlas {
             None => (Built::new(recorder.device(), count)?, Update::Rebuild),
         };
         let list = JobList { jobs: built.records.address(), step: count, ..instances.job_list(shapes) };
-        jobs::launch(recorder.barrier(), pipelines, GeometryShader::DriverInstances, list, [count, 1])?;
+        jobs::launch(recorder.barrier(), pipelines, "geometry/driver_instances.comp", list, [count, 1])?;
         record(recorder, &[(&built.input, &built.structure, update)])?;
         Ok(self.built.insert(built).structure.address)
     }

@@ -11,7 +11,7 @@ use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use sunlit_scene::Bounds;
-use sunlit_shaders::MAX_BVH_LEVELS;
+use sunlit_shaders::layout::MAX_BVH_LEVELS;
 
 use super::bvh::{Bvh, InnerNode};
 
@@ -34,7 +34,7 @@ pub(super) fn build(boxes: &[Bounds]) -> Bvh {
     let share = REINSERTION * (MAX_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
     let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![share, 0.0] };
     let mut bvhs = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
-    bvhs.find(|bvh| bvh.levels() <= MAX_BVH_LEVELS).unwrap_or_else(|| collapse(halved(&aabbs)))
+    bvhs.find(|bvh| bvh.levels() <= MAX_BVH_LEVELS as usize).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
 
 fn collapse(binary: Bvh2) -> Bvh {
@@ -125,7 +125,7 @@ mod tests {
         ];
         for boxes in &inputs {
             let mut bvh = build(boxes);
-            assert!(bvh.levels() <= MAX_BVH_LEVELS, "{} levels over {} boxes", bvh.levels(), boxes.len());
+            assert!(bvh.levels() <= MAX_BVH_LEVELS as usize, "{} levels over {} boxes", bvh.levels(), boxes.len());
             bvh.leaves.sort_unstable();
             assert!(bvh.leaves.iter().copied().eq(0..boxes.len() as u32));
         }

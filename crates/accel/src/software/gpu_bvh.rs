@@ -1,8 +1,8 @@
 //! BVHs that the GPU builds and refits, many in each dispatch. `geometry/bvh_job.glsl` is the other half.
 
 use sunlit_pipelines::Pipelines;
+use sunlit_shaders::layout::MAX_BVH_LEVELS;
 use sunlit_shaders::layout::{BvhGeometry, BvhJob, JobList, Part};
-use sunlit_shaders::{GeometryShader, MAX_BVH_LEVELS};
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
 
 use super::bvh::{BvhNode, check_size};
@@ -56,7 +56,7 @@ impl GpuBvh {
         check_size((nodes + leaves) as usize)?;
         let mut layout = Layout::default();
         job.words = layout.add((nodes + leaves) * size_of::<BvhNode>() as u64);
-        job.counts = layout.add(4 * (MAX_BVH_LEVELS as u64 + 1));
+        job.counts = layout.add(4 * (u64::from(MAX_BVH_LEVELS) + 1));
         job.inner_nodes = layout.add(4 * nodes);
         job.items = layout.add(4 * (nodes + leaves));
         job.boxes = layout.add((nodes + leaves) * BOX_BYTES);
@@ -86,9 +86,9 @@ pub(super) fn update(
     }
     let all: Vec<BvhJob> = bvhs.iter().map(|(bvh, _)| bvh.job).collect();
     let jobs = Jobs::upload(recorder, &all)?;
-    jobs.run(recorder, pipelines, GeometryShader::Leaves, list, max(&all, |job| job.leaf_count))?;
+    jobs.run(recorder, pipelines, "geometry/bvh_leaves.comp", list, max(&all, |job| job.leaf_count))?;
     for step in (0..max(&all, |job| job.levels)).rev() {
-        jobs.run(recorder, pipelines, GeometryShader::Fit, JobList { step, ..list }, level_threads(&all, step))?;
+        jobs.run(recorder, pipelines, "geometry/bvh_fit.comp", JobList { step, ..list }, level_threads(&all, step))?;
     }
     Ok(())
 }
@@ -112,13 +112,13 @@ fn shape(recorder: &mut Recorder, pipelines: &mut Pipelines, mut bvhs: Vec<BvhJo
     }
 
     let jobs = Jobs::upload(recorder, &bvhs)?;
-    jobs.run(recorder, pipelines, GeometryShader::Extent, list, items.div_ceil(8).min(EXTENT_THREADS))?;
-    jobs.run(recorder, pipelines, GeometryShader::Keys, list, items)?;
+    jobs.run(recorder, pipelines, "geometry/bvh_extent.comp", list, items.div_ceil(8).min(EXTENT_THREADS))?;
+    jobs.run(recorder, pipelines, "geometry/bvh_keys.comp", list, items)?;
     for step in 0..sort_passes {
-        jobs.run(recorder, pipelines, GeometryShader::Sort, JobList { step, ..list }, items)?;
+        jobs.run(recorder, pipelines, "geometry/bvh_sort.comp", JobList { step, ..list }, items)?;
     }
     for step in 0..max(&bvhs, |job| job.levels) {
-        jobs.run(recorder, pipelines, GeometryShader::Split, JobList { step, ..list }, level_threads(&bvhs, step))?;
+        jobs.run(recorder, pipelines, "geometry/bvh_split.comp", JobList { step, ..list }, level_threads(&bvhs, step))?;
     }
     Ok(())
 }

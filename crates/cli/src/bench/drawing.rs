@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use sunlit::Picture;
+use sunlit::bench::RayWalk;
 use sunlit::prelude::*;
 
 use super::compare::mean;
@@ -28,8 +28,7 @@ pub fn forest(bench: &Bench<'_>) -> Result<Vec<Row>> {
     make_walkable(&mut options);
     let mut rows = walk(bench, Stage::from_demo(crate::demo::find("forest")?, &options)?, "forest, ray walk")?;
     let as_path = |view: &mut View| (view.settings.mode, view.settings.bounces) = (Mode::Path, 4);
-    let measured = measure(bench, &mut bench.demo("forest")?, &mut renderers(bench)?, "forest, path", as_path)?;
-    rows.extend(measured.into_iter().map(|(row, _)| row));
+    rows.extend(measure_mode(bench, &mut bench.demo("forest")?, &mut renderers(bench)?, "forest, path", as_path)?);
     Ok(rows)
 }
 
@@ -39,18 +38,25 @@ fn make_walkable(options: &mut Options) {
 
 fn walk(bench: &Bench<'_>, mut stage: Stage, name: &str) -> Result<Vec<Row>> {
     let mut renderers = renderers(bench)?;
-    let measured = measure(bench, &mut stage, &mut renderers, name, View::walk_rays)?;
+    let mut walks: Vec<RayWalk> = renderers.iter().map(|_| RayWalk::default()).collect();
+    let settings = stage.view().settings;
+    let times = time_in_turns(bench, |index, samples| {
+        Ok(walks[index].run(&mut renderers[index], &mut stage.world, &settings, samples)?)
+    })?;
+    let means = walks.iter().map(RayWalk::means).collect::<Result<Vec<_>, _>>()?;
+    let rows = agreeing_rows(bench, name, times, means.iter().map(|means| means.radiance).collect())?;
+
     let mut meshes = stage.world.query::<&MeshInstance>();
     let meshes: HashMap<_, _> =
         meshes.iter(&stage.world).map(|mesh| mesh.0.get()).map(|mesh| (Arc::as_ptr(&mesh), mesh)).collect();
     let triangles: usize = meshes.values().map(|mesh| mesh.triangle_count()).sum();
     let pixels = f64::from(bench.size[0]) * f64::from(bench.size[1]);
-    let with_rate = |((row, picture), renderer): ((Row, Picture), &Renderer)| {
-        let rate = picture.mean_rays() * pixels / row.median_ms / 1e3;
-        let bytes = renderer.scene_stats().tree_bytes as f64 / triangles.max(1) as f64;
+    let with_rate = |(index, row): (usize, Row)| {
+        let rate = means[index].rays * pixels / row.median_ms / 1e3;
+        let bytes = renderers[index].scene_stats().tree_bytes as f64 / triangles.max(1) as f64;
         row.with("mrays_per_second", rate).with("bytes_per_triangle", bytes)
     };
-    Ok(measured.into_iter().zip(&renderers).map(with_rate).collect())
+    Ok(rows.into_iter().enumerate().map(with_rate).collect())
 }
 
 /// The modes that accumulate, and `reflect` with direct light alone, which casts the same shadow rays as `raster`.
@@ -66,7 +72,7 @@ pub fn modes(bench: &Bench<'_>) -> Result<Vec<Row>> {
     for (name, mode, bounces) in workloads {
         if bench.arguments.options.mode.is_none_or(|wanted| wanted == mode) {
             let configure = |view: &mut View| (view.settings.mode, view.settings.bounces) = (mode, bounces);
-            rows.extend(measure(bench, &mut stage, &mut renderers, name, configure)?.into_iter().map(|(row, _)| row));
+            rows.extend(measure_mode(bench, &mut stage, &mut renderers, name, configure)?);
         }
     }
     Ok(rows)
@@ -76,50 +82,62 @@ fn renderers(bench: &Bench<'_>) -> Result<Vec<Renderer>> {
     bench.tracers.iter().map(|&tracer| bench.renderer(tracer)).collect()
 }
 
-/// Takes the tracers in turn in each round, and checks that they drew the same picture.
-fn measure(
+fn measure_mode(
     bench: &Bench<'_>,
     stage: &mut Stage,
     renderers: &mut [Renderer],
     workload: &str,
     configure: impl Fn(&mut View),
-) -> Result<Vec<(Row, Picture)>> {
-    let samples = bench.arguments.options.spp.unwrap_or(bench.by_device(8, 1));
+) -> Result<Vec<Row>> {
     let mut views: Vec<View> = renderers.iter().map(|_| stage.view()).collect();
     views.iter_mut().for_each(configure);
-    let first = |(renderer, view): (&mut Renderer, &mut View)| renderer.render(&mut stage.world, view, samples);
-    let pictures: Vec<Picture> = renderers.iter_mut().zip(&mut views).map(first).collect::<Result<_, _>>()?;
-    // A round reads nothing back, since a GPU that is left idle meanwhile lowers its clocks.
-    let mut round = || -> Result<Vec<f64>> {
-        let draw = |(renderer, view): (&mut Renderer, &mut View)| {
-            (view.settings.samples_per_frame, view.settings.most_samples) = (samples, samples);
-            view.reset();
-            renderer.draw(&mut stage.world, view)?;
-            view.wait()?;
-            ensure!(view.sampling_milliseconds() > 0.0, "this device has no timestamps");
-            Ok(view.sampling_milliseconds() / f64::from(samples))
-        };
-        renderers.iter_mut().zip(&mut views).map(draw).collect()
-    };
-    let progress = ProgressBar::new(bench.rounds.into());
+    let times = time_in_turns(bench, |index, samples| {
+        let view = &mut views[index];
+        view.settings.samples_per_frame = samples;
+        view.settings.most_samples = samples;
+        view.reset();
+        renderers[index].draw(&mut stage.world, view)?;
+        view.wait()?;
+        Ok(view.sampling_milliseconds())
+    })?;
+    let read = |(renderer, view): (&Renderer, &mut View)| Ok(mean(&renderer.read(view)?));
+    let means = renderers.iter().zip(&mut views).map(read).collect::<Result<_>>()?;
+    agreeing_rows(bench, workload, times, means)
+}
+
+/// Each tracer's milliseconds for one sample, in every round. `draw` takes a tracer's index and a number of samples.
+///
+/// A round reads nothing back, since a GPU that is left idle meanwhile lowers its clocks.
+fn time_in_turns(bench: &Bench<'_>, mut draw: impl FnMut(usize, u32) -> Result<f64>) -> Result<Vec<Vec<f64>>> {
+    let samples = bench.arguments.options.spp.unwrap_or(bench.by_device(8, 1));
+    let mut round = || -> Result<Vec<f64>> { (0..bench.tracers.len()).map(|index| draw(index, samples)).collect() };
+    // The first round compiles and uploads.
+    ensure!(round()?.iter().all(|&milliseconds| milliseconds > 0.0), "this device has no timestamps");
     let warm = Instant::now() + WARM_UP;
     while Instant::now() < warm {
         round()?;
     }
-    let mut times = vec![Vec::new(); pictures.len()];
+    let progress = ProgressBar::new(bench.rounds.into());
+    let mut times = vec![Vec::new(); bench.tracers.len()];
     for _ in progress.wrap_iter(0..bench.rounds) {
-        times.iter_mut().zip(round()?).for_each(|(times, milliseconds)| times.push(milliseconds));
+        for (times, milliseconds) in times.iter_mut().zip(round()?) {
+            times.push(milliseconds / f64::from(samples));
+        }
     }
     progress.finish_and_clear();
+    Ok(times)
+}
 
-    let first_mean = mean(&pictures[0]);
-    let finish = |((&tracer, times), picture): ((&Tracer, Vec<f64>), Picture)| {
-        let (row, mean) = (Row::new(workload, tracer, times), mean(&picture));
+/// A row for each tracer, after checking that their pictures have the same mean.
+fn agreeing_rows(bench: &Bench<'_>, workload: &str, times: Vec<Vec<f64>>, means: Vec<f64>) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for ((&tracer, times), &mean) in bench.tracers.iter().zip(times).zip(&means) {
+        let first = means[0];
         ensure!(
-            (mean - first_mean).abs() <= MAX_DISAGREEMENT * first_mean,
-            "{workload}: {tracer} drew a mean of {mean}, against {first_mean}"
+            (mean - first).abs() <= MAX_DISAGREEMENT * first,
+            "{workload}: {tracer} drew a mean of {mean}, against {first}"
         );
-        Ok((row.with("image_mean", mean), picture))
-    };
-    bench.tracers.iter().zip(times).zip(pictures).map(finish).collect()
+        rows.push(Row::new(workload, tracer, times).with("image_mean", mean));
+    }
+    Ok(rows)
 }

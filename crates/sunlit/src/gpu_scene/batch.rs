@@ -14,7 +14,7 @@ use sunlit_vulkan_core::{Recorder, Result, Table};
 use super::meshes::{BuiltMesh, for_geometry};
 use crate::changes::Shape;
 
-/// A shape with its materials, shared by all the instances that have both. One that is posed has only one.
+/// A shape with its materials, shared by all the instances that have both. A posed batch has one instance.
 pub(super) struct Batch {
     /// It has at least one material.
     pub shape: Shape,
@@ -38,7 +38,9 @@ impl Batch {
         if let Some(drawn) = self.drawn.take() {
             parts.remove(drawn.parts);
             accel.remove_shape(drawn.shape);
-            drawn.posed.inspect(|&blas| accel.remove(blas));
+            if let Some(blas) = drawn.posed {
+                accel.remove(blas);
+            }
         }
     }
 }
@@ -47,7 +49,7 @@ impl Batch {
 pub(super) struct Drawn {
     pub parts: Range<u32>,
     pub shape: u32,
-    /// Its own structure, if it deforms.
+    /// Its own BLAS, if it deforms.
     posed: Option<BlasId>,
     pub is_sphere: bool,
     pub triangles: usize,

@@ -26,7 +26,7 @@ pub(super) struct Batches {
     stale: BTreeSet<BatchId>,
     /// Not shown yet: they wait for their mesh, their textures, or a kernel with their features.
     coming: BTreeSet<BatchId>,
-    /// They may have lost their last instance.
+    /// Batches that may have lost their last instance.
     left: Vec<BatchId>,
     meshes: Meshes,
     materials: MaterialStore,
@@ -88,14 +88,16 @@ impl Batches {
 
     /// Has the frame wait for the kernel that the batch needs.
     pub fn hurry(&mut self, id: BatchId) {
-        self.batches.entry(id).and_modify(|batch| batch.is_urgent = true);
+        if let Some(batch) = self.batches.get_mut(&id) {
+            batch.is_urgent = true;
+        }
     }
 
     pub fn is_streaming(&self) -> bool {
         !self.coming.is_empty() || self.meshes.is_streaming() || self.materials.is_streaming()
     }
 
-    /// They cover all that is shown.
+    /// The features of all that is shown.
     pub fn features(&self) -> Features {
         self.features
     }
@@ -115,7 +117,9 @@ impl Batches {
     }
 
     pub fn join(&mut self, id: BatchId, slot: u32) {
-        self.batches.entry(id).and_modify(|batch| _ = batch.slots.insert(slot));
+        if let Some(batch) = self.batches.get_mut(&id) {
+            batch.slots.insert(slot);
+        }
         self.draw_list = None;
     }
 
@@ -240,7 +244,9 @@ impl Batches {
             None => {
                 let sphere = self.sphere.filter(|&blas| accel.is_ready(blas));
                 // The frame's budget of builds may have run out before the sphere's turn.
-                self.stale.extend(sphere.is_none().then_some(id));
+                if sphere.is_none() {
+                    self.stale.insert(id);
+                }
                 (sphere.map(|blas| (None, blas)), sphere.is_some())
             }
         };

@@ -6,7 +6,7 @@ use super::instances::Instances;
 use super::lamps::Lamps;
 use crate::changes::{Follower, Presence};
 
-/// The mirror's record of what entities show.
+/// What the entities add to the scene.
 #[derive(Default)]
 pub(super) struct Entities {
     pub batches: Batches,

@@ -31,6 +31,12 @@ struct Membership {
     has_warned: bool,
 }
 
+impl Membership {
+    fn batches(self) -> impl Iterator<Item = BatchId> + Clone {
+        std::iter::once(self.batch).chain(self.stand_in)
+    }
+}
+
 /// The entities that show a shape. Each keeps its slot for as long as it does.
 pub(super) struct Instances {
     slots: Slots,
@@ -39,7 +45,7 @@ pub(super) struct Instances {
     tints: Table<layout::Tint>,
     motions: Vec<Motion>,
     memberships: Vec<Option<Membership>>,
-    /// More than their row has to follow.
+    /// The slots that need more than a new transform.
     stale: Vec<u32>,
     emissive: BTreeSet<u32>,
     posed: BTreeSet<u32>,
@@ -78,21 +84,29 @@ impl Instances {
         let (scale, is_posed, batch) = (shape.scale, shape.poser.is_some(), batches.find(shape));
         let old = self.memberships[slot as usize];
         if old.is_none_or(|old| old.batch != batch) {
-            let had = old.into_iter().flat_map(|old| [Some(old.batch), old.stand_in]).flatten();
+            let had = old.into_iter().flat_map(Membership::batches);
             let stand_in = had.clone().find(|&had| batches.can_stand_in(had, batch));
             if stand_in.is_none() && is_posed && had.clone().any(|had| batches.shown(had).is_some()) {
                 batches.hurry(batch);
             }
-            had.filter(|&had| Some(had) != stand_in).for_each(|had| batches.leave(had, slot));
+            for batch in had.filter(|&had| Some(had) != stand_in) {
+                batches.leave(batch, slot);
+            }
             batches.join(batch, slot);
             self.memberships[slot as usize] = Some(Membership { batch, stand_in, has_warned: false });
             self.motions[slot as usize] = Motion::default();
-            _ = if is_posed { self.posed.insert(slot) } else { self.posed.remove(&slot) };
+            if is_posed {
+                self.posed.insert(slot);
+            } else {
+                self.posed.remove(&slot);
+            }
             self.stale.push(slot);
             self.renew(slot);
         }
-        let (motion, billboard) = (&mut self.motions[slot as usize], traits.billboard.filter(|_| !is_posed));
-        (motion.scale, motion.is_derived) = (scale, is_posed || billboard.is_some());
+        let billboard = traits.billboard.filter(|_| !is_posed);
+        let motion = &mut self.motions[slot as usize];
+        motion.scale = scale;
+        motion.is_derived = is_posed || billboard.is_some();
         self.billboards.set(slot, billboard);
         self.tint(entity, slot, &traits);
         self.move_to(entity, transform);
@@ -108,7 +122,9 @@ impl Instances {
             tracing::warn!("the tint or emission of entity {entity} is out of range, and was clamped");
         }
         if tint != self.tint_of(slot) {
-            tint.inspect(|&tint| self.tints.set(slot, tint));
+            if let Some(tint) = tint {
+                self.tints.set(slot, tint);
+            }
             let flags = row.flags & !INSTANCE_TINTED | if tint.is_some() { INSTANCE_TINTED } else { 0 };
             self.table.set(slot, layout::Instance { flags, ..row });
             self.stale.push(slot);
@@ -129,7 +145,7 @@ impl Instances {
         slot
     }
 
-    /// Cuts the slot off from its past, whose vertices are not this shape's.
+    /// Gives the slot a new generation, so that no motion is measured from another shape's vertices.
     fn renew(&mut self, slot: u32) {
         self.generation = self.generation.wrapping_add(1 << INSTANCE_GENERATION.trailing_zeros());
         let row = self.table.rows()[slot as usize];
@@ -138,8 +154,9 @@ impl Instances {
 
     fn remove(&mut self, entity: Entity, batches: &mut Batches) {
         let Some(slot) = self.slots.of(entity) else { return };
-        let had = self.memberships[slot as usize].take().into_iter().flat_map(|old| [Some(old.batch), old.stand_in]);
-        had.flatten().for_each(|batch| batches.leave(batch, slot));
+        for batch in self.memberships[slot as usize].take().into_iter().flat_map(Membership::batches) {
+            batches.leave(batch, slot);
+        }
         self.slots.release(entity, slot);
         self.posed.remove(&slot);
         self.billboards.set(slot, None);
@@ -155,7 +172,7 @@ impl Instances {
         }
     }
 
-    /// Asks `moved` about every instance, on several threads.
+    /// Calls `moved` for every instance, on several threads.
     pub fn move_many(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync) {
         let (slots, motions) = (&self.slots, &self.motions);
         let follow = |(run, rows): (usize, &mut [layout::Instance])| {
@@ -171,18 +188,32 @@ impl Instances {
         runs.into_iter().for_each(|moves| self.moves.append(moves));
     }
 
-    /// Turns the billboards to a camera with these axes, or else to the last one.
-    pub fn face(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
+    /// Follows the billboards' entities, and turns them to a camera with these axes, or else to the last one.
+    pub fn follow_billboards(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
         self.billboards.camera = camera.unwrap_or(self.billboards.camera);
-        // A view knows when its own camera has turned, so that is no change of the world to other views.
+        self.place_billboards(|entity, _| changes::placement(world, entity), accel);
+    }
+
+    /// Turns the billboards to another camera. Returns whether any has to.
+    pub fn turn_billboards(&mut self, camera: Mat3A, accel: &mut Accel) -> bool {
+        let must_turn = self.billboards.camera != camera && !self.billboards.placed.is_empty();
+        self.billboards.camera = camera;
+        if must_turn {
+            self.place_billboards(|_, last| Some(last).filter(Affine3A::is_finite), accel);
+        }
+        must_turn
+    }
+
+    /// `placement` gives an entity's transform, and is told the last one.
+    fn place_billboards(&mut self, placement: impl Fn(Entity, Affine3A) -> Option<Affine3A>, accel: &mut Accel) {
+        // A view knows when its own camera has turned, so that does not count as a change of the scene.
         let mut turns = Moves::default();
         for (&slot, (billboard, last)) in &mut self.billboards.placed {
-            let Some(own) = self.slots.owner(slot).and_then(|entity| changes::placement(world, entity)) else {
-                continue;
-            };
-            let moves = if std::mem::replace(last, own) == own { &mut turns } else { &mut self.moves };
-            let (mut row, motion) =
-                (self.table.rows()[slot as usize], Motion { is_derived: false, ..self.motions[slot as usize] });
+            let Some(own) = self.slots.owner(slot).and_then(|entity| placement(entity, *last)) else { continue };
+            let moves = if own == *last { &mut turns } else { &mut self.moves };
+            *last = own;
+            let mut row = self.table.rows()[slot as usize];
+            let motion = Motion { is_derived: false, ..self.motions[slot as usize] };
             if moves.note(slot, motion, &mut row, &billboards::face(*billboard, own, self.billboards.camera)) {
                 self.table.set(slot, row);
                 accel.policy.note_move(0.0);
@@ -206,7 +237,9 @@ impl Instances {
         for slot in self.posed.clone() {
             self.pose(slot, world, batches, accel);
         }
-        drift.inspect(|&drift| accel.policy.note_move(drift));
+        if let Some(drift) = drift {
+            accel.policy.note_move(drift);
+        }
         let mut updated = Updated { has_changed: drift.is_some(), ..Updated::default() };
         for slot in std::mem::take(&mut self.stale) {
             let is_emissive = self.settle(slot, batches, accel);
@@ -234,8 +267,11 @@ impl Instances {
 
     /// Shows or hides the instance, as its batch and its transform allow. Returns whether it emits light.
     fn settle(&mut self, slot: u32, batches: &mut Batches, accel: &mut Accel) -> bool {
-        if let Some(membership) = self.memberships[slot as usize].as_mut().filter(|own| !batches.is_coming(own.batch)) {
-            membership.stand_in.take().inspect(|&stand_in| batches.leave(stand_in, slot));
+        if let Some(membership) = &mut self.memberships[slot as usize]
+            && !batches.is_coming(membership.batch)
+            && let Some(stand_in) = membership.stand_in.take()
+        {
+            batches.leave(stand_in, slot);
         }
         let old = self.table.rows()[slot as usize];
         let mut row = layout::Instance { flags: old.flags & (INSTANCE_GENERATION | INSTANCE_TINTED), ..old };
@@ -249,16 +285,17 @@ impl Instances {
             motion.diameter = (2.0 * bounds.radius()).max(f32::MIN_POSITIVE);
             match placement::check(&from_rows(row.world_from_object), motion.reach) {
                 Ok(placed) => {
-                    (row.first_part, row.shape, is_emissive) =
-                        (drawn.parts.start, drawn.shape, !drawn.emitters.is_empty());
+                    row.first_part = drawn.parts.start;
+                    row.shape = drawn.shape;
+                    is_emissive = !drawn.emitters.is_empty();
                     row.flags |= INSTANCE_SHOWN
                         | if drawn.is_sphere { INSTANCE_SPHERE } else { 0 }
                         | if placed.is_mirrored { INSTANCE_MIRRORED } else { 0 };
                 }
                 Err(fault) if !std::mem::replace(&mut membership.has_warned, true) => {
-                    self.slots
-                        .owner(slot)
-                        .inspect(|entity| tracing::warn!("entity {entity} is not drawn while {fault}"));
+                    if let Some(entity) = self.slots.owner(slot) {
+                        tracing::warn!("entity {entity} is not drawn while {fault}");
+                    }
                 }
                 Err(_) => {}
             }

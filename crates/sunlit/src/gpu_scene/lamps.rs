@@ -4,13 +4,20 @@ use bevy_ecs::entity::Entity;
 use glam::{Affine3A, Vec3};
 use sunlit_lighting::PlacedLight;
 
-use crate::Light;
+use crate::{Light, LightKind};
 
 /// The entities that have a light.
 #[derive(Default)]
 pub(super) struct Lamps {
     placed: BTreeMap<Entity, PlacedLight>,
-    has_changed: bool,
+    changes: LampChanges,
+}
+
+/// Which kinds of light have changed.
+#[derive(Default)]
+pub(super) struct LampChanges {
+    pub suns: bool,
+    pub local: bool,
 }
 
 impl Lamps {
@@ -27,7 +34,14 @@ impl Lamps {
                 "the light of entity {entity} is off while a value of it, or of its transform, is negative or not finite"
             );
         }
-        self.has_changed |= old.filter(PlacedLight::is_valid) != new.filter(PlacedLight::is_valid);
+        let [old, new] = [old, new].map(|light| light.filter(PlacedLight::is_valid));
+        if old != new {
+            for placed in old.iter().chain(&new) {
+                let is_sun = placed.light.kind == LightKind::Directional;
+                self.changes.suns |= is_sun;
+                self.changes.local |= !is_sun;
+            }
+        }
     }
 
     pub fn move_to(&mut self, entity: Entity, transform: Affine3A) {
@@ -36,9 +50,9 @@ impl Lamps {
         }
     }
 
-    /// Whether any has changed since the last call.
-    pub fn take_changed(&mut self) -> bool {
-        std::mem::take(&mut self.has_changed)
+    /// What has changed since the last call.
+    pub fn take_changes(&mut self) -> LampChanges {
+        std::mem::take(&mut self.changes)
     }
 
     pub fn valid(&self) -> impl Iterator<Item = PlacedLight> {

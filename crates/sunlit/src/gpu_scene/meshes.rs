@@ -11,7 +11,7 @@ use crate::{Handle, Mesh};
 pub(super) struct BuiltMesh {
     pub gpu: Arc<GpuMesh>,
     pub blas: BlasId,
-    /// Which geometries the structure marks as opaque.
+    /// Which geometries the BLAS marks as opaque.
     pub opaque: Vec<bool>,
 }
 
@@ -74,7 +74,9 @@ impl Meshes {
             match event {
                 AssetEvent::Changed(id) => _ = self.stale.insert(id),
                 AssetEvent::Dropped(id) => {
-                    self.entries.remove(&id).and_then(|entry| entry.shown).inspect(|built| accel.remove(built.blas));
+                    if let Some(built) = self.entries.remove(&id).and_then(|entry| entry.shown) {
+                        accel.remove(built.blas);
+                    }
                     self.stale.remove(&id);
                     self.abandon(id, accel);
                 }
@@ -103,7 +105,9 @@ impl Meshes {
             let (Progress::Building(built), Some(entry)) = (progress, self.entries.get_mut(id)) else { return false };
             let is_ready = built.as_ref().is_none_or(|built| accel.is_ready(built.blas));
             if is_ready {
-                std::mem::replace(&mut entry.shown, built.take()).inspect(|old| accel.remove(old.blas));
+                if let Some(old) = std::mem::replace(&mut entry.shown, built.take()) {
+                    accel.remove(old.blas);
+                }
                 entry.has_arrived = true;
             }
             is_ready

@@ -1,4 +1,4 @@
-//! The GPU's copy of a world. It holds nothing that the world does not, so it can be dropped and made again.
+//! The scene on the GPU, updated once a frame. It holds nothing that the world does not, so it can be dropped and made again.
 
 mod batch;
 mod batches;
@@ -9,53 +9,46 @@ mod lamps;
 mod meshes;
 mod moves;
 mod placement;
+mod revisions;
 mod shown;
 mod slots;
+mod stats;
 mod tints;
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bevy_ecs::world::World;
+use entities::Entities;
+use glam::Mat3A;
+pub(crate) use revisions::Revisions;
+pub use stats::{FrameBudget, SceneStats};
 use sunlit_accel::{Accel, BuildLimits};
 use sunlit_lighting::{GpuEnvironment, GpuLights};
 use sunlit_materials::AlbedoTables;
-use sunlit_pipelines::{Pipelines, Program};
+use sunlit_pipelines::{Pipelines, Variant};
 use sunlit_rasterizer::DrawList;
 use sunlit_scene::Bounds;
-use sunlit_shaders::{Features, Kernel, layout};
+use sunlit_shaders::{Features, Tracer, layout};
 use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
 
 use crate::changes::{self, Tracker};
-use crate::{FrameBudget, SceneStats, Settings, Tracer, camera};
-use entities::Entities;
 
-/// Stands for one state of one mirror. A view that was drawn at another starts over.
-#[derive(Clone, Default)]
-pub(crate) struct Revision(Arc<()>);
-
-impl PartialEq for Revision {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-/// What the game has chosen for following its world.
+/// How one [`GpuScene::update`] runs.
 #[derive(Clone, Copy)]
-pub(crate) struct SyncPolicy {
-    pub propagates_transforms: bool,
-    /// With one, new assets show on later frames. Without, the GPU scene waits until it has the whole world.
+pub(crate) struct UpdateOptions<'a> {
+    /// With a budget, new assets show on later frames. Without, the update waits until it has the whole world.
     pub budget: Option<FrameBudget>,
+    /// Present if views show the result. Later motion is then measured from it.
+    pub viewer: Option<Viewer<'a>>,
 }
 
-/// What one [`GpuScene::sync`] is for.
+/// What the scene needs to know of a frame's views.
 #[derive(Clone, Copy)]
-pub(crate) struct SyncOptions<'a> {
-    pub policy: SyncPolicy,
-    /// The kernel that will run on a scene with these features.
-    pub program: &'a dyn Fn(Features) -> (Kernel, Tracer, Features),
-    /// The view that shows the result, if one does. Later motion is then measured from it.
-    pub view: Option<&'a Settings>,
+pub(crate) struct Viewer<'a> {
+    /// The axes of the first camera, which billboards turn to.
+    pub axes: Mat3A,
+    /// The pipelines that the views need for a scene with these features.
+    pub pipelines: &'a dyn Fn(Features) -> Vec<Variant>,
 }
 
 pub(crate) struct GpuScene {
@@ -67,11 +60,11 @@ pub(crate) struct GpuScene {
     environment: Option<GpuEnvironment>,
     lights: Option<GpuLights>,
     albedo_tables: AlbedoTables,
-    revision: Revision,
-    /// Whether a view has shown this revision, which the next change then makes the previous one.
+    revisions: Revisions,
+    /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
     is_drawn: bool,
     previous_instances: Option<Buffer>,
-    previous_count: u32,
+    constants: layout::Frame,
     propagation_time: Duration,
     sync_time: Duration,
 }
@@ -87,10 +80,10 @@ impl GpuScene {
             environment: None,
             lights: None,
             albedo_tables: AlbedoTables::new(device)?,
-            revision: Revision::default(),
+            revisions: Revisions::default(),
             is_drawn: false,
             previous_instances: None,
-            previous_count: 0,
+            constants: layout::Frame::default(),
             propagation_time: Duration::ZERO,
             sync_time: Duration::ZERO,
         })
@@ -100,114 +93,157 @@ impl GpuScene {
         self.tracker.follows(world) && Accel::is_shared(self.tracer, tracer)
     }
 
-    /// Catches up with the world, and returns the scene's part of the frame's constants.
-    pub fn sync(
-        &mut self,
-        recorder: &mut Recorder,
-        pipelines: &mut Pipelines,
-        world: &mut World,
-        options: SyncOptions<'_>,
-    ) -> Result<layout::Frame> {
+    /// Derives `GlobalTransform`, unless the game does that itself.
+    pub fn propagate_transforms(&mut self, world: &mut World, is_enabled: bool) {
         let started = Instant::now();
-        if options.policy.propagates_transforms {
+        if is_enabled {
             self.tracker.propagate(world);
         }
         self.propagation_time = started.elapsed();
+    }
+
+    /// Catches up with the world.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        world: &World,
+        options: UpdateOptions<'_>,
+    ) -> Result<()> {
+        let started = Instant::now();
         self.tracker.report(world, &mut self.entities);
+        let redrawn = self.update_assets(recorder.pass("upload"), pipelines, options)?;
 
-        let assets = self.update_assets(recorder.pass("upload"), pipelines, options)?;
-        let Entities { batches, instances, lamps } = &mut self.entities;
-        let camera = options.view.and_then(|view| camera::resolve(world, view).ok());
-        instances.face(world, camera.as_ref().map(camera::axes), &mut self.accel);
-        let moves = instances.update(world, assets.slots, batches, &mut self.accel)?;
-        let (environment, has_new_environment) = match &mut self.environment {
-            Some(environment) => {
-                let has_changed = environment.update(recorder, &changes::environment(world))?;
-                (environment, has_changed)
-            }
-            none => (none.insert(GpuEnvironment::new(recorder, &changes::environment(world))?), true),
-        };
-        let has_new_lights = lamps.take_changed() || moves.has_changed_emitters || has_new_environment;
-        let lights = match self.lights.take().filter(|_| !has_new_lights) {
-            Some(lights) => lights,
-            None => GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches), environment)?,
-        };
+        let Entities { batches, instances, .. } = &mut self.entities;
+        instances.follow_billboards(world, options.viewer.map(|viewer| viewer.axes), &mut self.accel);
+        let moves = instances.update(world, redrawn, batches, &mut self.accel)?;
+        self.revisions.geometry.bump_if(moves.has_changed);
+        self.update_lights(recorder, world, moves.has_changed_emitters)?;
 
-        let has_changed = has_new_lights || moves.has_changed || assets.has_changed_materials;
-        let starts_motion = has_changed && self.is_drawn;
-        if has_changed {
-            self.revision = Revision::default();
+        let starts_motion = moves.has_changed && self.is_drawn;
+        self.is_drawn = options.viewer.is_some() || (self.is_drawn && !moves.has_changed);
+        if moves.has_changed {
             recorder.pass("instances");
         }
         if starts_motion {
-            self.previous_count = instances.snapshot(recorder, &mut self.previous_instances)?;
+            self.constants.previous_count = self.entities.instances.snapshot(recorder, &mut self.previous_instances)?;
+            self.constants.previous_instances = self.previous_instances.as_ref().map_or(0, Buffer::address);
         }
-        self.is_drawn = options.view.is_some() || (self.is_drawn && !has_changed);
-        let (table, tints) = (instances.flush(recorder)?, instances.flush_tints(recorder)?);
-        self.accel.deform(recorder, pipelines, starts_motion)?;
-        let top = self.accel.build_tlas(recorder, pipelines, table)?;
-        if options.view.is_some_and(Settings::needs_ambient_light) {
-            environment.prefilter(recorder, pipelines)?;
-        }
-        let constants = layout::Frame {
-            instances: table.address,
-            previous_instances: self.previous_instances.as_ref().map_or(0, Buffer::address),
-            previous_count: self.previous_count,
-            tints,
-            shapes: top.shapes,
-            parts: assets.parts,
-            materials: assets.tables.materials,
-            slots: assets.tables.slots,
-            tlas: top.structure,
-            albedo_tables: self.albedo_tables.prepare(recorder, pipelines, batches.features())?,
-            lights: self.lights.insert(lights).constants(),
-            environment: environment.constants(),
-            ..Default::default()
-        };
-        self.sync_time = started.elapsed() - self.propagation_time;
-        Ok(constants)
+        self.update_geometry(recorder, pipelines, starts_motion)?;
+        self.constants.albedo_tables = self.albedo_tables.prepare(recorder, pipelines, self.features())?;
+        self.sync_time = started.elapsed();
+        Ok(())
     }
 
-    /// Uploads and builds what the budget allows, and lets in the batches whose kernel has been compiled.
+    /// Uploads and builds what the budget allows. Returns the instances that have something new to show.
     fn update_assets(
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
-        options: SyncOptions<'_>,
-    ) -> Result<batches::Updated> {
-        let (budget, batches) = (options.policy.budget, &mut self.entities.batches);
+        UpdateOptions { budget, viewer }: UpdateOptions<'_>,
+    ) -> Result<Vec<u32>> {
+        let batches = &mut self.entities.batches;
         let limits =
             budget.map(|budget| BuildLimits { triangles: budget.built_triangles, bytes: budget.uploaded_bytes });
         self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
         let shaders = &pipelines.shaders().materials;
         let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
+        self.revisions.materials.bump_if(updated.has_changed_materials);
+        self.constants.parts = updated.parts;
+        self.constants.materials = updated.tables.materials;
+        self.constants.slots = updated.tables.slots;
 
-        // The first frame has to wait for some kernel, so it may as well be the right one.
+        // A batch that needs new features is held back until their pipelines have been compiled. The first frame has to
+        // wait for some kernel, so it may as well be the right one.
         let must_wait = budget.is_none() || self.lights.is_none();
-        updated.slots.extend(batches.admit(|features| {
-            let (kernel, tracer, variant) = (options.program)(features);
-            Ok(must_wait
-                || (options.view.is_some()
-                    && AlbedoTables::is_compiled(pipelines)?
-                    && pipelines.prepare(Program::Trace(kernel, tracer), variant)?))
+        updated.slots.extend(batches.admit(|features| match viewer {
+            _ if must_wait => Ok(true),
+            Some(viewer) => {
+                pipelines.prepare(&[(viewer.pipelines)(features), vec![AlbedoTables::PROGRAM.into()]].concat())
+            }
+            None => Ok(false),
         })?);
-        Ok(updated)
+        Ok(updated.slots)
     }
 
-    /// Call it once all that [`sync`](Self::sync) recorded has been submitted, since a build may read what that uploads.
-    pub fn stream_on(&mut self, device: &Device) {
+    fn update_lights(&mut self, recorder: &mut Recorder, world: &World, has_changed_emitters: bool) -> Result<()> {
+        let source = changes::environment(world);
+        let (has_new_environment, environment) = match &mut self.environment {
+            Some(environment) => (environment.update(recorder, &source)?, environment),
+            none => (true, none.insert(GpuEnvironment::new(recorder, &source)?)),
+        };
+        self.constants.environment = environment.constants();
+
+        let Entities { batches, instances, lamps } = &mut self.entities;
+        let changed = lamps.take_changes();
+        let has_changed_distant = changed.suns || has_new_environment;
+        let has_changed_local = changed.local || has_changed_emitters;
+        self.revisions.distant_lights.bump_if(has_changed_distant);
+        self.revisions.local_lights.bump_if(has_changed_local);
+        if has_changed_distant || has_changed_local {
+            let lights = GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches), environment)?;
+            self.constants.lights = self.lights.insert(lights).constants();
+        }
+        Ok(())
+    }
+
+    /// Uploads the instances, poses meshes and updates the TLAS.
+    fn update_geometry(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        starts_motion: bool,
+    ) -> Result<()> {
+        let table = self.entities.instances.flush(recorder)?;
+        self.constants.instances = table.address;
+        self.constants.tints = self.entities.instances.flush_tints(recorder)?;
+        self.accel.deform(recorder, pipelines, starts_motion)?;
+        let tlas = self.accel.build_tlas(recorder, pipelines, table)?;
+        self.constants.shapes = tlas.shapes;
+        self.constants.tlas = tlas.structure;
+        Ok(())
+    }
+
+    /// Does the little that depends on a view. It records nothing unless billboards must turn, or ambient light is new.
+    pub fn prepare_view(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        camera_axes: Mat3A,
+        needs_ambient_light: bool,
+    ) -> Result<()> {
+        if self.entities.instances.turn_billboards(camera_axes, &mut self.accel) {
+            self.update_geometry(recorder.pass("instances"), pipelines, false)?;
+        }
+        if needs_ambient_light && let Some(environment) = &mut self.environment {
+            environment.prefilter(recorder, pipelines)?;
+            self.constants.environment = environment.constants();
+        }
+        Ok(())
+    }
+
+    /// Call it once all that [`update`](Self::update) recorded has been submitted, since a build may read what that uploads.
+    pub fn start_uploads(&mut self, device: &Device) {
         self.uploads.end_frame(device);
     }
 
     /// Drops what shaders had worked out, after they have changed.
     pub fn forget_shader_results(&mut self) {
         self.albedo_tables.forget();
-        self.environment.iter_mut().for_each(GpuEnvironment::forget_ambient);
-        self.revision = Revision::default();
+        if let Some(environment) = &mut self.environment {
+            environment.forget_ambient();
+        }
+        // New shaders may light everything differently, but move nothing.
+        self.revisions = Revisions { geometry: self.revisions.geometry.clone(), ..Revisions::default() };
     }
 
-    pub fn revision(&self) -> Revision {
-        self.revision.clone()
+    /// The scene's part of the frame constants.
+    pub fn constants(&self) -> layout::Frame {
+        self.constants
+    }
+
+    pub fn revisions(&self) -> &Revisions {
+        &self.revisions
     }
 
     pub fn features(&self) -> Features {
@@ -224,22 +260,25 @@ impl GpuScene {
         self.entities.instances.flush_owners(recorder)
     }
 
-    /// Finds what the frame's camera can see, for the rasterizer.
-    pub fn cull(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines) -> Result<&DrawList> {
-        let draws = self.entities.batches.draw_list(recorder)?;
-        draws.cull(recorder, pipelines, self.entities.instances.slot_count())?;
-        Ok(draws)
+    /// The instance slots, free ones included.
+    pub fn slot_count(&self) -> u32 {
+        self.entities.instances.slot_count()
+    }
+
+    /// The rasterizer's draws.
+    pub fn draw_list(&mut self, recorder: &mut Recorder) -> Result<&DrawList> {
+        self.entities.batches.draw_list(recorder)
     }
 
     pub fn stats(&self) -> SceneStats {
-        let (batches, propagation_time, sync_time) = (&self.entities.batches, self.propagation_time, self.sync_time);
+        let batches = &self.entities.batches;
         SceneStats {
             instances: self.entities.instances.shown().into(),
             triangles: batches.drawn().map(|(instances, drawn)| u64::from(instances) * drawn.triangles as u64).sum(),
             tree_bytes: self.accel.rigid_bytes() as u64,
             is_streaming: batches.is_streaming(),
-            propagation_time,
-            sync_time,
+            propagation_time: self.propagation_time,
+            sync_time: self.sync_time,
         }
     }
 }

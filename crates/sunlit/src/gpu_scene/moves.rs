@@ -19,7 +19,7 @@ pub(super) struct Motion {
     pub is_derived: bool,
 }
 
-/// What moves have left to do.
+/// The work that moves have left for the update.
 #[derive(Default)]
 pub(super) struct Moves {
     /// How many of their own diameters plain instances have moved, if any has.
@@ -50,7 +50,9 @@ impl Moves {
     }
 
     pub fn append(&mut self, other: Self) {
-        other.drift.inspect(|&drift| self.add_drift(drift));
+        if let Some(drift) = other.drift {
+            self.add_drift(drift);
+        }
         self.unsettled.extend(other.unsettled);
     }
 

@@ -1,4 +1,4 @@
-//! Questions that a game asks of its world, answered on the GPU by the tracer that draws it.
+//! Gameplay ray queries, traced on the GPU against the scene that is drawn.
 
 mod queries;
 
@@ -7,24 +7,27 @@ use bevy_ecs::world::World;
 use glam::{Vec2, Vec3, Vec4};
 pub use queries::{LightMeter, Ray, RayHit};
 use sunlit_pipelines::Program;
+use sunlit_shaders::Features;
 use sunlit_shaders::layout::{self, Launch, NONE, QUERY_COLUMNS, RayQuery, RayQueryJob, RayResult};
-use sunlit_shaders::{Features, Kernel};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result as GpuResult};
 
-use crate::frame::of_surfaces;
-use crate::gpu_scene::SyncOptions;
+use crate::gpu_scene::UpdateOptions;
+use crate::renderer::SceneAccess;
 use crate::{Error, Layers, Mode, Pending, Renderer, View, camera};
 
 /// Keeps one submission far below the time after which a system resets its GPU.
 const MAX_RAYS: usize = 1 << 22;
 const MAX_METERS: usize = 1 << 12;
 const METER_SAMPLES: u32 = 256;
-/// The meter's own counts as the first.
+/// The meter itself counts as the first bounce.
 const METER_BOUNCES: u32 = 3;
+
+const RAYS_KERNEL: &str = "gameplay/rays.rgen";
+const METER_KERNEL: &str = "gameplay/light_meter.rgen";
 
 /// One launch, with a thread for each sample of each ray query.
 struct QueryBatch<'a> {
-    kernel: Kernel,
+    kernel: &'static str,
     kind: u32,
     queries: &'a [RayQuery],
     samples: u32,
@@ -36,7 +39,7 @@ struct QueryBatch<'a> {
 impl<'a> QueryBatch<'a> {
     fn rays(kind: u32, queries: &'a [RayQuery]) -> Self {
         let result_bytes = if kind == layout::QUERY_LINE_OF_SIGHT { size_of::<u32>() } else { size_of::<RayResult>() };
-        Self { kernel: Kernel::Rays, kind, queries, samples: 1, result_bytes, view: None }
+        Self { kernel: RAYS_KERNEL, kind, queries, samples: 1, result_bytes, view: None }
     }
 }
 
@@ -55,7 +58,7 @@ impl Renderer {
     /// ```
     pub fn cast_rays(&mut self, world: &mut World, rays: &[Ray]) -> Result<Pending<Vec<Option<RayHit>>>, Error> {
         let queries = encode(rays, "ray", MAX_RAYS, Ray::encode)?;
-        self.ask(world, QueryBatch::rays(layout::QUERY_CLOSEST_HIT, &queries), read_hits)
+        self.trace_queries(world, QueryBatch::rays(layout::QUERY_CLOSEST_HIT, &queries), read_hits)
     }
 
     /// Whether the end of each ray can be seen from its start. Glass and blended surfaces hide it only if together they
@@ -63,7 +66,7 @@ impl Renderer {
     pub fn lines_of_sight(&mut self, world: &mut World, rays: &[Ray]) -> Result<Pending<Vec<bool>>, Error> {
         let queries = encode(rays, "ray", MAX_RAYS, Ray::encode)?;
         let read = |results: &Buffer| Ok(results.read::<u32>()?.into_iter().map(|is_clear| is_clear != 0).collect());
-        self.ask(world, QueryBatch::rays(layout::QUERY_LINE_OF_SIGHT, &queries), read)
+        self.trace_queries(world, QueryBatch::rays(layout::QUERY_LINE_OF_SIGHT, &queries), read)
     }
 
     /// What `view` shows on these `layers` at `place`, in pixels from its top left corner.
@@ -77,77 +80,84 @@ impl Renderer {
         let query = RayQuery { origin: place.extend(0.0), layers: layers.0, ..RayQuery::default() };
         let queries = encode(&[query], "pick", 1, |query| Some(*query).filter(|_| place.is_finite()))?;
         let batch = QueryBatch { view: Some(view), ..QueryBatch::rays(layout::QUERY_PICK, &queries) };
-        self.ask(world, batch, |results| Ok(read_hits(results)?.pop().flatten()))
+        self.trace_queries(world, batch, |results| Ok(read_hits(results)?.pop().flatten()))
     }
 
     /// How much light reaches each meter, as red, green and blue lux: straight from every kind of light, and over up to
     /// two bounces. A reading is the mean of 256 paths, and stays the same while the world does.
     pub fn measure_light(&mut self, world: &mut World, meters: &[LightMeter]) -> Result<Pending<Vec<Vec3>>, Error> {
         let queries = &encode(meters, "light meter", MAX_METERS, LightMeter::encode)?;
-        let (kernel, samples, result_bytes) = (Kernel::LightMeter, METER_SAMPLES, size_of::<Vec4>());
-        self.ask(world, QueryBatch { kernel, kind: 0, queries, samples, result_bytes, view: None }, |results| {
+        let batch = QueryBatch {
+            kernel: METER_KERNEL,
+            kind: 0,
+            queries,
+            samples: METER_SAMPLES,
+            result_bytes: size_of::<Vec4>(),
+            view: None,
+        };
+        self.trace_queries(world, batch, |results| {
             let mean = |samples: &[Vec4]| samples.iter().sum::<Vec4>().truncate() / METER_SAMPLES as f32;
             Ok(results.read()?.chunks(METER_SAMPLES as usize).map(mean).collect())
         })
     }
 
-    fn ask<T>(
+    fn trace_queries<T>(
         &mut self,
         world: &mut World,
         batch: QueryBatch<'_>,
         read: fn(&Buffer) -> GpuResult<T>,
     ) -> Result<Pending<T>, Error> {
-        let (tracer, policy, time) = (self.tracer(Mode::Path), self.policy(self.has_streamed), self.last_time);
+        let (tracer, time) = (self.tracer(Mode::Path), self.last_time);
         let QueryBatch { kernel, kind, queries, samples, .. } = batch;
-        let program = |scene: Features| (kernel, tracer, features(kernel, scene));
-        self.with_scene(world, tracer, |device, pipelines, gpu_scene, world| {
+        self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
+            let camera = batch.view.map(|view| camera::resolve(world, &view.settings)).transpose()?.unwrap_or_default();
+            let size = batch.view.map(|view| view.settings.size).unwrap_or_default();
             let mut recorder = Recorder::new(device)?;
-            let options = SyncOptions { policy, program: &program, view: None };
-            let mut constants = layout::Frame {
-                bounces: METER_BOUNCES,
-                time,
-                ..gpu_scene.sync(&mut recorder, pipelines, world, options)?
-            };
-            if let Some(view) = batch.view {
-                match camera::resolve(world, &view.settings) {
-                    Ok(camera) => (constants.camera, constants.size) = (camera, view.settings.size),
-                    // The uploads must still happen, since the GPU scene counts them as done.
-                    Err(error) => return recorder.submit().map_err(Error::from).and(Err(error)),
-                }
-            }
-            let pipeline = pipelines.get(Program::Trace(kernel, tracer), features(kernel, gpu_scene.features()))?;
+            scene.update(&mut recorder, pipelines, world, UpdateOptions { budget, viewer: None })?;
+            let constants = layout::Frame { bounces: METER_BOUNCES, time, camera, size, ..scene.constants() };
 
             let threads = queries.len() as u32 * samples;
-            let results = Buffer::new(device, "answers", threads as usize * batch.result_bytes, Memory::Readback)?;
-            let asked = Buffer::mapped(device, "questions", queries, Memory::Shared)?;
-            let (queries, entities) = (asked.address(), gpu_scene.entity_table(recorder.pass("questions"))?);
-            let job = RayQueryJob { queries, results: results.address(), entities, threads, samples, kind, padding: 0 };
-            let job = recorder.set_frame_constants(&constants).upload("question job", &[job])?;
-            let (launch, rows) = (Launch { job: job.address(), ..Launch::default() }, threads.div_ceil(QUERY_COLUMNS));
-            recorder.pass("rays").launch(&pipeline, &launch, [QUERY_COLUMNS, rows.max(1)]);
+            let results = Buffer::new(device, "ray results", threads as usize * batch.result_bytes, Memory::Readback)?;
+            let queries = Buffer::mapped(device, "ray queries", queries, Memory::Shared)?;
+            let entities = scene.entity_table(recorder.pass("queries"))?;
+            let job = RayQueryJob {
+                queries: queries.address(),
+                results: results.address(),
+                entities,
+                threads,
+                samples,
+                kind,
+                padding: 0,
+            };
+            let job = recorder.set_frame_constants(&constants).upload("ray query job", &[job])?;
+
+            let kernel = Program::kernel(kernel, tracer).with(features(kernel, scene.features()));
+            let launch = Launch { job: job.address(), ..Launch::default() };
+            let rows = threads.div_ceil(QUERY_COLUMNS).max(1);
+            pipelines.launch(recorder.pass("rays"), kernel, &launch, [QUERY_COLUMNS, rows])?;
             Ok(Pending::new(recorder.submit()?, results, read))
         })
     }
 }
 
 /// Rays need lobes only to see through glass, so most scenes share their pipeline.
-fn features(kernel: Kernel, scene: Features) -> Features {
-    let needs_lobes = kernel == Kernel::LightMeter || scene.has(Features::GLASS);
-    Features::RAY_QUERIES | if needs_lobes { scene } else { of_surfaces(scene) }
+fn features(kernel: &str, scene: Features) -> Features {
+    let needs_lobes = kernel == METER_KERNEL || scene.has(Features::GLASS);
+    Features::RAY_QUERIES | if needs_lobes { scene } else { scene.of_surfaces() }
 }
 
 fn encode<T>(
-    asked: &[T],
+    queries: &[T],
     name: &str,
     max: usize,
     encode: impl Fn(&T) -> Option<RayQuery>,
 ) -> Result<Vec<RayQuery>, Error> {
-    if asked.len() > max {
-        return Err(Error::InvalidQuery(format!("one call takes at most {max} {name}s, and got {}", asked.len())));
+    if queries.len() > max {
+        return Err(Error::InvalidQuery(format!("one call takes at most {max} {name}s, and got {}", queries.len())));
     }
     let invalid =
         |index: usize| Error::InvalidQuery(format!("{name} {index} has a value that is not finite, or no direction"));
-    asked.iter().enumerate().map(|(index, asked)| encode(asked).ok_or_else(|| invalid(index))).collect()
+    queries.iter().enumerate().map(|(index, query)| encode(query).ok_or_else(|| invalid(index))).collect()
 }
 
 fn read_hits(results: &Buffer) -> GpuResult<Vec<Option<RayHit>>> {

@@ -32,11 +32,7 @@ impl SunlitPlugin {
         Self::drawing_with(
             renderer,
             |_| {},
-            |world| {
-                with_views(world, |renderer, world, views| {
-                    views.into_iter().try_for_each(|view| renderer.draw(world, view))
-                })
-            },
+            |world| with_views(world, |renderer, world, views| renderer.draw_views(world, views)),
         )
     }
 

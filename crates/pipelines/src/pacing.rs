@@ -1,17 +1,25 @@
 use std::collections::VecDeque;
 
-use sunlit_shaders::{Features, Kernel, Tracer};
 use sunlit_vulkan_core::{Device, PassTime, Result, Submission};
+
+use crate::Variant;
 
 const MAX_IN_FLIGHT: usize = 2;
 /// Windows resets a GPU that spends two seconds on one submission, so each aims far below that.
 const TARGET_MILLISECONDS: f64 = 100.0;
 /// Until a submission has been timed: what a slow GPU traces in well under that limit.
 const FIRST_BUDGET: u64 = 1 << 19;
-const BUDGET_RANGE: (u64, u64) = (1 << 12, 1 << 26);
+const MIN_BUDGET: u64 = 1 << 12;
+const MAX_BUDGET: u64 = 1 << 26;
 
-/// What the time of a sample depends on, beside the scene: the program and the bounces.
-type Cost = ((Kernel, Tracer, Features), u32);
+/// What the time of a sample depends on, beside the scene.
+#[derive(Clone, Copy, PartialEq)]
+pub struct SampleCost {
+    /// What traces it.
+    pub kernel: Variant,
+    /// The limit on its bounces.
+    pub bounces: u32,
+}
 
 /// What a submission holds.
 #[derive(Clone, Copy, Default)]
@@ -27,16 +35,18 @@ pub(crate) struct Load {
 }
 
 /// Keeps a view's frames in flight, sizes its submissions, and collects their times.
-pub(crate) struct Pacer {
+pub struct Pacer {
     in_flight: VecDeque<(Submission, Load)>,
     budget: u64,
-    cost: Option<Cost>,
+    cost: Option<SampleCost>,
     gathering: Vec<PassTime>,
     gathered_samples: u64,
+    /// The passes of the last frame that has finished.
     pub last_frame: Vec<PassTime>,
-    /// Pixels times samples.
+    /// Its pixels times its samples.
     pub last_frame_samples: u64,
-    pub accumulation: u64,
+    pub(crate) accumulation: u64,
+    /// The GPU time of the finished samples since the last [`restart`](Self::restart).
     pub accumulation_milliseconds: f64,
 }
 
@@ -58,7 +68,7 @@ impl Default for Pacer {
 
 impl Pacer {
     /// The pixel samples that one submission may hold.
-    pub fn budget(&self) -> u64 {
+    pub(crate) fn budget(&self) -> u64 {
         self.budget
     }
 
@@ -68,24 +78,26 @@ impl Pacer {
     }
 
     /// Starts timing a new run of accumulation. Samples of another `cost` may take far longer, so the budget starts low.
-    pub fn restart(&mut self, cost: Option<Cost>) {
-        (self.accumulation, self.accumulation_milliseconds) = (self.accumulation + 1, 0.0);
+    pub fn restart(&mut self, cost: Option<SampleCost>) {
+        self.accumulation += 1;
+        self.accumulation_milliseconds = 0.0;
         if std::mem::replace(&mut self.cost, cost) != cost {
             self.budget = FIRST_BUDGET;
         }
     }
 
     /// Takes a submission, and waits only if the GPU has fallen too far behind.
-    pub fn push(&mut self, submission: Submission, load: Load) -> Result<()> {
+    pub(crate) fn push(&mut self, submission: Submission, load: Load) -> Result<()> {
         self.in_flight.push_back((submission, load));
-        while self.in_flight.len() > MAX_IN_FLIGHT
-            || self.in_flight.front().map_or(Ok(false), |(oldest, _)| oldest.is_finished())?
+        while let Some((oldest, _)) = self.in_flight.front()
+            && (self.in_flight.len() > MAX_IN_FLIGHT || oldest.is_finished()?)
         {
             self.finish_oldest()?;
         }
         Ok(())
     }
 
+    /// Blocks until the GPU has finished all of it.
     pub fn wait(&mut self) -> Result<()> {
         (0..self.in_flight.len()).try_for_each(|_| self.finish_oldest())
     }
@@ -101,7 +113,7 @@ impl Pacer {
         if milliseconds > 0.0 && load.samples > 0 {
             let affordable = (load.samples as f64 * TARGET_MILLISECONDS / milliseconds) as u64;
             // A band of sky says little about the band below it.
-            self.budget = affordable.min(4 * self.budget).clamp(BUDGET_RANGE.0, BUDGET_RANGE.1);
+            self.budget = affordable.min(4 * self.budget).clamp(MIN_BUDGET, MAX_BUDGET);
         }
         for pass in passes {
             match self.gathering.iter_mut().find(|gathered| gathered.name == pass.name) {
@@ -124,10 +136,10 @@ mod tests {
 
     #[test]
     fn a_learnt_budget_outlasts_a_restart_only_at_the_same_cost() {
-        let cost = |bounces| Some(((Kernel::Path, Tracer::Compute, Features::TEXTURES), bounces));
-        let mut pacer = Pacer { budget: BUDGET_RANGE.1, cost: cost(1), ..Pacer::default() };
+        let cost = |bounces| Some(SampleCost { kernel: crate::Program::per_pixel("a.comp").into(), bounces });
+        let mut pacer = Pacer { budget: MAX_BUDGET, cost: cost(1), ..Pacer::default() };
         pacer.restart(cost(1));
-        assert_eq!(pacer.budget(), BUDGET_RANGE.1);
+        assert_eq!(pacer.budget(), MAX_BUDGET);
         pacer.restart(cost(64));
         assert_eq!(pacer.budget(), FIRST_BUDGET);
     }

@@ -1,4 +1,4 @@
-//! The top level holds every instance, however they lie and move.
+//! The TLAS holds every instance, however they lie and move.
 
 use sunlit::prelude::*;
 use sunlit_tests::*;

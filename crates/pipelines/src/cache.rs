@@ -1,0 +1,119 @@
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use bytemuck::Pod;
+use sunlit_shaders::ShaderSet;
+use sunlit_vulkan_core::{Device, Pipeline, Recorder, Result};
+
+use crate::{Built, Variant};
+
+/// The pipelines of one renderer. Each is kept until its shaders change.
+pub struct Pipelines {
+    device: Device,
+    shaders: Arc<ShaderSet>,
+    built: HashMap<Variant, Built>,
+    used: HashSet<Variant>,
+    compiling: Option<BackgroundCompile>,
+}
+
+struct BackgroundCompile {
+    variants: Vec<Variant>,
+    thread: JoinHandle<Result<Vec<Built>>>,
+}
+
+impl Pipelines {
+    /// Builds nothing yet.
+    pub fn new(device: &Device, shaders: Arc<ShaderSet>) -> Self {
+        Self { device: device.clone(), shaders, built: HashMap::new(), used: HashSet::new(), compiling: None }
+    }
+
+    /// The shaders in force.
+    pub fn shaders(&self) -> &Arc<ShaderSet> {
+        &self.shaders
+    }
+
+    /// The pipeline for `variant`. The first call for each waits for the driver's compiler.
+    pub fn get(&mut self, variant: impl Into<Variant>) -> Result<Arc<Pipeline>> {
+        let variant: Variant = variant.into();
+        self.mark_used(variant);
+        if self.compiling.as_ref().is_some_and(|compile| compile.variants.contains(&variant)) {
+            self.finish_compiling()?;
+        }
+        if let Some(built) = self.built.get(&variant) {
+            return Ok(built.pipeline.clone());
+        }
+        let built = Built::new(&self.device, &self.shaders, variant)?;
+        Ok(self.built.entry(variant).or_insert(built).pipeline.clone())
+    }
+
+    /// Runs `variant` over at least `threads`, with `job` as its push constants.
+    pub fn launch(
+        &mut self,
+        recorder: &mut Recorder,
+        variant: impl Into<Variant>,
+        job: &impl Pod,
+        threads: [u32; 2],
+    ) -> Result<()> {
+        let pipeline = self.get(variant)?;
+        recorder.launch(&pipeline, job, threads);
+        Ok(())
+    }
+
+    /// Whether [`get`](Self::get) would return at once for all of `variants`. If not, another thread compiles them.
+    pub fn prepare(&mut self, variants: &[Variant]) -> Result<bool> {
+        if self.compiling.as_ref().is_some_and(|compile| compile.thread.is_finished()) {
+            self.finish_compiling()?;
+        }
+        let missing: HashSet<Variant> = variants.iter().copied().filter(|own| !self.built.contains_key(own)).collect();
+        let is_ready = missing.is_empty();
+        if !is_ready && self.compiling.is_none() {
+            let variants: Vec<Variant> = missing.into_iter().collect();
+            let (device, shaders, wanted) = (self.device.clone(), self.shaders.clone(), variants.clone());
+            let compile = move || wanted.into_iter().map(|variant| Built::new(&device, &shaders, variant)).collect();
+            self.compiling = Some(BackgroundCompile { variants, thread: std::thread::spawn(compile) });
+        }
+        Ok(is_ready)
+    }
+
+    fn finish_compiling(&mut self) -> Result<()> {
+        let Some(BackgroundCompile { variants, thread }) = self.compiling.take() else { return Ok(()) };
+        let pipelines = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        for (variant, built) in variants.into_iter().zip(pipelines) {
+            if built.is_current(&self.shaders, variant) {
+                self.built.insert(variant, built);
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts `variant` as in use without launching it, as for a view that has converged.
+    pub fn mark_used(&mut self, variant: Variant) {
+        self.used.insert(variant);
+    }
+
+    /// The variants that were used since the last call.
+    pub fn take_used(&mut self) -> HashSet<Variant> {
+        std::mem::take(&mut self.used)
+    }
+
+    /// Switches to `shaders`, with any pipelines that were `prepared` from them. Those they leave alone are kept.
+    ///
+    /// Returns whether a pipeline that may have drawn is now out of date.
+    pub fn replace(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>) -> bool {
+        let outdates = self.built.iter().any(|(&variant, built)| !built.is_current(&shaders, variant));
+        self.built.extend(prepared);
+        self.built.retain(|&variant, built| built.is_current(&shaders, variant));
+        self.shaders = shaders;
+        outdates
+    }
+}
+
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        // The thread holds the device, which must not be in use while the process exits.
+        if let Some(compile) = self.compiling.take() {
+            let _ = compile.thread.join();
+        }
+    }
+}

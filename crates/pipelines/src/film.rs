@@ -1,0 +1,39 @@
+use glam::{DVec2, Vec2};
+use sunlit_shaders::layout::Launch;
+use sunlit_vulkan_core::{Format, Image, Recorder, Result};
+
+/// What a mode draws into, and post-processing reads.
+pub struct Film {
+    /// Scene-linear radiance: the running mean of the samples, or in `realtime` the last frame.
+    pub radiance: Image,
+}
+
+impl Film {
+    /// With undefined content, which the first sample overwrites.
+    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
+        Ok(Self { radiance: Image::storage(recorder, "radiance", size, Format::R32G32B32A32_SFLOAT)? })
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.radiance.size()
+    }
+
+    /// The parameters with which a kernel adds this sample to the running mean.
+    pub fn launch(&self, sample_index: u32) -> Launch {
+        Launch {
+            jitter: jitter(sample_index),
+            target: self.radiance.storage_index(),
+            sample_index,
+            ..Launch::default()
+        }
+    }
+}
+
+/// Where in the pixel every mode but `path` samples: the centre first, then Roberts's R2 sequence.
+pub fn jitter(sample_index: u32) -> Vec2 {
+    const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+    // Stepping to either side in turn keeps the mean at the centre.
+    let steps = f64::from(sample_index.div_ceil(2)) * if sample_index.is_multiple_of(2) { -1.0 } else { 1.0 };
+    (0.5 + steps * STEP).fract_gl().as_vec2().min(Vec2::splat(1.0 - f32::EPSILON))
+}

@@ -1,0 +1,28 @@
+use std::ops::Range;
+
+use sunlit_pipelines::{Encoder, Film, Program, Variant};
+use sunlit_shaders::{Features, Tracer};
+use sunlit_vulkan_core::{Recorder, Result};
+
+/// The `path` mode: progressive, unbiased path tracing.
+pub struct PathTracer {
+    /// The running mean.
+    pub film: Film,
+}
+
+impl PathTracer {
+    /// Its kernel, which is the only pipeline that it needs.
+    pub fn kernel(tracer: Tracer, features: Features) -> Variant {
+        Program::kernel("path/path.rgen", tracer).with(features)
+    }
+
+    /// For a view of this size.
+    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
+        Ok(Self { film: Film::new(recorder, size)? })
+    }
+
+    /// Adds these samples to the film.
+    pub fn draw(&self, encoder: &mut Encoder<'_>, kernel: Variant, mut samples: Range<u32>) -> Result<()> {
+        samples.try_for_each(|sample| encoder.trace("path", kernel, self.film.launch(sample)))
+    }
+}

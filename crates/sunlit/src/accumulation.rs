@@ -1,0 +1,81 @@
+//! Decides when a view's samples still hold.
+
+use bevy_ecs::world::World;
+use sunlit_pipelines::Variant;
+use sunlit_rt_renderer::LightChange;
+use sunlit_shaders::{Features, layout};
+use sunlit_vulkan_core::Device;
+
+use crate::gpu_scene::{GpuScene, Revisions};
+use crate::{DebugView, Error, Fog, Mode, Settings, Tracer, camera, technique};
+
+const MAX_BOUNCES: u32 = 1024;
+
+/// The part of a view's frame that can be refused, worked out before anything is recorded.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewSetup {
+    pub settings: Settings,
+    pub tracer: Tracer,
+    pub camera: layout::Camera,
+    fog: layout::Fog,
+}
+
+impl ViewSetup {
+    pub fn new(world: &mut World, settings: &Settings, tracer: Tracer) -> Result<Self, Error> {
+        let camera = camera::resolve(world, settings)?;
+        let fog = settings.fog.map(Fog::encode).transpose()?.unwrap_or_default();
+        Ok(Self { settings: *settings, tracer, camera, fog })
+    }
+}
+
+/// All that a view's samples depend on. They are thrown away when it changes.
+#[derive(Clone, PartialEq)]
+pub(crate) struct AccumulationKey {
+    pub revisions: Revisions,
+    pub kernel: Variant,
+    pub camera: layout::Camera,
+    pub seed: u32,
+    pub bounces: u32,
+    pub aov: u32,
+    pub time: f32,
+    pub fog: layout::Fog,
+    pub debug_view: Option<DebugView>,
+}
+
+impl AccumulationKey {
+    pub fn new(device: &Device, scene: &GpuScene, setup: &ViewSetup) -> Self {
+        let ViewSetup { settings, tracer, mut camera, fog } = *setup;
+        if settings.mode == Mode::Raster && camera.is_orthographic != 0 {
+            camera::fit_far_plane(&mut camera, scene.bounds());
+        }
+        Self {
+            revisions: scene.revisions().clone(),
+            kernel: technique::kernel(device, &settings, tracer, scene.features()),
+            camera,
+            seed: settings.seed,
+            bounces: settings.bounces.min(MAX_BOUNCES),
+            aov: settings.aov as u32,
+            time: if scene.features().has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
+            fog,
+            debug_view: settings.debug_view.filter(|_| settings.drawn_mode() == Mode::Realtime),
+        }
+    }
+
+    /// How the light on surfaces may differ from that under `old`.
+    pub fn light_change_since(&self, old: &Self) -> Option<LightChange> {
+        let has_same_settings = self.bounces == old.bounces && self.fog == old.fog;
+        if !has_same_settings || self.revisions.distant_lights != old.revisions.distant_lights {
+            Some(LightChange::Global)
+        } else if self.revisions != old.revisions || self.time != old.time {
+            Some(LightChange::Local)
+        } else {
+            None
+        }
+    }
+
+    /// Adds the view's part to the constants of the `scene`.
+    pub fn constants(&self, scene: layout::Frame) -> layout::Frame {
+        let Self { camera, seed, bounces, aov, time, fog, .. } = *self;
+        layout::Frame { camera, seed, bounces, aov, time, fog, ..scene }
+    }
+}

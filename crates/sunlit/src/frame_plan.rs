@@ -1,0 +1,130 @@
+//! What a view's next frame draws: which samples, at what scale, and from how much history.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use sunlit_pipelines::{SampleCost, Variant};
+use sunlit_post::DisplayMode;
+use sunlit_rt_renderer::ScaleLimits;
+use sunlit_shaders::layout;
+use sunlit_vulkan_core::{Recorder, Result};
+
+use crate::accumulation::{AccumulationKey, ViewSetup};
+use crate::gpu_scene::GpuScene;
+use crate::targets::Targets;
+use crate::technique::Technique;
+use crate::{Aov, DebugView, Exposure, Mode, Settings, ToneMap, View};
+
+/// Automatic exposure covers about two thirds of a change in this many seconds.
+const ADAPTATION_SECONDS: f32 = 0.4;
+/// The time that a `realtime` frame stands for where no clock paces it.
+const HEADLESS_FRAME_SECONDS: f32 = 1.0 / 60.0;
+
+#[derive(Clone)]
+pub(crate) struct FramePlan {
+    pub kernel: Variant,
+    pub constants: layout::Frame,
+    /// Empty once the view has converged.
+    pub samples: Range<u32>,
+    pub previous_camera: layout::Camera,
+    pub debug_view: Option<DebugView>,
+    pub display_mode: DisplayMode,
+    /// The fraction of the way to its target that automatic exposure moves.
+    pub adaptation: f32,
+}
+
+impl FramePlan {
+    /// Moves `view` on by a frame, and takes its targets. It gets them back only if the frame is submitted.
+    pub fn new(
+        recorder: &mut Recorder,
+        view: &mut View,
+        scene: &GpuScene,
+        setup: &ViewSetup,
+        is_live: bool,
+    ) -> Result<(Self, Targets)> {
+        let settings = &setup.settings;
+        view.pacer.move_to(recorder.device());
+        let mut targets = take_targets(recorder, view, settings)?;
+
+        let key = AccumulationKey::new(recorder.device(), scene, setup);
+        let old = view.key.replace(key.clone());
+        if old.as_ref() != Some(&key) {
+            view.pacer.restart(Some(SampleCost { kernel: key.kernel, bounces: key.bounces }));
+            view.samples = 0;
+            recorder.clear(&targets.rejected_samples);
+        }
+        if let Technique::Realtime(realtime) = &mut targets.technique {
+            match old.as_ref().map(|old| key.light_change_since(old)) {
+                None => realtime.reset(),
+                Some(Some(change)) => realtime.note_change(change),
+                Some(None) => {}
+            }
+        }
+
+        let end = view.samples.saturating_add(settings.samples_per_frame.max(1)).min(settings.most_samples.max(1));
+        let samples = view.samples..end;
+        view.samples = view.samples.max(end);
+
+        let is_realtime = settings.drawn_mode() == Mode::Realtime;
+        view.render_scale = is_realtime.then(|| scale_limits(settings).next_scale(view.render_scale(), &view.pacer));
+        let mut constants = key.constants(scene.constants());
+        constants.size = settings.size.map(|side| ((side as f32 * view.render_scale()).round() as u32).clamp(1, side));
+        constants.rejected_samples = targets.rejected_samples.address();
+        if old.as_ref().is_none_or(|old| old.revisions.geometry == key.revisions.geometry) {
+            constants.previous_count = 0;
+        }
+
+        let seconds = match view.last_shown.replace(Instant::now()) {
+            Some(last_shown) if is_live => last_shown.elapsed().as_secs_f32(),
+            _ if is_realtime && old.is_some() => samples.len().max(1) as f32 * HEADLESS_FRAME_SECONDS,
+            _ => f32::INFINITY,
+        };
+        targets.camera = key.camera;
+        let plan = Self {
+            kernel: key.kernel,
+            constants,
+            samples,
+            previous_camera: old.map_or(key.camera, |old| old.camera),
+            debug_view: key.debug_view,
+            display_mode: display_mode(settings, key.debug_view),
+            adaptation: 1.0 - (-seconds / ADAPTATION_SECONDS).exp(),
+        };
+        Ok((plan, targets))
+    }
+}
+
+/// New targets hold nothing, so the view then starts over.
+fn take_targets(recorder: &mut Recorder, view: &mut View, settings: &Settings) -> Result<Targets> {
+    let (mode, size) = (settings.drawn_mode(), settings.size);
+    if let Some(targets) = view.targets.take().filter(|targets| targets.serves(recorder.device(), mode, size)) {
+        return Ok(targets);
+    }
+    view.key = None;
+    #[cfg(feature = "egui")]
+    view.overlay.forget_uploads();
+    view.pacer.restart(None);
+    Targets::new(recorder, mode, size)
+}
+
+fn scale_limits(settings: &Settings) -> ScaleLimits {
+    let [width, height] = settings.size.map(f64::from);
+    ScaleLimits {
+        max_scale: settings.render_scale,
+        frame_time: settings.target_frame_time,
+        full_samples: width * height * f64::from(settings.samples_per_frame.max(1)),
+    }
+}
+
+fn display_mode(settings: &Settings, debug_view: Option<DebugView>) -> DisplayMode {
+    let Settings { exposure, tone_map, bloom, .. } = *settings;
+    match (settings.aov, debug_view) {
+        (Aov::Albedo, _) => {
+            DisplayMode::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 }
+        }
+        (Aov::Normal | Aov::Position, _) => DisplayMode::Signed(1.0),
+        (_, Some(DebugView::Motion)) => DisplayMode::Signed(8.0),
+        (_, Some(DebugView::HistoryLength)) => DisplayMode::Heat(32.0),
+        (_, Some(DebugView::TraversalCost)) => DisplayMode::Heat(256.0),
+        _ => DisplayMode::Radiance { exposure, tone_map, bloom },
+    }
+}

@@ -1,0 +1,37 @@
+use sunlit_post::{DepthBuffer, Display, EffectChain};
+use sunlit_shaders::layout;
+use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
+
+use crate::Mode;
+use crate::technique::Technique;
+
+/// All that a view keeps on the GPU.
+pub(crate) struct Targets {
+    pub device: Device,
+    pub technique: Technique,
+    pub rejected_samples: Buffer,
+    pub display: Display,
+    pub effects: EffectChain,
+    /// Present if the last frame needed it.
+    pub depth: Option<DepthBuffer>,
+    /// That of the last frame.
+    pub camera: layout::Camera,
+}
+
+impl Targets {
+    pub fn new(recorder: &mut Recorder, mode: Mode, size: [u32; 2]) -> Result<Self> {
+        Ok(Self {
+            device: recorder.device().clone(),
+            technique: Technique::new(recorder, mode, size)?,
+            rejected_samples: Buffer::new(recorder.device(), "rejected samples", size_of::<u32>(), Memory::Gpu)?,
+            display: Display::new(recorder, size)?,
+            effects: EffectChain::default(),
+            depth: None,
+            camera: layout::Camera::default(),
+        })
+    }
+
+    pub fn serves(&self, device: &Device, mode: Mode, size: [u32; 2]) -> bool {
+        self.device == *device && self.technique.mode() == mode && self.technique.film().size() == size
+    }
+}

@@ -1,0 +1,72 @@
+//! The technique behind each mode, and the pipelines that it needs.
+
+use sunlit_pipelines::{Film, Variant};
+use sunlit_rasterizer::Rasterizer;
+use sunlit_rt_renderer::{PathTracer, Realtime, WhittedTracer};
+use sunlit_shaders::Features;
+use sunlit_vulkan_core::{Device, Recorder, Result};
+
+use crate::{Aov, Mode, Settings, Tracer};
+
+/// A mode's images and history.
+pub(crate) enum Technique {
+    Path(PathTracer),
+    Realtime(Box<Realtime>),
+    Reflect(WhittedTracer),
+    Raster(Box<Rasterizer>),
+}
+
+impl Technique {
+    pub fn new(recorder: &mut Recorder, mode: Mode, size: [u32; 2]) -> Result<Self> {
+        Ok(match mode {
+            Mode::Path => Self::Path(PathTracer::new(recorder, size)?),
+            Mode::Realtime => Self::Realtime(Box::new(Realtime::new(recorder, size)?)),
+            Mode::Reflect => Self::Reflect(WhittedTracer::new(recorder, size)?),
+            Mode::Raster => Self::Raster(Box::new(Rasterizer::new(recorder, size)?)),
+        })
+    }
+
+    pub fn mode(&self) -> Mode {
+        match self {
+            Self::Path(_) => Mode::Path,
+            Self::Realtime(_) => Mode::Realtime,
+            Self::Reflect(_) => Mode::Reflect,
+            Self::Raster(_) => Mode::Raster,
+        }
+    }
+
+    pub fn film(&self) -> &Film {
+        match self {
+            Self::Path(path) => &path.film,
+            Self::Realtime(realtime) => realtime.film(),
+            Self::Reflect(reflect) => &reflect.film,
+            Self::Raster(rasterizer) => &rasterizer.film,
+        }
+    }
+}
+
+/// The kernel that draws a view with these settings, specialised to the features of the `scene`.
+pub(crate) fn kernel(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Variant {
+    let features = match settings.aov {
+        Aov::Color => scene | Features::FOG.when(settings.fog.is_some()),
+        _ => scene.of_surfaces() | Features::AOV,
+    };
+    match settings.drawn_mode() {
+        Mode::Path => PathTracer::kernel(tracer, features),
+        Mode::Realtime => Realtime::kernel(device, tracer, features),
+        Mode::Reflect => WhittedTracer::kernel(tracer, features),
+        Mode::Raster => Rasterizer::kernel(tracer, features),
+    }
+}
+
+/// The kernel, and every other pipeline of its technique.
+pub(crate) fn pipelines(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Vec<Variant> {
+    let kernel = kernel(device, settings, tracer, scene);
+    let mut all = vec![kernel];
+    match settings.drawn_mode() {
+        Mode::Realtime => all.extend(Realtime::pipelines()),
+        Mode::Raster => all.extend(Rasterizer::pipelines(kernel.features)),
+        Mode::Path | Mode::Reflect => {}
+    }
+    all
+}

@@ -1,0 +1,148 @@
+// The first half of a bounce: trace the path's ray, and collect the light that it finds.
+#include "kernels/visible.glsl"
+#include "light/fog.glsl"
+#include "light/shadow.glsl"
+#include "path/state.glsl"
+
+// After a miss, the emulated pipelines of NVIDIA's 580 driver read the wrong row of the environment in some scenes.
+#if defined(TRACER_PIPELINE)
+const bool READS_SKY_BEFORE_TRACE = true;
+#else
+const bool READS_SKY_BEFORE_TRACE = false;
+#endif
+
+struct ArrivalOptions {
+    bool composites_blending;  // a blended surface always stops the ray, and the caller weighs it
+    bool needs_distance;       // even a last ray finds its nearest hit
+};
+
+const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false);
+
+struct Arrival {
+    Vertex vertex;
+    vec3 radiance;      // found along the ray and at its end, times the throughput
+    vec3 nee_radiance;  // of the previous vertex, if its shadow ray was traced along with this one
+    bool scatters;      // whether the path can go on from `vertex`
+};
+
+// What a ray met.
+struct Segment {
+    Hit hit;      // where the path goes on
+    Hit blocker;  // where light stops, which differs only for entities with `SeenBy`
+    bool is_occlusion_only;  // `hit` tells only whether there was one
+    vec3 sky;                // only with READS_SKY_BEFORE_TRACE
+};
+
+// Whether all that the ray can still find is the sky, so that it need not tell what is in the way.
+bool looks_only_for_sky(Path path) {
+    bool may_find_light = HAS_EMITTERS || HAS_CUSTOM_MATERIALS || HAS_GLASS || frame.lights.has_sized_lamps != 0u;
+    return !may_find_light && path.bounce >= frame.bounces && !is_specular(path);
+}
+
+// Light is blocked by what casts shadows, whether NEE or a BSDF sample finds it. So the ray is traced for both kinds,
+// and if its hit is seen by only one, it is traced again for the other.
+void split_visibility(Ray ray, RayOptions options, inout Segment segment) {
+    options.flags &= ~ray_kinds_that_see(segment.hit.instance);
+    if ((options.flags & RAY_KINDS) == 0u) return;
+    Hit behind = trace_closest(ray, options);
+    if ((options.flags & RAY_SHADOW) != 0u) segment.blocker = behind;
+    else segment.hit = behind;
+}
+
+// Traces the ray, together with any shadow ray that waits.
+Segment trace_segment(inout Path path, ArrivalOptions arrival) {
+    bool may_split = HAS_SPLIT_VISIBILITY && has_nee(path.previous);
+    uint kind = path.bounce == 0u ? RAY_CAMERA : may_split ? RAY_BOUNCE | RAY_SHADOW : RAY_BOUNCE;
+    uint alpha_mode = arrival.composites_blending ? 0u : RAY_STOCHASTIC_ALPHA;
+    RayOptions options = RayOptions(kind | alpha_mode, next_bits(path.rng), 0.0);
+
+    Segment segment;
+    segment.sky = READS_SKY_BEFORE_TRACE ? distant_light(path.previous, path.ray.direction) : vec3(0.0);
+    segment.is_occlusion_only = !may_split && !arrival.needs_distance && looks_only_for_sky(path);
+    segment.hit = trace_visible(path.shadow, path.ray, options, path.bounce == 0u, segment.is_occlusion_only);
+    segment.blocker = segment.hit;
+    if (may_split && segment.hit.instance != NONE) split_visibility(path.ray, options, segment);
+    return segment;
+}
+
+// The light of the shadow ray that `trace_segment` took along.
+vec3 take_shadow_radiance(inout Path path) {
+    vec3 radiance = FUSES_SHADOW_RAYS ? path.shadow_radiance * transmittance(path.shadow, false) : vec3(0.0);
+    path.shadow = NO_SHADOW_RAY;
+    path.shadow_radiance = vec3(0.0);
+    return radiance;
+}
+
+bool is_split(Segment segment) {
+    return HAS_SPLIT_VISIBILITY && segment.blocker.instance != segment.hit.instance;
+}
+
+// The MIS-weighted light of an emitter that blocks light, but is hidden from bounces.
+vec3 blocker_emission(Path path, Hit hit) {
+    Intersection isect = resolve_hit(hit);
+    if (frame.parts.at[isect.part].emitter == NONE) return vec3(0.0);
+    SurfacePoint point = point_at(isect, path.ray.direction);
+    return emission_at(isect, point, path.ray.direction, 0.0) * emitter_mis_weight(path.previous, isect, hit.primitive, point);
+}
+
+// The light of lamps and the sky that reaches the ray's origin unblocked.
+vec3 light_along(Path path, Segment segment) {
+    bool is_blocked = segment.blocker.instance != NONE;
+    vec3 radiance = vec3(0.0);
+    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY);
+    if (!is_blocked && !DRAWS_AOV) {
+        radiance += READS_SKY_BEFORE_TRACE ? segment.sky : distant_light(path.previous, path.ray.direction);
+    }
+    if (HAS_EMITTERS && is_blocked && is_split(segment)) radiance += blocker_emission(path, segment.blocker);
+    return radiance;
+}
+
+// Moves the path through its medium to the hit, and reads the surface there.
+Vertex reach_surface(inout Path path, Hit hit) {
+    if (HAS_GLASS) path.throughput *= exp(-path.absorption * hit.t);
+    path.cone = advance(path.cone, hit.t);
+    Intersection isect = resolve_hit(hit);
+    SurfacePoint point = point_at(isect, path.ray.direction);
+    return Vertex(hit.t, isect, point, surface_at(isect, point, path.ray.direction, path.cone.width, has_nee(path.previous)));
+}
+
+// The light that the surface itself gives off.
+vec3 surface_light(Path path, Vertex vertex, uint primitive) {
+    // An unlit surface shows to the camera and in mirrors, but lights nothing.
+    if (has_flag(vertex.isect, MATERIAL_UNLIT)) return is_specular(path) ? vertex.surface.base_color : vec3(0.0);
+    if (!(max_component(vertex.surface.emission) > 0.0)) return vec3(0.0);
+    return vertex.surface.emission * emitter_mis_weight(path.previous, vertex.isect, primitive, vertex.point);
+}
+
+Arrival arrive(inout Path path, ArrivalOptions options) {
+    Arrival arrival;
+    arrival.radiance = vec3(0.0);
+    arrival.scatters = false;
+
+    // Trace.
+    Segment segment = trace_segment(path, options);
+    arrival.nee_radiance = take_shadow_radiance(path);
+    bool has_surface = segment.hit.instance != NONE && !segment.is_occlusion_only;
+    arrival.vertex.distance = has_surface ? segment.hit.t : FAR_AWAY;
+    if (has_ended(path)) return arrival;
+
+    // Collect the light along the way.
+    if (HAS_FOG && is_specular(path)) cross_fog(path.ray, 0.0, arrival.vertex.distance, path.throughput, arrival.radiance);
+    arrival.radiance += path.throughput * light_along(path, segment);
+    if (!has_surface) return arrival;
+
+    // Collect the light of the surface. Past a blocker, or the first hit that is not one, all light has been counted.
+    if (is_split(segment) && segment.blocker.t <= segment.hit.t) path.previous.is_past_blocker = true;
+    arrival.vertex = reach_surface(path, segment.hit);
+    if (DRAWS_AOV) {
+        arrival.radiance = aov_value(arrival.vertex.point, arrival.vertex.surface);
+        return arrival;
+    }
+    arrival.radiance += path.throughput * surface_light(path, arrival.vertex, segment.hit.primitive);
+    if (is_split(segment)) path.previous.is_past_blocker = true;
+
+    // The last shadow ray crossed thin dielectrics, so the ray that competes with it must too.
+    bool has_bounces_left = path.bounce < frame.bounces || (HAS_GLASS && has_nee(path.previous));
+    arrival.scatters = has_bounces_left && !has_flag(arrival.vertex.isect, MATERIAL_UNLIT);
+    return arrival;
+}
