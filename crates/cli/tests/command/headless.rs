@@ -135,45 +135,6 @@ fn with_no_display_a_demo_goes_to_a_file_and_view_fails() {
 }
 
 #[test]
-fn bench_times_the_ray_walk() {
-    let sandbox = Sandbox::new();
-    sandbox.run("bench square.gltf --only=walk --size=16x16 --rounds=1 --json=bench.json", 0);
-    let report = sandbox.read_json("bench.json");
-    let rows = report["rows"].as_array().unwrap();
-    assert!(rows.iter().any(|row| row["tracer"] == "compute"), "{report}");
-    assert!(rows.iter().all(|row| row["median_ms"].as_f64() > Some(0.0)), "{report}");
-}
-
-#[test]
-fn bench_reports_on_loading_living_worlds_and_realtime() {
-    let sandbox = Sandbox::new();
-    let only = "--only=walk,start,growth,realtime,quality,lights,instances,characters,streaming,rays --tracer=compute";
-    sandbox.run(&format!("bench square.gltf {only} --size=16x16 --spp=64 --rounds=1 --json=bench.json"), 0);
-    let report = sandbox.read_json("bench.json");
-    for (workload, figure, range) in [
-        ("ray walk", "bytes_per_triangle", 48.0..200.0),
-        ("start to first picture", "load_ms", 1e-9..1e9),
-        ("10000 triangles, loaded", "gpu_megabytes", 0.48..5.0),
-        ("100000 triangles, loaded", "memory_ratio", 1.0..1e9),
-        ("realtime", "denoise_ms", 1e-9..1e9),
-        ("still, frame 32", "mean_against_path", 0.95..1.05),
-        ("light off, frame 8", "share_left", 0.0..0.1),
-        ("walking, worst frame", "flip_of_path_16", 1e-9..1.0),
-        ("1000 lights", "against_10", 1e-9..1e9),
-        (" moving, GPU", "gpu_megabytes", 0.1..1e9),
-        (" still, CPU", "gpu_ms", 0.0..1e-9),
-        (" characters, GPU", "triangles", 40_000.0..1e9),
-        ("streaming, frame grows by", "seconds_to_arrive", 1e-9..1e9),
-        (" gameplay rays", "share_that_hit", 1e-9..1.0),
-    ] {
-        let row =
-            report["rows"].as_array().unwrap().iter().find(|row| row["workload"].as_str().unwrap().ends_with(workload));
-        let value = row.and_then(|row| row["figures"][figure].as_f64());
-        assert!(value.is_some_and(|value| range.contains(&value)), "{workload}: {figure} is {value:?}");
-    }
-}
-
-#[test]
 fn with_no_driver_the_message_says_what_to_install() {
     let sandbox = Sandbox::new();
     let mut sunlit = sandbox.command("render square.gltf -o out.png");

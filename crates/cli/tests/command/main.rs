@@ -1,5 +1,6 @@
 //! Runs the built `sunlit` command as a user would, on a real device and under the validation layer.
 
+mod bench;
 mod headless;
 mod outputs;
 mod sandbox;
