@@ -1,4 +1,4 @@
-//! From text to typed JSON. No index is checked here: whoever follows one checks it.
+//! From text to typed JSON. Indices are checked where they are used, not here.
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;

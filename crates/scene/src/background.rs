@@ -2,6 +2,7 @@
 //!
 //! It is not rayon's global pool, because a frame uses that one and must not wait behind a load. Rayon has no
 //! priorities, so urgent jobs wait in a queue of their own, which every thread empties before it takes other work.
+//! Every job's panic is caught, because rayon would abort the process.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -18,19 +19,22 @@ static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
         // The spare thread lets a small file overtake a large one that has every core.
         .num_threads(*CORES + 1)
         .thread_name(|index| format!("sunlit-background-{index}"))
-        // The panic hook has reported it by now. Without a handler, rayon aborts the process.
-        .panic_handler(drop)
         .build()
         .expect("the system can start threads")
 });
 
 static URGENT_JOBS: SegQueue<Box<dyn FnOnce() + Send>> = SegQueue::new();
 
+/// How many jobs from [`spawn`] are waiting or running.
+static LONG_JOBS: AtomicUsize = AtomicUsize::new(0);
+
 /// Runs a job that may take long, such as a load. A panic ends only that job.
 pub fn spawn(job: impl FnOnce() + Send + 'static) {
+    LONG_JOBS.fetch_add(1, Ordering::Relaxed);
     POOL.spawn(move || {
         run_urgent_jobs();
-        job();
+        _ = catch_unwind(AssertUnwindSafe(job));
+        LONG_JOBS.fetch_sub(1, Ordering::Relaxed);
     });
 }
 
@@ -61,7 +65,9 @@ fn run_urgent_jobs() {
 
 /// Runs `work` on every core, and returns the results in the order of `items`. A panic reaches the caller.
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
-    if items.len() < 2 {
+    // A thread outside the pool, such as the game's, would wait behind every load in the queue.
+    let would_wait = POOL.current_thread_index().is_none() && LONG_JOBS.load(Ordering::Relaxed) > 0;
+    if items.len() < 2 || would_wait {
         return items.iter().map(work).collect();
     }
     // One task for each core, not for each item, leaves the spare thread free.
@@ -93,7 +99,7 @@ mod tests {
     }
 
     #[test]
-    fn an_urgent_job_finishes_while_long_ones_hold_every_thread() {
+    fn urgent_jobs_and_maps_finish_while_long_jobs_hold_every_thread() {
         let (release, gate) = unbounded::<()>();
         let (report_start, starts) = unbounded();
         for _ in 0..POOL.current_num_threads() {
@@ -108,6 +114,7 @@ mod tests {
         spawn_urgent(move || send_result.send(7).unwrap());
         while result.is_empty() && run_urgent_job() {}
         assert_eq!(result.try_recv(), Ok(7));
+        assert_eq!(map(&[1, 2, 3], |number| number + 1), [2, 3, 4]);
         drop(release);
     }
 }

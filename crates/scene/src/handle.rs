@@ -199,7 +199,9 @@ mod tests {
     #[test]
     fn an_asset_forgets_the_watchers_that_it_outlives() {
         let handle = Handle::new(1);
-        (0..10).for_each(|_| _ = Watcher::default().watch(&handle));
+        for _ in 0..10 {
+            Watcher::default().watch(&handle);
+        }
         assert_eq!(lock(&handle.0.watchers).len(), 1);
     }
 }

@@ -57,15 +57,15 @@ pub struct Material {
     pub diffuse_transmission: f32,
     /// The colour of that light, in place of `base_color`.
     pub diffuse_transmission_color: Vec3,
-    /// The strength of a layer of varnish.
+    /// The strength of a clear dielectric layer on top, such as varnish.
     pub clearcoat: f32,
-    /// The varnish's roughness.
+    /// The clearcoat's roughness.
     pub clearcoat_roughness: f32,
-    /// Scales the slope of the varnish's normal map.
+    /// Scales the slope of the clearcoat's normal map.
     pub clearcoat_normal_scale: f32,
-    /// The colour of cloth's fuzz. Black turns it off.
+    /// The colour of the sheen, as on cloth. Black turns it off.
     pub sheen_color: Vec3,
-    /// The fuzz's roughness.
+    /// The sheen's roughness.
     pub sheen_roughness: f32,
     /// How far highlights stretch along the tangent, from 0 to 1.
     pub anisotropy: f32,

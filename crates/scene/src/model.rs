@@ -134,7 +134,7 @@ impl Model {
         }
     }
 
-    /// Where each node stands relative to the model's root.
+    /// Each node's transform relative to the model's root.
     pub fn model_from_nodes(&self) -> Vec<Affine3A> {
         let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -154,7 +154,7 @@ impl Model {
         (0..self.nodes.len()).filter(|&index| is_visible[index]).collect()
     }
 
-    /// The box around every visible mesh, morphed and skinned as the nodes stand, relative to the model's root.
+    /// The box around every visible mesh, morphed and skinned in the nodes' pose, relative to the model's root.
     pub fn bounds(&self) -> Bounds {
         let placed = self.model_from_nodes();
         let bounds = |index: usize| self.nodes[index].bounds(placed[index], &placed);
