@@ -7,5 +7,6 @@ use crate::cargo;
 use crate::setup::Need;
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
-    cargo::finish(cargo::run("sunlit-cli", "release", &[Need::Loader, Need::Driver])?.arg("bench").args(arguments))
+    let mut sunlit = cargo::run(&["--package=sunlit-cli", "--release"], &[Need::Loader, Need::Driver])?;
+    cargo::finish(sunlit.arg("bench").args(arguments))
 }

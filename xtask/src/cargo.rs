@@ -10,8 +10,8 @@ pub fn command(environment: &Environment) -> Result<Command> {
     environment.command(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
-/// Builds and runs `package`, with hot reload where shaderc is available. The caller adds its arguments.
-pub fn run(package: &str, profile: &str, needs: &[Need]) -> Result<Command> {
+/// `cargo run` with these options, and with hot reload where shaderc is available. The caller adds the arguments.
+pub fn run(options: &[&str], needs: &[Need]) -> Result<Command> {
     let mut environment = setup::provide(&Environment::default(), needs)?;
     let mut features = "";
     match setup::provide(&environment, &[Need::Shaderc]) {
@@ -19,7 +19,7 @@ pub fn run(package: &str, profile: &str, needs: &[Need]) -> Result<Command> {
         Err(error) => eprintln!("Building without shader hot reload: {error:#}"),
     }
     let mut cargo = command(&environment)?;
-    cargo.args(["run", "--package", package, "--profile", profile, "--features", features, "--"]);
+    cargo.arg("run").args(options).args(["--features", features, "--"]);
     Ok(cargo)
 }
 

@@ -16,7 +16,9 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         needs.push(Need::Validation);
     }
     if arguments == ["game"] {
-        return cargo::finish(&mut cargo::run("sunlit-game", "dev", &needs)?);
+        return cargo::finish(&mut cargo::run(&["--package=sunlit-game"], &needs)?);
     }
-    cargo::finish(cargo::run("sunlit-cli", "dev", &needs)?.arg("demo").args(arguments))
+    // The default feature serves only a benchmark.
+    let mut sunlit = cargo::run(&["--package=sunlit-cli", "--no-default-features"], &needs)?;
+    cargo::finish(sunlit.arg("demo").args(arguments))
 }

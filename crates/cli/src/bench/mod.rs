@@ -83,7 +83,13 @@ impl Bench<'_> {
             Benchmark::Start => signals::defer(|| loading::start(self)),
             Benchmark::Growth => loading::growth(self),
             Benchmark::Realtime => realtime::frame_time(self),
+            #[cfg(feature = "flip")]
             Benchmark::Quality => realtime::quality(self),
+            #[cfg(not(feature = "flip"))]
+            Benchmark::Quality => {
+                tracing::warn!("quality is not measured: this sunlit was built without the flip feature");
+                Ok(Vec::new())
+            }
             Benchmark::Lights => realtime::many_lights(self),
             Benchmark::Instances => living::instances(self),
             Benchmark::Characters => living::characters(self),

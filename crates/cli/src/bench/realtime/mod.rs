@@ -1,9 +1,11 @@
 //! The `realtime` mode: how long its frames take, and how near they come to converged `path`.
 
+#[cfg(feature = "flip")]
 mod quality;
 mod walk;
 
 use anyhow::Result;
+#[cfg(feature = "flip")]
 pub use quality::quality;
 use sunlit::prelude::*;
 use sunlit_assets::workloads;

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use sunlit::Picture;
+use nv_flip::{FlipImageRgb8, FlipPool};
 use sunlit::prelude::*;
+use sunlit::{Exposure, Picture};
 
 use super::walk::Walk;
-use crate::bench::compare::{fixed_exposure, flip, mean};
+use crate::bench::compare::{mean, mean_of};
 use crate::bench::{Bench, Row};
 use crate::stage::Stage;
 
@@ -119,4 +120,19 @@ impl Trial {
     fn row(&self, name: &str, times: Vec<f64>) -> Row {
         Row::new(name, self.renderer.tracer(Mode::Realtime), times)
     }
+}
+
+/// The mean of FLIP (Andersson et al. 2020) between two tone-mapped pictures.
+fn flip(picture: &Picture, reference: &Picture) -> f64 {
+    let image = |picture: &Picture| {
+        let bytes: Vec<u8> = picture.srgb().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        FlipImageRgb8::with_data(picture.size()[0], picture.size()[1], &bytes)
+    };
+    let errors = nv_flip::flip(image(reference), image(picture), nv_flip::DEFAULT_PIXELS_PER_DEGREE);
+    FlipPool::from_image(&errors).mean().into()
+}
+
+/// About what automatic exposure would pick, but fixed, so that every picture of a comparison gets the same.
+fn fixed_exposure(picture: &Picture) -> Exposure {
+    Exposure::Manual((0.22 / mean_of(picture, |radiance| radiance.powf(0.25)).powi(4)).log2() as f32)
 }
