@@ -53,6 +53,18 @@ features! {
     FOG,
     /// Something is hidden from shadow rays or from bounces.
     SPLIT_VISIBILITY,
+    /// Solid glass, which refracts and absorbs.
+    VOLUMES,
+    /// Volumes whose index of refraction varies with wavelength.
+    DISPERSION,
+    /// The diffuse transmission lobe.
+    DIFFUSE_TRANSMISSION,
+    /// Unlit materials.
+    UNLIT,
+    /// Inverted hulls that may be outlines.
+    OUTLINES,
+    /// Point and spot lights.
+    LAMPS,
 }
 
 impl Features {

@@ -24,7 +24,7 @@ pub struct MaterialShader {
     pub name: String,
     /// Whether it defines `cutout`.
     pub has_cutout: bool,
-    /// The lobes that its code mentions, and may therefore turn on.
+    /// The lobes that its code mentions, and may therefore turn on, and whether it mentions emission.
     pub features: Features,
 }
 

@@ -77,6 +77,8 @@ fn reflection_and_glass() -> Vec<Strip> {
     let glass = Material::glass(1.5);
     let pale = glass.clone().with(|m| m.base_color = Vec3::new(0.7, 0.88, 0.95));
     let absorbing = glass.clone().with(|m| (m.attenuation_color, m.attenuation_distance) = (GREEN, 2.0));
+    let leaf = Material::diffuse(GREEN).with(|m| m.diffuse_transmission_color = GOLD);
+    let paper = Material::diffuse([0.8; 3]).with(|m| m.diffuse_transmission = 0.7);
     let tints = [Vec3::ONE, RED, GOLD, GREEN, BLUE];
     vec![
         Strip::new("specular", &black, QUARTERS, |m, value| m.specular = value),
@@ -89,6 +91,9 @@ fn reflection_and_glass() -> Vec<Strip> {
         Strip::new("attenuation_distance", &absorbing, [0.5, 1.0, 2.0, 5.0, 20.0], |m, value| {
             m.attenuation_distance = value
         }),
+        Strip::new("dispersion", &glass, [0.0, 0.4, 1.0, 3.0, 8.0], |m, value| m.dispersion = value),
+        Strip::new("diffuse_transmission", &leaf, QUARTERS, |m, value| m.diffuse_transmission = value),
+        Strip::new("diffuse_transmission_color", &paper, tints, |m, value| m.diffuse_transmission_color = value),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! The part that differs between the driver's structures and ours.
+//! The interface that both the driver's acceleration structures and our own BVHs implement.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use sunlit_vulkan_core::{Address, Recorder, Result, Uploads};
 use crate::GpuMesh;
 use crate::policy::Update;
 
-/// Names a BLAS. Ids are never reused.
+/// Identifies a BLAS. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlasId(pub(crate) u64);
 
@@ -20,14 +20,14 @@ pub enum Content {
     Mesh {
         /// Its vertices.
         mesh: Arc<GpuMesh>,
-        /// For each geometry, whether rays take its hits untested. A shape can override this.
+        /// For each geometry, whether its hits skip the any-hit test. A shape can override this.
         opaque: Vec<bool>,
     },
     /// The unit sphere. It is not opaque unless a shape says so.
     Sphere,
 }
 
-/// What the driver may do in one frame. It always does at least one of each.
+/// The driver's budget for one frame. At least one build and one compaction always go ahead.
 #[derive(Clone, Copy, Debug)]
 pub struct BuildLimits {
     /// Triangles built.
@@ -39,7 +39,7 @@ pub struct BuildLimits {
 /// The instances on the GPU.
 #[derive(Clone, Copy, Debug)]
 pub struct InstanceTable {
-    /// Where they are.
+    /// The address of the instance table.
     pub address: Address,
     /// A list of the slots that are shown. It changes only together with a rebuild.
     pub shown_slots: Address,
@@ -57,15 +57,15 @@ pub(crate) trait Backend: Send + Sync {
     /// Starts building.
     fn add(&mut self, id: BlasId, content: Content);
 
-    /// Makes room for a structure that its first update must build, and that never moves.
+    /// Allocates a BLAS whose address never changes. Its first update must be a rebuild.
     fn add_posed(&mut self, recorder: &mut Recorder, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address>;
 
     fn remove(&mut self, id: BlasId);
 
-    /// The size of the rigid structures.
+    /// The total size of the rigid BLASes.
     fn rigid_bytes(&self) -> usize;
 
-    /// Records what it can, and returns the structures that are new or have moved.
+    /// Records the pending work that fits the limits, and returns the BLASes that are new or have moved.
     fn build_blases(
         &mut self,
         recorder: &mut Recorder,

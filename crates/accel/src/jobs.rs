@@ -6,7 +6,7 @@ use sunlit_shaders::layout::JobList;
 use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
 const WORKGROUP: [u32; 2] = [64, 1];
-/// The most workgroups that every device takes along one dimension.
+/// The largest workgroup count in one dimension that every device supports.
 const MAX_ROWS: usize = 65_535;
 /// Enough to fill a large GPU. More would mostly idle where jobs differ in size.
 const MAX_THREADS: u32 = 1 << 20;

@@ -1,9 +1,10 @@
 //! Geometry on the GPU, and the acceleration structures of all three tracers behind one interface.
 //!
-//! Internal to Sunlit. `pipeline` and `query` share the driver's structures; `compute` has BVHs of its own.
+//! Internal to Sunlit. `pipeline` and `query` share the driver's BLASes and TLAS; `compute` has BVHs of its own.
 
 mod backend;
 mod driver;
+pub mod enclosure;
 mod jobs;
 mod mesh;
 mod policy;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 use backend::Backend;
 pub use backend::{BlasId, BuildLimits, Content, InstanceTable};
 use glam::{Affine3A, Vec3};
-pub use mesh::{EmitterArea, GpuMesh};
+pub use mesh::GpuMesh;
 pub use policy::TlasPolicy;
 pub use rig::Pose;
 pub use shapes::{Opacity, ShapeDesc};
@@ -29,7 +30,7 @@ use sunlit_shaders::Tracer;
 use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 
-/// The most instance slots: the driver's custom index has 24 bits.
+/// The maximum number of instance slots. The driver's custom index has 24 bits.
 pub const MAX_INSTANCES: u32 = 1 << 24;
 
 /// The box around the unit sphere.
@@ -37,7 +38,7 @@ pub const UNIT_BOUNDS: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 
 /// The acceleration structures of one scene.
 pub struct Accel {
-    /// Whoever changes an instance says so here.
+    /// Every change to an instance must be reported here.
     pub policy: TlasPolicy,
     backend: Box<dyn Backend>,
     addresses: HashMap<BlasId, Address>,
@@ -50,24 +51,31 @@ pub struct Accel {
 /// What shaders trace against.
 #[derive(Clone, Copy, Debug)]
 pub struct Tlas {
-    /// The driver's structure, or our own BVH.
+    /// The driver's acceleration structure, or our own BVH.
     pub structure: Address,
     /// The table of shapes.
     pub shapes: Address,
 }
 
 impl Accel {
-    /// Empty structures for `tracer`, which the device must have.
+    /// An empty scene for `tracer`, which the device must support.
     pub fn new(device: &Device, tracer: Tracer) -> Self {
         let backend: Box<dyn Backend> = match tracer {
             Tracer::Compute => Box::new(software::Software::default()),
             _ => Box::new(driver::Driver::new(device)),
         };
-        let (policy, addresses, next_id, shapes, posed, tlas) = Default::default();
-        Self { policy, backend, addresses, next_id, shapes, posed, tlas }
+        Self {
+            policy: TlasPolicy::default(),
+            backend,
+            addresses: HashMap::new(),
+            next_id: 0,
+            shapes: shapes::Shapes::default(),
+            posed: posed::PosedMeshes::default(),
+            tlas: 0,
+        }
     }
 
-    /// Whether structures that were made for one tracer also serve the other.
+    /// Whether the two tracers use the same acceleration structures.
     pub fn is_shared(first: Tracer, second: Tracer) -> bool {
         (first == Tracer::Compute) == (second == Tracer::Compute)
     }
@@ -79,7 +87,7 @@ impl Accel {
         id
     }
 
-    /// One instance's own copy of a mesh, with its parts. It may be shown once it has a [`pose`](Self::pose).
+    /// Adds a deformable copy of a mesh for one instance. It may be shown once it has a [`pose`](Self::pose).
     pub fn add_posed(
         &mut self,
         recorder: &mut Recorder,
@@ -97,14 +105,14 @@ impl Accel {
         BlasId(self.next_id)
     }
 
-    /// Frees a structure, finished or not. No shown instance may use it at the next [`build_tlas`](Self::build_tlas).
+    /// Frees a BLAS, finished or not. No shown instance may use it at the next [`build_tlas`](Self::build_tlas).
     pub fn remove(&mut self, id: BlasId) {
         self.addresses.remove(&id);
         self.posed.remove(id);
         self.backend.remove(id);
     }
 
-    /// The size of the BLASes of rigid meshes. It visits them all.
+    /// The total size of the rigid meshes' BLASes. It takes time linear in their number.
     pub fn rigid_bytes(&self) -> usize {
         self.backend.rigid_bytes()
     }
@@ -114,7 +122,7 @@ impl Accel {
         self.addresses.contains_key(&id)
     }
 
-    /// Records pending builds and compactions. Without `limits`, every structure is ready afterwards.
+    /// Records pending builds and compactions. Without `limits`, every BLAS is ready afterwards.
     pub fn build_blases(
         &mut self,
         recorder: &mut Recorder,
@@ -132,7 +140,7 @@ impl Accel {
         Ok(())
     }
 
-    /// Returns the row by which instances name the shape.
+    /// Returns the shape's row in the shape table, which instances refer to.
     pub fn add_shape(&mut self, desc: &ShapeDesc) -> u32 {
         self.shapes.add(desc, self.addresses[&desc.blas], self.posed.contains(desc.blas))
     }
@@ -140,7 +148,7 @@ impl Accel {
     /// No shown instance may use it at the next [`build_tlas`](Self::build_tlas).
     pub fn remove_shape(&mut self, shape: u32) {
         self.shapes.remove(shape);
-        // Its row may be reused at once, for a shape that a refit could not take.
+        // Its row may be reused at once for a different shape, which a refit cannot handle.
         self.policy.demand_rebuild();
     }
 
@@ -149,8 +157,8 @@ impl Accel {
         self.shapes.bounds(shape)
     }
 
-    /// Poses a shape that [`add_posed`](Self::add_posed) began. Returns whether that changed it, or `None` for a pose
-    /// that is not finite or flings vertices too far.
+    /// Poses a shape whose BLAS came from [`add_posed`](Self::add_posed). Returns whether the pose is new, or `None` if
+    /// it is not finite or moves vertices out of range.
     pub fn pose(&mut self, shape: u32, pose: Pose) -> Option<bool> {
         let bounds = self.posed.pose(self.shapes.blas(shape), pose).ok()?;
         if let Some(bounds) = bounds {
@@ -160,8 +168,8 @@ impl Accel {
         Some(bounds.is_some())
     }
 
-    /// Deforms what has a new pose, and refits its structure. With `starts_motion`, the present positions of every
-    /// posed mesh first become its previous ones.
+    /// Deforms each mesh that has a new pose, and refits its BLAS. With `starts_motion`, the current positions of every
+    /// posed mesh are first saved as its previous positions.
     pub fn deform(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, starts_motion: bool) -> Result<()> {
         let updates = self.posed.deform(recorder, pipelines, starts_motion)?;
         if !updates.is_empty() {

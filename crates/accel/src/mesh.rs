@@ -1,10 +1,12 @@
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec3, Vec3};
+use glam::Affine3A;
 use sunlit_scene::{Geometry, Mesh};
 use sunlit_shaders::layout::{DeformJob, Part};
 use sunlit_vulkan_core::{Buffer, GpuError, Recorder, Result};
 
+use crate::enclosure::{self, Enclosure, Solid};
 use crate::rig::Rig;
 use crate::streams::{pack, pack_deformation};
 
@@ -18,17 +20,9 @@ pub struct GpuMesh {
     parts: Vec<Part>,
     deformations: Vec<DeformJob>,
     rig: Rig,
-    areas: Vec<OnceLock<EmitterArea>>,
-}
-
-/// What light sampling needs of a geometry, in object space.
-pub struct EmitterArea {
-    /// The running share of the area, from 0 before the first triangle to 1 after the last.
-    pub cdf: Buffer,
-    /// The whole area.
-    pub area: f32,
-    /// A unit vector that says how much of the area faces along each axis.
-    pub facing: Vec3,
+    enclosures: Vec<Enclosure>,
+    hulls: Vec<Range<usize>>,
+    faceted: Vec<OnceLock<bool>>,
 }
 
 impl GpuMesh {
@@ -45,7 +39,8 @@ impl GpuMesh {
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: Arc<Mesh>) -> Result<Self> {
         if source.triangle_count() > MAX_TRIANGLES {
-            let (name, count) = (&source.name, source.triangle_count());
+            let name = &source.name;
+            let count = source.triangle_count();
             return Err(GpuError::Limit(format!(
                 "mesh {name:?} has {count} triangles, and the limit is {MAX_TRIANGLES}"
             )));
@@ -63,13 +58,18 @@ impl GpuMesh {
             }
         }
         for (job, part) in deformations.iter_mut().zip(&parts) {
-            (job.rest_positions, job.rest_directions) = (part.positions, part.directions);
-            (job.vertex_count, job.part_flags) = (part.vertex_count, part.flags);
+            job.rest_positions = part.positions;
+            job.rest_directions = part.directions;
+            job.vertex_count = part.vertex_count;
+            job.part_flags = part.flags;
             job.influences += buffer.address();
             job.deltas += buffer.address();
         }
-        let areas = parts.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { rig: Rig::new(&source), source, _buffer: buffer, parts, deformations, areas })
+        let enclosures: Vec<Enclosure> =
+            source.geometries.iter().map(|geometry| Enclosure::of(geometry, geometry.triangles())).collect();
+        let hulls = enclosure::hulls_within(&solids(&source, &enclosures, Affine3A::IDENTITY));
+        let faceted = vec![OnceLock::new(); parts.len()];
+        Ok(Self { rig: Rig::new(&source), source, _buffer: buffer, parts, deformations, enclosures, hulls, faceted })
     }
 
     /// The mesh that it was made from.
@@ -82,7 +82,7 @@ impl GpuMesh {
         &self.parts
     }
 
-    /// For each geometry, the half of a job that every pose shares.
+    /// For each geometry, the fields of its deform job that do not depend on the pose.
     pub(crate) fn deformations(&self) -> &[DeformJob] {
         &self.deformations
     }
@@ -91,23 +91,26 @@ impl GpuMesh {
         &self.rig
     }
 
-    /// Uploaded the first time that the geometry emits.
-    pub fn emitter_area(&self, recorder: &mut Recorder, geometry: usize) -> Result<&EmitterArea> {
-        if let Some(area) = self.areas[geometry].get() {
-            return Ok(area);
-        }
-        let source = &self.source.geometries[geometry];
-        let (mut running, mut area, mut facing) = (vec![0.0], 0.0, DVec3::ZERO);
-        for triangle in source.triangles() {
-            let [a, b, c] = triangle.map(|index| source.positions()[index as usize].as_dvec3());
-            let normal = 0.5 * (b - a).cross(c - a);
-            area += normal.length();
-            facing += normal.abs();
-            running.push(area);
-        }
-        let fractions: Vec<f32> = running.iter().map(|sum| (sum / area.max(f64::MIN_POSITIVE)) as f32).collect();
-        let cdf = recorder.upload("emitter areas", &fractions)?;
-        let area = EmitterArea { cdf, area: area as f32, facing: facing.normalize_or_zero().as_vec3() };
-        Ok(self.areas[geometry].get_or_init(|| area))
+    /// Its geometries, placed by `transform`, for enclosure tests.
+    pub fn solids(&self, transform: Affine3A) -> Vec<Solid<'_>> {
+        solids(&self.source, &self.enclosures, transform)
     }
+
+    /// The triangles of a geometry that are an inverted hull around the rest of this mesh. Mostly there are none.
+    pub fn hull(&self, geometry: usize) -> Range<usize> {
+        self.hulls[geometry].clone()
+    }
+
+    /// See [`enclosure::is_faceted`]. It is worked out on the first call.
+    pub fn is_faceted(&self, geometry: usize) -> bool {
+        *self.faceted[geometry].get_or_init(|| enclosure::is_faceted(&self.solids(Affine3A::IDENTITY)[geometry]))
+    }
+}
+
+fn solids<'a>(mesh: &'a Mesh, enclosures: &[Enclosure], transform: Affine3A) -> Vec<Solid<'a>> {
+    mesh.geometries
+        .iter()
+        .zip(enclosures)
+        .map(|(geometry, &enclosure)| Solid { geometry, triangles: geometry.triangles(), enclosure, transform })
+        .collect()
 }

@@ -1,23 +1,23 @@
-//! Chooses between refitting and rebuilding, alike for every tracer.
+//! Chooses between refitting and rebuilding, in the same way for every tracer.
 
 use crate::BlasId;
 
-/// A refit keeps the BVH's shape, so boxes swell as instances travel. This is how many of their own diameters
-/// they may travel on average.
+/// A refit keeps the BVH's topology, so boxes grow as instances move. The TLAS is rebuilt once instances have moved
+/// this many of their own diameters on average.
 const MAX_MEAN_DRIFT: f32 = 2.0;
-/// Turning and scaling wear a BVH down too, and are not measured.
+/// Rotation and scaling also degrade a BVH but are not measured, so the number of refits is limited too.
 const MAX_REFITS: u32 = 240;
-/// A posed mesh is worn once it has strayed by this share of its radius from the pose that it was built in.
+/// A posed mesh is due for a rebuild once it has moved this fraction of its radius from the pose it was built in.
 const MAX_DEFORMATION: f32 = 0.3;
-/// Worn meshes are rebuilt up to this many triangles a frame, and at least one of them.
+/// The budget for those rebuilds, in triangles a frame. At least one mesh is always rebuilt.
 const MAX_REBUILT_TRIANGLES: usize = 100_000;
 
-/// How a structure is brought up to date.
+/// How an acceleration structure is brought up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Update {
-    /// The same items, in new boxes.
+    /// Keeps the topology, and recomputes the boxes.
     Refit,
-    /// From nothing.
+    /// Builds it from scratch.
     Rebuild,
 }
 
@@ -41,7 +41,7 @@ impl TlasPolicy {
         self.needed = Some(Update::Rebuild);
     }
 
-    /// Instances moved, by this many of their own diameters in all.
+    /// Instances have moved by a total of this many of their own diameters.
     pub fn note_move(&mut self, diameters: f32) {
         self.drift += f64::from(diameters);
         self.needed.get_or_insert(Update::Refit);
@@ -49,12 +49,13 @@ impl TlasPolicy {
 
     /// What this frame needs, if anything.
     pub(crate) fn decide(&mut self, instances: u32) -> Option<Update> {
-        let is_sound = self.refits < MAX_REFITS && self.drift <= f64::from(MAX_MEAN_DRIFT) * f64::from(instances);
-        if self.needed.take()? == Update::Refit && is_sound {
+        let can_refit = self.refits < MAX_REFITS && self.drift <= f64::from(MAX_MEAN_DRIFT) * f64::from(instances);
+        if self.needed.take()? == Update::Refit && can_refit {
             self.refits += 1;
             return Some(Update::Refit);
         }
-        (self.drift, self.refits) = (0.0, 0);
+        self.drift = 0.0;
+        self.refits = 0;
         Some(Update::Rebuild)
     }
 }
@@ -68,7 +69,7 @@ pub(crate) struct Reposed {
     pub deformation: Option<f32>,
 }
 
-/// Builds what is new, rebuilds the most worn, and refits the rest.
+/// Builds new meshes, rebuilds the most deformed ones within the budget, and refits the rest.
 pub(crate) fn decide_posed(mut meshes: Vec<Reposed>) -> Vec<(BlasId, Update)> {
     let deformation = |mesh: &Reposed| mesh.deformation.unwrap_or(0.0);
     meshes.sort_by(|first, second| deformation(second).total_cmp(&deformation(first)));
@@ -114,13 +115,14 @@ mod tests {
     }
 
     #[test]
-    fn new_meshes_are_built_and_the_most_worn_rebuilt_within_the_budget() {
+    fn new_meshes_are_built_and_the_most_deformed_rebuilt_within_the_budget() {
         let mesh = |id, triangles, deformation| Reposed { id: BlasId(id), triangles, deformation };
         let rebuilt = |meshes: &[Reposed]| {
             let updates = decide_posed(meshes.to_vec()).into_iter().filter(|(_, update)| *update == Rebuild);
             updates.map(|(id, _)| id.0).collect::<Vec<_>>()
         };
-        let (fresh, new) = (mesh(1, 10, Some(0.1)), mesh(2, 900_000, None));
+        let fresh = mesh(1, 10, Some(0.1));
+        let new = mesh(2, 900_000, None);
         assert_eq!(rebuilt(&[fresh, mesh(3, 60_000, Some(0.5)), mesh(4, 60_000, Some(0.9)), new]), [4, 2]);
         assert_eq!(rebuilt(&[fresh, mesh(5, 900_000, Some(0.5))]), [5]);
     }

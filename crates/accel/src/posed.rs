@@ -17,25 +17,26 @@ struct PosedMesh {
     _vertices: Buffer,
     parts: Vec<Part>,
     pose: Option<Pose>,
-    /// The pose that its structure was last built in.
+    /// The pose that its BLAS was last built in.
     built_in: Option<Pose>,
 }
 
-/// A pose that is not finite, or flings vertices too far.
+/// A pose that is not finite, or moves vertices out of range.
 pub(crate) struct Unusable;
 
 #[derive(Default)]
 pub(crate) struct PosedMeshes {
     meshes: HashMap<BlasId, PosedMesh>,
     reposed: BTreeSet<BlasId>,
-    /// Their previous positions are not their present ones.
+    /// The meshes whose previous positions differ from their current ones.
     moving: BTreeSet<BlasId>,
 }
 
 impl PosedMeshes {
-    /// Returns the parts, which point at the copy for all that deforms.
+    /// Allocates the copy, and returns parts whose positions and directions point into it.
     pub fn add(&mut self, device: &Device, id: BlasId, mesh: Arc<GpuMesh>) -> Result<Vec<Part>> {
-        let (mut parts, mut bytes) = (mesh.parts().to_vec(), 0);
+        let mut parts = mesh.parts().to_vec();
+        let mut bytes = 0;
         for part in &mut parts {
             let direction_bytes = if part.flags & PART_NORMALS != 0 { 8 } else { 0 };
             [part.positions, part.previous_positions, part.directions] = [12, 12, direction_bytes].map(|each: u64| {
@@ -82,7 +83,7 @@ impl PosedMeshes {
         Ok(Some(bounds))
     }
 
-    /// Writes the vertices, and returns what their structures need.
+    /// Deforms the vertices, and returns the update that each reposed BLAS needs.
     pub fn deform(
         &mut self,
         recorder: &mut Recorder,
@@ -95,7 +96,9 @@ impl PosedMeshes {
         if deformed.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut jobs, mut joints, mut morphs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut joints = Vec::new();
+        let mut morphs = Vec::new();
         for id in deformed {
             let posed = &self.meshes[&id];
             let previous = match posed.built_in {
@@ -106,7 +109,8 @@ impl PosedMeshes {
             posed.describe(previous, &mut jobs, &mut joints, &mut morphs);
         }
         recorder.pass("deform");
-        let (joints, morphs) = (recorder.upload("joints", &joints)?, recorder.upload("morph weights", &morphs)?);
+        let joints = recorder.upload("joints", &joints)?;
+        let morphs = recorder.upload("morph weights", &morphs)?;
         for job in &mut jobs {
             job.joints += joints.address();
             job.morphs += morphs.address();
@@ -134,7 +138,9 @@ impl PosedMesh {
         morphs: &mut Vec<f32>,
     ) {
         let Some(pose) = &self.pose else { return };
-        let (offsets, first_morph) = ([size_of_val(joints.as_slice()), size_of_val(morphs.as_slice())], morphs.len());
+        let joints_offset = size_of_val(joints.as_slice()) as u64;
+        let morphs_offset = size_of_val(morphs.as_slice()) as u64;
+        let first_morph = morphs.len();
         joints.extend(pose.joints.iter().copied().map(rows));
         let used_weights = pose.weights.iter().rposition(|&weight| weight != 0.0).map_or(0, |last| last + 1);
         morphs.extend(&pose.weights[..used_weights]);
@@ -142,8 +148,8 @@ impl PosedMesh {
             positions: part.positions,
             directions: part.directions,
             previous_positions: part.previous_positions,
-            joints: offsets[0] as u64,
-            morphs: offsets[1] as u64,
+            joints: joints_offset,
+            morphs: morphs_offset,
             joint_count: pose.joints.len() as u32,
             morph_count: (morphs.len() - first_morph) as u32,
             previous,

@@ -8,31 +8,36 @@ use sunlit_scene::{Bounds, Mesh};
 pub struct Pose {
     /// From the mesh at rest to object space. With none, the mesh is not skinned.
     pub joints: Vec<Affine3A>,
-    /// Of the morph targets.
+    /// The morph target weights.
     pub weights: Vec<f32>,
 }
 
-/// Boxes that hold a mesh in any pose.
+/// Per-joint and per-target boxes, from which the bounds of any pose follow.
 pub(crate) struct Rig {
     whole: Bounds,
-    /// Around the vertices that each joint pulls, for the joints that pull any.
+    /// For each joint that influences any vertex, the box around those vertices.
     joints: Vec<(usize, Bounds)>,
-    /// Around each morph target's offsets, and 0.
+    /// For each morph target, the box around its offsets and the origin.
     targets: Vec<Bounds>,
 }
 
 impl Rig {
     pub fn new(mesh: &Mesh) -> Self {
-        let (mut joints, mut targets) = (vec![Bounds::EMPTY], Vec::new());
+        let mut joints = vec![Bounds::EMPTY];
+        let mut targets = Vec::new();
         for geometry in &mesh.geometries {
             if geometry.joint_sets().is_empty() {
                 joints[0] = joints[0].union(geometry.bounds());
             } else {
                 for (vertex, &position) in geometry.positions().iter().enumerate() {
                     let sets = geometry.joint_sets().iter();
-                    let pulls = sets.flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
-                    let mut pulling = pulls.filter(|(_, weight)| *weight > 0.0).map(|(joint, _)| usize::from(joint));
-                    for joint in [pulling.next().unwrap_or(0)].into_iter().chain(pulling) {
+                    let influences =
+                        sets.flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
+                    let mut weighted =
+                        influences.filter(|(_, weight)| *weight > 0.0).map(|(joint, _)| usize::from(joint));
+                    // A vertex with no weights follows joint 0.
+                    let first = weighted.next().unwrap_or(0);
+                    for joint in std::iter::once(first).chain(weighted) {
                         joints.resize(joints.len().max(joint + 1), Bounds::EMPTY);
                         joints[joint] = joints[joint].union(Bounds { min: position, max: position });
                     }
@@ -47,9 +52,10 @@ impl Rig {
         Self { whole: mesh.bounds(), joints, targets }
     }
 
-    /// A vertex is a blend of places within its joints' boxes, so it stays within the box around them all.
+    /// A skinned vertex is a convex blend of points in its joints' boxes, so the union of those boxes contains it.
     pub fn bounds(&self, pose: &Pose) -> Bounds {
-        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        let mut low = Vec3::ZERO;
+        let mut high = Vec3::ZERO;
         for (target, &weight) in self.targets.iter().zip(&pose.weights) {
             low += (weight * target.min).min(weight * target.max);
             high += (weight * target.min).max(weight * target.max);
@@ -61,7 +67,7 @@ impl Rig {
         Bounds { min: min - rounding, max: max + rounding }
     }
 
-    /// Roughly how far vertices travel from one pose to another, as a share of the mesh's radius.
+    /// Roughly how far vertices move from one pose to another, as a fraction of the mesh's radius.
     pub fn distance(&self, from: &Pose, to: &Pose) -> f32 {
         let travel = |&(joint, bounds): &(usize, Bounds)| {
             let [before, after] = [from, to].map(|pose| matrix(pose, joint).transform_point3(bounds.center()));
@@ -76,7 +82,7 @@ impl Rig {
     }
 }
 
-/// A joint that the pose lacks follows its first.
+/// A joint that is missing from the pose uses the first joint's matrix.
 fn matrix(pose: &Pose, joint: usize) -> Affine3A {
     pose.joints.get(joint).or(pose.joints.first()).copied().unwrap_or_default()
 }
@@ -89,7 +95,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_box_follows_the_joints_and_wear_is_their_mean_travel() {
+    fn the_box_follows_the_joints_and_the_distance_is_their_mean_travel() {
         let geometry = Geometry::new(vec![Vec3::ZERO, 2.0 * Vec3::X, 2.0 * Vec3::X], vec![[0, 1, 2]]).unwrap();
         let geometry = geometry.with_joints(vec![[0; 4], [1; 4], [1; 4]], vec![Vec4::X; 3]).unwrap();
         let rig = Rig::new(&geometry.into());

@@ -6,12 +6,12 @@ use sunlit_vulkan_core::{Address, Recorder, Result, Table};
 
 use crate::BlasId;
 
-/// Which of a shape's geometries skip the candidate test. A change of material thus never rebuilds a BLAS.
+/// Which of a shape's geometries skip the any-hit test. It overrides the BLAS, so a new material needs no rebuild.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opacity {
     /// All of them.
     All,
-    /// Those that the structure marks.
+    /// Those that were marked opaque when the BLAS was built.
     AsBuilt,
     /// None of them.
     None,
@@ -20,7 +20,7 @@ pub enum Opacity {
 /// A finished BLAS, as a group of instances uses it.
 #[derive(Clone, Copy, Debug)]
 pub struct ShapeDesc {
-    /// The structure.
+    /// The BLAS.
     pub blas: BlasId,
     /// In object space.
     pub bounds: Bounds,
@@ -30,15 +30,15 @@ pub struct ShapeDesc {
     pub opacity: Opacity,
     /// Whether it is the sphere.
     pub is_sphere: bool,
-    /// Whether rays that complete the rasterizer's picture must see it.
+    /// Whether the rasterizer leaves any of it out, so that the `raster` mode must trace camera rays for it.
     pub escapes_raster: bool,
     /// Which gameplay rays see it.
     pub layers: Layers,
-    /// Which of a picture's rays see it.
+    /// Which rendering rays see it: camera, shadow and bounce rays.
     pub seen_by: SeenBy,
 }
 
-/// Instances name a row here, so a structure that moves or deforms changes one row however many they are.
+/// The shape table. Instances refer to its rows, so a BLAS that moves in memory or deforms changes only one row.
 pub(crate) struct Shapes {
     table: Table<Shape>,
     structures: HashMap<u32, BlasId>,
@@ -93,7 +93,7 @@ impl Shapes {
         self.table.set(shape, Shape { center, reach, ..self.table.rows()[shape as usize] });
     }
 
-    /// Follows structures that compaction has moved.
+    /// Updates the addresses of BLASes that compaction has moved.
     pub fn relocate(&mut self, addresses: &HashMap<BlasId, Address>) {
         for (&shape, blas) in &self.structures {
             let row = self.table.rows()[shape as usize];

@@ -7,7 +7,8 @@ use sunlit_shaders::layout::{DeformJob, PART_COLORS, PART_NORMALS, PART_TANGENTS
 
 /// Appends the geometry's streams. The part's addresses are offsets into `bytes`.
 pub(crate) fn pack(geometry: &Geometry, bytes: &mut Vec<u8>) -> Part {
-    let (normals, tangents) = (geometry.normals(), geometry.tangents());
+    let normals = geometry.normals();
+    let tangents = geometry.tangents();
     let direction = |(vertex, &normal): (usize, &Vec3)| {
         let tangent =
             tangents.get(vertex).map_or(0, |tangent| octahedral(tangent.truncate()) & !1 | u32::from(tangent.w < 0.0));
@@ -43,9 +44,9 @@ pub(crate) fn pack_deformation(geometry: &Geometry, bytes: &mut Vec<u8>) -> Defo
     let influences: Vec<[[u16; 4]; 2]> =
         sets.iter().flat_map(|set| vertices.clone().map(move |vertex| influence(set, vertex))).collect();
 
-    let turns_directions =
+    let has_direction_deltas =
         targets.iter().any(|target| !target.deltas.normals.is_empty() || !target.deltas.tangents.is_empty());
-    let deltas_per_vertex = if turns_directions { 3 } else { 1 };
+    let deltas_per_vertex = if has_direction_deltas { 3 } else { 1 };
     let deltas = pack_deltas(targets, vertices.len(), deltas_per_vertex);
     DeformJob {
         influences: append(bytes, &influences),

@@ -14,15 +14,18 @@ const GRADIENT_SIZE: [u32; 2] = [1, 256];
 const GRADIENT_TOP: Vec3 = Vec3::new(0.5, 0.7, 1.0);
 /// The texels of all the layers in `light/ambient.glsl`.
 const AMBIENT_TEXELS: u32 = 8192 + 2048 + 4 * 512;
-const BRIGHTEST: f32 = 1e18;
+/// The sines of the sun's elevation between which dusk falls.
+const DUSK_SUN_HEIGHTS: [f32; 2] = [0.1, -0.05];
+const MAX_RADIANCE: f32 = 1e18;
 
-/// An environment as a map on the GPU, with what it takes to sample it.
+/// An environment map on the GPU, with the CDFs for importance sampling it.
 pub struct GpuEnvironment {
     source: Environment,
     watcher: Watcher,
     _watched: Option<Watched<EnvironmentMap>>,
     size: [u32; 2],
     worth_sampling: f32,
+    mean_radiance: f32,
     texels: Buffer,
     cdfs: Buffer,
     ambient: Option<Buffer>,
@@ -31,7 +34,8 @@ pub struct GpuEnvironment {
 impl GpuEnvironment {
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: &Environment) -> Result<Self> {
-        let (watcher, mut watched) = (Watcher::default(), None);
+        let watcher = Watcher::default();
+        let mut watched = None;
         let (size, mut radiance) = match source {
             Environment::Constant(radiance) => ([1, 1], vec![*radiance]),
             Environment::Sky(sky) => {
@@ -51,27 +55,28 @@ impl GpuEnvironment {
             tracing::warn!("the environment has radiance that is not finite, which is drawn black");
         }
         // Filtered and converted panoramas often dip just below zero.
-        radiance.iter_mut().for_each(|texel| {
-            *texel = texel.map(|value| if value.is_finite() { value.clamp(0.0, BRIGHTEST) } else { 0.0 })
-        });
+        for texel in &mut radiance {
+            *texel = texel.map(|value| if value.is_finite() { value.clamp(0.0, MAX_RADIANCE) } else { 0.0 });
+        }
 
-        let (cdfs, worth_sampling) = distribution(size, &radiance);
+        let (cdfs, mean_radiance, worth_sampling) = distribution(size, &radiance);
         let texels: Vec<[f32; 4]> = radiance.iter().map(|texel| texel.extend(0.0).to_array()).collect();
-        let (texels, cdfs) =
-            (recorder.upload("environment", &texels)?, recorder.upload("environment's distribution", &cdfs)?);
+        let texels = recorder.upload("environment", &texels)?;
+        let cdfs = recorder.upload("environment's distribution", &cdfs)?;
         Ok(Self {
             source: source.clone(),
             watcher,
             _watched: watched,
             size,
             worth_sampling,
+            mean_radiance,
             texels,
             cdfs,
             ambient: None,
         })
     }
 
-    /// Follows the world's environment, and says whether it changed. Scaling or turning a map uploads nothing.
+    /// Syncs with the world's environment, and returns whether it changed. Scaling or rotating a map uploads nothing.
     pub fn update(&mut self, recorder: &mut Recorder, source: &Environment) -> Result<bool> {
         let is_edited = !self.watcher.events().is_empty();
         match (&self.source, source) {
@@ -84,7 +89,7 @@ impl GpuEnvironment {
         Ok(true)
     }
 
-    /// Blurs the map for the modes that have ambient light, unless that is done or it is constant.
+    /// Prefilters the map for the modes that have ambient light, unless that is already done or the map is constant.
     pub fn prefilter(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines) -> Result<()> {
         if self.ambient.is_none() && self.size != [1, 1] {
             let pipeline = pipelines.get(Program::compute("light/prefilter.comp", [64, 1]))?;
@@ -100,7 +105,7 @@ impl GpuEnvironment {
         Ok(())
     }
 
-    /// Has the next [`prefilter`](Self::prefilter) start afresh, as after a change to its shader.
+    /// Makes the next [`prefilter`](Self::prefilter) run again, for example after its shader has changed.
     pub fn forget_ambient(&mut self) {
         self.ambient = None;
     }
@@ -125,7 +130,18 @@ impl GpuEnvironment {
         }
     }
 
-    /// The illuminance with which it competes against suns for light samples.
+    /// For a sky: from 0 while its sun is high to 1 once that has set. Otherwise 0.
+    pub fn dusk(&self) -> f32 {
+        let Environment::Sky(sky) = &self.source else { return 0.0 };
+        ((DUSK_SUN_HEIGHTS[0] - to_sun(sky).y) / (DUSK_SUN_HEIGHTS[0] - DUSK_SUN_HEIGHTS[1])).clamp(0.0, 1.0)
+    }
+
+    /// The mean over all directions, before any scale.
+    pub fn mean_radiance(&self) -> f32 {
+        self.mean_radiance
+    }
+
+    /// Its weight against the directional lights when a light is chosen for sampling, as an illuminance.
     pub(crate) fn illuminance(&self) -> f32 {
         4.0 * PI * self.worth_sampling * self.constants().scale.x
     }
@@ -151,9 +167,9 @@ fn bake([width, height]: [u32; 2], radiance: impl Fn(Vec3) -> Vec3) -> Vec<Vec3>
     (0..width * height).map(texel).collect()
 }
 
-/// The distributions of `light/environment.glsl`, and how much of the mean radiance is worth a light sample.
-/// That is mostly what stands out above the mean, since BSDF samples find even light well (after Karlík et al. 2019).
-fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
+/// Returns the CDFs of `light/environment.glsl`, the mean radiance, and the part of it that is worth light sampling.
+/// That is mostly the excess over the mean, since BSDF sampling handles uniform light well (after Karlík et al. 2019).
+fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32, f32) {
     let [width, height] = size.map(|side| side as usize);
     let value = |x: usize, y: usize| f64::from(radiance[y * width + x % width].element_sum()) / 3.0;
     // Bilinear filtering spreads a texel into its neighbours, and this is the mean that results.
@@ -177,12 +193,13 @@ fn distribution(size: [u32; 2], radiance: &[Vec3]) -> (Vec<f32>, f32) {
     let mean = append_cdf(&mut cdfs, &row_powers);
     let row_excess =
         |y: usize| (0..width).map(|x| (value(x, y) - 2.0 * mean).max(0.0)).sum::<f64>() * texel_solid_angle(y);
-    (cdfs, (0.01 * mean + (0..height).map(row_excess).sum::<f64>()) as f32)
+    (cdfs, mean as f32, (0.01 * mean + (0..height).map(row_excess).sum::<f64>()) as f32)
 }
 
 /// Returns the total. With a total of 0, the bins are equally likely.
 fn append_cdf(cdfs: &mut Vec<f32>, weights: &[f64]) -> f64 {
-    let (total, mut running) = (weights.iter().sum::<f64>(), 0.0);
+    let total = weights.iter().sum::<f64>();
+    let mut running = 0.0;
     for (index, weight) in weights.iter().enumerate() {
         cdfs.push(if total > 0.0 { running / total } else { index as f64 / weights.len() as f64 } as f32);
         running += weight;

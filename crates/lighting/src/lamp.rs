@@ -1,8 +1,11 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
-use sunlit_scene::{Light, LightKind};
+use sunlit_scene::{Bounds, Light, LightKind};
 use sunlit_shaders::layout::Lamp;
+
+use crate::Cone;
+use crate::bvh::LightBounds;
 
 /// Floats cannot tell directions apart within a sun that is narrower than this, so it counts as a point.
 const MIN_SUN_SIZE: f32 = 2e-4;
@@ -39,6 +42,27 @@ impl PlacedLight {
 
     pub(crate) fn brightness(&self) -> f32 {
         self.light.color.element_sum() / 3.0 * self.light.intensity
+    }
+
+    /// For a point or a spot light.
+    pub(crate) fn bounds(&self) -> LightBounds {
+        let (cone, falloff) = match self.light.kind {
+            LightKind::Spot { inner_angle, outer_angle } => {
+                let outer = outer_angle.clamp(0.0, PI);
+                let angle = inner_angle.clamp((outer - FRAC_PI_2).max(0.0), outer);
+                (Cone { axis: self.direction, angle }, outer - angle)
+            }
+            _ => (Cone::SPHERE, FRAC_PI_2),
+        };
+        let bounds = Bounds { min: self.position - self.light.size, max: self.position + self.light.size };
+        LightBounds {
+            bounds,
+            cone,
+            falloff,
+            intensity: self.brightness(),
+            range: self.light.range,
+            is_two_sided: false,
+        }
     }
 
     pub(crate) fn encode(&self) -> Lamp {

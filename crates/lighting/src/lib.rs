@@ -3,11 +3,17 @@
 //! Internal to Sunlit.
 
 mod bvh;
+mod cone;
+mod emission;
+mod emission_map;
 mod environment;
 mod lamp;
 mod lights;
 mod sky;
 
+pub use cone::Cone;
+pub use emission::EmissionDistribution;
+pub use emission_map::{EmissionMap, MappedEmission};
 pub use environment::GpuEnvironment;
 pub use lamp::PlacedLight;
 pub use lights::{Emitter, GpuLights};

@@ -1,12 +1,11 @@
+use std::f32::consts::FRAC_PI_2;
+
 use sunlit_scene::Bounds;
-use sunlit_shaders::layout::{self, Lamp, LightNode, NONE};
+use sunlit_shaders::layout::{self, Lamp, LightNode};
 use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
-use crate::bvh::{Leaf, LightBvh};
-use crate::{GpuEnvironment, PlacedLight};
-
-/// `raster` and `reflect` cast a shadow ray to each light, so only this many emitters light the scene there.
-const MAX_DIRECT_EMITTERS: usize = 16;
+use crate::bvh::{Leaf, LightBounds, LightBvh, Source};
+use crate::{Cone, GpuEnvironment, PlacedLight};
 
 /// An emissive geometry of an instance.
 #[derive(Clone, Copy, Debug)]
@@ -17,14 +16,18 @@ pub struct Emitter {
     pub geometry: u32,
     /// In world space.
     pub bounds: Bounds,
-    /// The mean over all directions, in candela.
+    /// Around its normals, in world space.
+    pub cone: Cone,
+    /// Whether its back emits too.
+    pub double_sided: bool,
+    /// About its peak, in candela.
     pub intensity: f32,
 }
 
 /// Every light of a scene, ready for sampling.
 pub struct GpuLights {
     constants: layout::Lights,
-    _buffers: [Buffer; 4],
+    _buffers: [Buffer; 3],
 }
 
 impl GpuLights {
@@ -38,42 +41,33 @@ impl GpuLights {
         let shining = lights.chain(environment.sun()).filter(|light| light.brightness() > 0.0);
         let (suns, local): (Vec<PlacedLight>, Vec<PlacedLight>) = shining.partition(PlacedLight::is_sun);
         let lamp_leaves = (suns.len() as u32..).zip(&local).map(|(index, lamp)| lamp_leaf(index, lamp));
-        let bvh =
-            LightBvh::new(lamp_leaves.chain(emitters.iter().enumerate().map(emitter_leaf)).collect(), emitters.len());
+        let bvh = LightBvh::new(lamp_leaves.collect(), emitters.iter().enumerate().map(emitter_leaf).collect());
 
         let distant: Vec<f32> = suns.iter().map(PlacedLight::brightness).chain([environment.illuminance()]).collect();
         let (bvh_probability, distant_probabilities) = probabilities(!bvh.nodes.is_empty(), &distant);
         let mut lamps: Vec<Lamp> = suns.iter().chain(&local).map(PlacedLight::encode).collect();
-        lamps
-            .iter_mut()
-            .zip(&distant_probabilities[..suns.len()])
-            .for_each(|(sun, &probability)| sun.probability = probability);
-
-        let mut brightest = bvh.emitter_nodes.clone();
-        brightest.sort_by(|&first, &second| {
-            bvh.nodes[second as usize].intensity.total_cmp(&bvh.nodes[first as usize].intensity)
-        });
-        brightest.truncate(MAX_DIRECT_EMITTERS);
+        for (sun, &probability) in lamps.iter_mut().zip(&distant_probabilities[..suns.len()]) {
+            sun.probability = probability;
+        }
 
         let buffers = [
             recorder.upload("lamps", &lamps)?,
-            recorder.upload("light tree", &bvh.nodes)?,
+            // A shader compiler may read the children of a root that has none, ahead of its branch.
+            recorder.upload("light BVH", &[&bvh.nodes[..], &[LightNode::default(); 2]].concat())?,
             recorder.upload("emitters' nodes", &bvh.emitter_nodes)?,
-            recorder.upload("brightest emitters", &brightest)?,
         ];
         let constants = layout::Lights {
             lamps: buffers[0].address(),
             nodes: buffers[1].address(),
             emitter_nodes: buffers[2].address(),
-            brightest_emitters: buffers[3].address(),
             sun_count: suns.len() as u32,
             lamp_count: lamps.len() as u32,
             node_count: bvh.nodes.len() as u32,
-            brightest_count: brightest.len() as u32,
+            emitter_count: emitters.len() as u32,
+            emitter_root: bvh.emitter_root,
             environment_probability: distant_probabilities[suns.len()],
             bvh_probability,
             has_sized_lamps: local.iter().any(|lamp| lamp.light.size > 0.0).into(),
-            padding: 0,
         };
         Ok(Self { constants, _buffers: buffers })
     }
@@ -85,22 +79,14 @@ impl GpuLights {
 }
 
 fn lamp_leaf(index: u32, lamp: &PlacedLight) -> Leaf {
-    let (center, radius) = (lamp.position, lamp.light.size);
-    let node = LightNode { center, radius, intensity: lamp.brightness(), instance: NONE, index, ..Default::default() };
-    Leaf { node, bounds: Bounds { min: center - radius, max: center + radius }, emitter: None }
+    Leaf { light: lamp.bounds(), source: Source::Lamp { index, radius: lamp.light.size } }
 }
 
-fn emitter_leaf((place, emitter): (usize, &Emitter)) -> Leaf {
-    let Emitter { instance, geometry: index, bounds, intensity } = *emitter;
-    let node = LightNode {
-        center: bounds.center(),
-        radius: bounds.radius(),
-        intensity,
-        instance,
-        index,
-        ..Default::default()
-    };
-    Leaf { node, bounds, emitter: Some(place) }
+fn emitter_leaf((index, emitter): (usize, &Emitter)) -> Leaf {
+    let Emitter { instance, geometry, bounds, cone, double_sided, intensity } = *emitter;
+    let light =
+        LightBounds { bounds, cone, falloff: FRAC_PI_2, intensity, range: f32::INFINITY, is_two_sided: double_sided };
+    Leaf { light, source: Source::Emitter { index, instance, geometry } }
 }
 
 /// The probability of sampling the BVH, and each distant light. Walls decide which kind matters, so the two share evenly.

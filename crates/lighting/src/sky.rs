@@ -11,12 +11,12 @@ const ATMOSPHERE_HEIGHT: f32 = 60.0;
 const AIR_HEIGHT: f32 = 8.0;
 const HAZE_HEIGHT: f32 = 1.2;
 const AIR_SCATTERING: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
-/// Ozone lies high up, so it dims only the sun, by its real total spread like the air.
+/// Ozone lies high up, so it dims only the sun. Its real total is spread over the air's density profile.
 const OZONE_ABSORPTION: Vec3 = Vec3::new(1.22e-3, 3.53e-3, 0.16e-3);
 const HAZE_SCATTERING: f32 = 0.008;
 const HAZE_FORWARDNESS: f32 = 0.76;
-/// Stands in for light that scatters more than once, as a blue part of the phase function that is even.
-const SKY_GLOW: Vec3 = Vec3::new(0.05, 0.085, 0.15);
+/// Approximates multiple scattering with a blue isotropic term in the phase function.
+const MULTIPLE_SCATTERING: Vec3 = Vec3::new(0.05, 0.085, 0.15);
 const GROUND_ALBEDO: f32 = 0.25;
 const STEPS: usize = 12;
 
@@ -24,9 +24,10 @@ fn extinction(air: f32, haze: f32) -> Vec3 {
     AIR_SCATTERING * air + 1.1 * HAZE_SCATTERING * haze
 }
 
-/// The air between a height and space, in scale heights: a fit of Chapman's function (Schüler 2012).
+/// The air column from a height to space, in scale heights: a fit of Chapman's function (Schüler 2012).
 fn column(height: f32, cosine: f32, scale_height: f32) -> f32 {
-    let (radius, height) = (EARTH_RADIUS / scale_height, height / scale_height);
+    let radius = EARTH_RADIUS / scale_height;
+    let height = height / scale_height;
     let horizontal = (0.5 * PI * (radius + height)).sqrt();
     let upward = horizontal / ((horizontal - 1.0) * cosine.abs() + 1.0) * (-height).exp();
     if cosine >= 0.0 {
@@ -41,7 +42,7 @@ fn transmittance(height: f32, cosine: f32) -> Vec3 {
     (-extinction(air, haze) - OZONE_ABSORPTION * air).exp()
 }
 
-/// The share of the sun's light that reaches the ground.
+/// The fraction of the sun's light that reaches the ground.
 pub(crate) fn sunlight(to_sun: Vec3) -> Vec3 {
     if to_sun.y > 0.0 { transmittance(0.0, to_sun.y) } else { Vec3::ZERO }
 }
@@ -58,13 +59,15 @@ pub(crate) fn radiance(direction: Vec3, to_sun: Vec3) -> Vec3 {
 
 fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
     let cosine = direction.dot(to_sun);
-    let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine) + SKY_GLOW;
+    let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine) + MULTIPLE_SCATTERING;
     let spread = 1.0 + HAZE_FORWARDNESS * (HAZE_FORWARDNESS - 2.0 * cosine);
-    let haze_phase = (1.0 - HAZE_FORWARDNESS * HAZE_FORWARDNESS) / (4.0 * PI * spread * spread.sqrt()) + SKY_GLOW;
+    let haze_phase =
+        (1.0 - HAZE_FORWARDNESS * HAZE_FORWARDNESS) / (4.0 * PI * spread * spread.sqrt()) + MULTIPLE_SCATTERING;
     let rise = EARTH_RADIUS * direction.y;
     let length = (rise * rise + ATMOSPHERE_HEIGHT * (2.0 * EARTH_RADIUS + ATMOSPHERE_HEIGHT)).sqrt() - rise;
 
-    let (mut gathered, mut clearness) = (Vec3::ZERO, Vec3::ONE);
+    let mut gathered = Vec3::ZERO;
+    let mut clearness = Vec3::ONE;
     for step in 0..STEPS {
         // Steps are short near the ground, where the air is dense.
         let [start, end] = [step, step + 1].map(|edge| length * (edge as f32 / STEPS as f32).powi(3));
@@ -72,7 +75,8 @@ fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
         let height = (position.length() - EARTH_RADIUS).max(0.0);
         let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| (-height / scale).exp());
         let scattering = AIR_SCATTERING * air * air_phase + HAZE_SCATTERING * haze * haze_phase;
-        let (sun, density) = (transmittance(height, position.normalize().dot(to_sun)), extinction(air, haze));
+        let sun = transmittance(height, position.normalize().dot(to_sun));
+        let density = extinction(air, haze);
         let passed = (-density * (end - start)).exp();
         gathered += clearness * sun * scattering * (1.0 - passed) / density;
         clearness *= passed;

@@ -13,7 +13,7 @@ const TABLES: [(Features, Range<u32>); 4] = [
     (Features::ANISOTROPY, ANISOTROPY_TABLE..TABLES_END),
 ];
 
-/// How much light each lobe returns. The GPU integrates a table when a scene first uses its lobe.
+/// The directional albedo of each lobe. The GPU integrates a table when a scene first uses its lobe.
 pub struct AlbedoTables {
     buffer: Buffer,
     filled: Features,
@@ -23,13 +23,13 @@ impl AlbedoTables {
     /// The pipeline that fills them.
     pub const PROGRAM: Program = Program::compute("bsdf/tables.comp", [64, 1]);
 
-    /// With nothing filled in.
+    /// Allocates the tables, without filling them.
     pub fn new(device: &Device) -> Result<Self> {
         let buffer = Buffer::new(device, "albedo tables", TABLES_END as usize * size_of::<[f32; 2]>(), Memory::Gpu)?;
         Ok(Self { buffer, filled: Features::NONE })
     }
 
-    /// Has the tables filled afresh, as after a change to their shader.
+    /// Marks the tables to be filled again, for example after their shader has changed.
     pub fn forget(&mut self) {
         self.filled = Features::NONE;
     }

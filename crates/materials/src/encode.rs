@@ -1,9 +1,9 @@
 //! From a material to its row on the GPU, and to what the rest of the renderer must know of it.
 
 use glam::{Vec2, Vec3};
-use sunlit_scene::{AlphaMode, Material, TextureBinding, TextureSlot};
+use sunlit_scene::{AlphaMode, Material, Texture, TextureBinding, TextureSlot};
 use sunlit_shaders::layout::{self, NONE, Slot};
-use sunlit_shaders::{Features, MaterialShader};
+use sunlit_shaders::{Features, MaterialShader, stable_hash};
 
 /// glTF's index of 0, which reflects everything.
 const INFINITE_IOR: f32 = 1e6;
@@ -29,8 +29,12 @@ pub struct MaterialTraits {
     pub coverage: Coverage,
     /// Whether its back is seen and emits.
     pub double_sided: bool,
-    /// Its mean radiance for light sampling. `None` if only a ray can find its light, such as a custom material's.
-    pub sampled_emission: Option<f32>,
+    /// Whether it shows its colour as it is.
+    pub unlit: bool,
+    /// Its mean radiance before any texture, for light sampling. That of a custom material is a guess.
+    pub emission: f32,
+    /// If light sampling follows its emission texture, a number that changes whenever that texture or its mapping does.
+    pub emission_map: Option<u64>,
     /// Whether some of its textures have yet to arrive.
     pub is_loading: bool,
 }
@@ -68,13 +72,13 @@ pub(crate) fn encode_slot(
     binding: &TextureBinding,
     image: u32,
     [width, height]: [u32; 2],
-    sampler_index: u32,
+    [sampler_index, anisotropic_sampler]: [u32; 2],
 ) -> Slot {
     let transform = if binding.uv_transform.is_finite() { binding.uv_transform } else { Default::default() };
     let [u_from_uv, v_from_uv] = [0, 1].map(|row| transform.matrix2.row(row).extend(transform.translation[row]));
     let texels = width as f32 * height as f32 * transform.matrix2.determinant().abs();
     let lod_bias = 0.5 * texels.max(1e-6).log2();
-    Slot { u_from_uv, image, v_from_uv, sampler_index, role, uv_set: binding.uv_set, lod_bias, padding: 0 }
+    Slot { u_from_uv, image, v_from_uv, sampler_index, role, uv_set: binding.uv_set, lod_bias, anisotropic_sampler }
 }
 
 /// Clamps values to their ranges, and remembers which were outside.
@@ -125,6 +129,17 @@ pub(crate) fn encode_factors(material: &Material) -> (layout::Material, Vec<&'st
         occlusion_strength: ranges.unit("occlusion_strength", material.occlusion_strength),
         absorption: attenuation.map(|channel| -channel.ln() / distance),
         transmission: ranges.unit("transmission", material.transmission),
+        dispersion: ranges.within("dispersion", material.dispersion, 0.0, 1e3),
+        diffuse_transmission: ranges.unit("diffuse_transmission", material.diffuse_transmission),
+        diffuse_transmission_color: ranges.color(
+            "diffuse_transmission_color",
+            material.diffuse_transmission_color,
+            1.0,
+        ),
+        normal_length: material
+            .textures
+            .get(&TextureSlot::Normal)
+            .map_or(1.0, |map| mean_normal_length(&map.texture.get())),
         sheen_color: ranges.color("sheen_color", material.sheen_color, 1.0),
         sheen_roughness: ranges.unit("sheen_roughness", material.sheen_roughness),
         clearcoat: ranges.unit("clearcoat", material.clearcoat),
@@ -144,6 +159,17 @@ pub(crate) fn encode_factors(material: &Material) -> (layout::Material, Vec<&'st
     (row, ranges.broken)
 }
 
+/// Shaders read how bumpy a normal map is from how much filtering shortens it. Some maps are short to begin with.
+fn mean_normal_length(map: &Texture) -> f32 {
+    const SAMPLES: usize = 251;
+    let texels: &[[u8; 4]] = map.rgba8().as_chunks().0;
+    let length = |sample: usize| {
+        let [x, y, z, _] = texels[sample * texels.len() / SAMPLES].map(|byte| f32::from(byte) / 127.5 - 1.0);
+        Vec3::new(x, y, z).length()
+    };
+    ((0..SAMPLES).map(length).sum::<f32>() / SAMPLES as f32).max(0.1)
+}
+
 /// Fills in the rest of `row`, given its `slots`, which are sorted by role and stored from `row.first_slot` on.
 pub(crate) fn link(
     row: &mut layout::Material,
@@ -157,7 +183,7 @@ pub(crate) fn link(
     row.slot_count = slots.len() as u32;
     row.custom = custom.map_or(NONE, |(index, _)| index as u32);
     let normal_map = find(layout::ROLE_NORMAL).or(find(layout::ROLE_CLEARCOAT_NORMAL));
-    row.tangent_uv_set = normal_map.map_or(0, |offset| slots[offset].uv_set);
+    row.normal_slot = normal_map.map_or(NONE, |offset| row.first_slot + offset as u32);
 
     let is_blended = material.alpha_mode == AlphaMode::Blend;
     let has_cutout = custom.is_some_and(|(_, shader)| shader.has_cutout);
@@ -176,25 +202,45 @@ pub(crate) fn link(
     ];
     row.flags = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum();
 
-    let sampled_emission = (!material.unlit && custom.is_none()).then(|| row.emission.element_sum() / 3.0);
+    let has_custom_emission = lobes.has(Features::EMITTERS);
+    let emission = match row.emission.element_sum() / 3.0 {
+        _ if material.unlit => 0.0,
+        factor if has_custom_emission => factor.max(1.0),
+        factor => factor,
+    };
+    let emission_slot = find(layout::ROLE_EMISSION).filter(|_| !has_custom_emission).map(|offset| &slots[offset]);
+    let emission_map = emission_slot.map(|slot| stable_hash(bytemuck::bytes_of(slot).iter().copied()));
+    let is_volume = is_glass && material.volume;
     let features = lobes
         | Features::SPECULAR.when(lobes.has(layered))
         | Features::CUTOUTS.when(is_masked)
         | Features::BLENDING.when(is_blended)
         | Features::CUSTOM_MATERIALS.when(custom.is_some())
         | Features::TEXTURES.when(!slots.is_empty())
-        | Features::EMITTERS.when(sampled_emission > Some(0.0));
+        | Features::EMITTERS.when(emission > 0.0)
+        | Features::VOLUMES.when(is_volume)
+        | Features::DISPERSION.when(is_volume && row.dispersion > 0.0)
+        | Features::UNLIT.when(material.unlit);
     let coverage = match (is_blended || is_glass, is_masked) {
         (true, _) => Coverage::Layer,
         (false, true) => Coverage::Masked,
         (false, false) => Coverage::Opaque,
     };
-    MaterialTraits { features, coverage, double_sided: material.double_sided, sampled_emission, is_loading: false }
+    MaterialTraits {
+        features,
+        coverage,
+        double_sided: material.double_sided,
+        unlit: material.unlit,
+        emission,
+        emission_map,
+        is_loading: false,
+    }
 }
 
 fn lobes_of(row: &layout::Material) -> Features {
     Features::SPECULAR.when(row.specular > 0.0 || row.metallic > 0.0)
         | Features::GLASS.when(row.transmission > 0.0)
+        | Features::DIFFUSE_TRANSMISSION.when(row.diffuse_transmission > 0.0)
         | Features::CLEARCOAT.when(row.clearcoat > 0.0)
         | Features::SHEEN.when(row.sheen_color != Vec3::ZERO)
         | Features::ANISOTROPY.when(row.anisotropy > 0.0)

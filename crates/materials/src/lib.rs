@@ -3,10 +3,13 @@
 //! Internal to Sunlit.
 
 mod albedo_tables;
+mod camera_media;
+mod cutout_mips;
 mod encode;
 mod store;
 mod textures;
 
 pub use albedo_tables::AlbedoTables;
+pub use camera_media::CameraMedia;
 pub use encode::{Coverage, MaterialTraits};
 pub use store::{MaterialStore, MaterialTables};

@@ -3,24 +3,24 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sunlit_scene::watch::{AssetEvent, AssetId, Watched, Watcher};
-use sunlit_scene::{Handle, Material};
+use sunlit_scene::{AlphaMode, Handle, Material, TextureSlot};
 use sunlit_shaders::{Features, MaterialShader, layout};
 use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 
 use crate::MaterialTraits;
 use crate::encode::{encode_factors, encode_slot, link, role};
-use crate::textures::{Availability, Textures, describe_sampler};
+use crate::textures::{Availability, Encoding, Textures, samplers};
 
 /// Where shaders find the materials.
 #[derive(Clone, Copy, Debug)]
 pub struct MaterialTables {
-    /// The rows.
+    /// The material table.
     pub materials: Address,
-    /// Their textures.
+    /// The table of texture slots.
     pub slots: Address,
 }
 
-/// The materials and textures on the GPU. Each follows its asset, and is freed when that is dropped.
+/// The materials and textures on the GPU. Each is updated when its asset changes, and freed when that is dropped.
 pub struct MaterialStore {
     watcher: Watcher,
     entries: HashMap<AssetId, Entry>,
@@ -42,9 +42,15 @@ struct Entry {
 
 impl Default for MaterialStore {
     fn default() -> Self {
-        let (rows, slots) = (Table::new("materials"), Table::new("texture slots"));
-        let (watcher, entries, textures, shaders, warned) = Default::default();
-        Self { watcher, entries, textures, rows, slots, shaders, warned }
+        Self {
+            watcher: Watcher::default(),
+            entries: HashMap::new(),
+            textures: Textures::default(),
+            rows: Table::new("materials"),
+            slots: Table::new("texture slots"),
+            shaders: Vec::new(),
+            warned: HashSet::new(),
+        }
     }
 }
 
@@ -58,7 +64,8 @@ impl MaterialStore {
     ) -> Result<(u32, MaterialTraits)> {
         let id = AssetId::of(handle);
         if !self.entries.contains_key(&id) {
-            let (watched, index) = (self.watcher.watch(handle), self.rows.insert(&[Default::default()]).start);
+            let watched = self.watcher.watch(handle);
+            let index = self.rows.insert(&[Default::default()]).start;
             let entry = self.encode(recorder, uploads, watched, handle.get(), index)?;
             self.entries.insert(id, entry);
         }
@@ -83,7 +90,9 @@ impl MaterialStore {
             for &event in events {
                 match event {
                     AssetEvent::Changed(id) if self.textures.note_edit(id) => {}
-                    AssetEvent::Changed(id) => _ = stale.insert(id),
+                    AssetEvent::Changed(id) => {
+                        stale.insert(id);
+                    }
                     AssetEvent::Dropped(id) => self.free(id),
                 }
             }
@@ -110,7 +119,7 @@ impl MaterialStore {
         Ok(changed)
     }
 
-    /// Whether textures are on their way.
+    /// Whether any texture is still being uploaded.
     pub fn is_streaming(&self) -> bool {
         self.textures.coming() > 0
     }
@@ -137,13 +146,19 @@ impl MaterialStore {
         source: Arc<Material>,
         index: u32,
     ) -> Result<Entry> {
-        let (mut slots, mut is_loading) = (Vec::new(), false);
+        let mut slots = Vec::new();
+        let mut is_loading = false;
         for (&slot, binding) in &source.textures {
             let (role, is_srgb) = role(slot);
-            match self.textures.image(recorder, uploads, &self.watcher, &binding.texture, is_srgb)? {
+            let encoding = match slot {
+                TextureSlot::BaseColor if source.alpha_mode != AlphaMode::Opaque => Encoding::ColorWithCoverage,
+                _ if is_srgb => Encoding::Color,
+                _ => Encoding::Data,
+            };
+            match self.textures.image(recorder, uploads, &self.watcher, &binding.texture, encoding)? {
                 Availability::Ready(image) => {
-                    let sampler = recorder.device().sampler(describe_sampler(binding.sampler))?;
-                    slots.push(encode_slot(role, binding, image.texture_index(), image.size(), sampler));
+                    let samplers = samplers(recorder.device(), binding.sampler)?;
+                    slots.push(encode_slot(role, binding, image.texture_index(), image.size(), samplers));
                 }
                 Availability::Coming => is_loading = true,
                 Availability::LeftOut => {}

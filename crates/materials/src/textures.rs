@@ -4,12 +4,29 @@ use std::sync::Arc;
 use ash::vk;
 use sunlit_scene::watch::{AssetId, Watched, Watcher};
 use sunlit_scene::{Filter, Handle, Sampler, Texture, Wrap};
-use sunlit_vulkan_core::{GpuError, Image, ImageDesc, ImageUsage, Recorder, Result, SamplerDesc, Upload, Uploads};
+use sunlit_shaders::layout::NONE;
+use sunlit_vulkan_core::{
+    Device, GpuError, Image, ImageDesc, ImageUsage, Recorder, Result, SamplerDesc, Upload, Uploads,
+};
 
-/// A texture, and whether it is read as sRGB.
-type Key = (AssetId, bool);
+use crate::cutout_mips;
 
-/// The textures on the GPU. One that is used both as colour and as data has an image for each.
+/// What a texture's bytes mean.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Encoding {
+    Data,
+    Color,
+    /// Colour, of which alpha says how much shows.
+    ColorWithCoverage,
+}
+
+type Key = (AssetId, Encoding);
+
+fn keys(id: AssetId) -> [Key; 3] {
+    [Encoding::Data, Encoding::Color, Encoding::ColorWithCoverage].map(|encoding| (id, encoding))
+}
+
+/// The textures on the GPU. One that is used in several encodings has an image for each.
 #[derive(Default)]
 pub(crate) struct Textures {
     watched: HashMap<AssetId, Watched<Texture>>,
@@ -36,12 +53,12 @@ impl Textures {
         uploads: &mut Uploads,
         watcher: &Watcher,
         handle: &Handle<Texture>,
-        is_srgb: bool,
+        encoding: Encoding,
     ) -> Result<Availability<'_>> {
-        let key = (AssetId::of(handle), is_srgb);
+        let key = (AssetId::of(handle), encoding);
         if !self.images.contains_key(&key) && !self.coming.contains_key(&key) {
             self.watched.entry(key.0).or_insert_with(|| watcher.watch(handle));
-            self.coming.insert(key, start(recorder, uploads, handle.get(), is_srgb));
+            self.coming.insert(key, start(recorder, uploads, handle.get(), encoding));
             self.receive(uploads, key)?;
         }
         Ok(match self.images.get(&key) {
@@ -53,14 +70,14 @@ impl Textures {
 
     /// Notes that an asset has changed, and says whether it is a texture.
     pub fn note_edit(&mut self, id: AssetId) -> bool {
-        let keys = [(id, false), (id, true)].into_iter();
+        let keys = keys(id).into_iter();
         self.edited.extend(keys.filter(|key| self.images.contains_key(key) || self.coming.contains_key(key)));
         self.watched.contains_key(&id)
     }
 
     pub fn forget(&mut self, id: AssetId) {
         self.watched.remove(&id);
-        for key in [(id, false), (id, true)] {
+        for key in keys(id) {
             self.images.remove(&key);
             self.coming.remove(&key);
             self.edited.remove(&key);
@@ -105,7 +122,9 @@ impl Textures {
         let Some(image) = self.coming[&key].take(uploads) else { return Ok(false) };
         self.coming.remove(&key);
         self.images.insert(key, image?);
-        self.without_mips.push(key);
+        if key.1 != Encoding::ColorWithCoverage {
+            self.without_mips.push(key);
+        }
         Ok(true)
     }
 }
@@ -114,9 +133,9 @@ fn start(
     recorder: &mut Recorder,
     uploads: &mut Uploads,
     texture: Arc<Texture>,
-    is_srgb: bool,
+    encoding: Encoding,
 ) -> Upload<Option<Image>> {
-    uploads.start(recorder, texture.rgba8().len(), move |recorder| match upload(recorder, &texture, is_srgb) {
+    uploads.start(recorder, texture.rgba8().len(), move |recorder| match upload(recorder, &texture, encoding) {
         Err(GpuError::Limit(limit)) => {
             tracing::warn!("texture {:?} is left out: {limit}", texture.name());
             Ok(None)
@@ -125,15 +144,39 @@ fn start(
     })
 }
 
-fn upload(recorder: &mut Recorder, texture: &Texture, is_srgb: bool) -> Result<Image> {
-    let format = if is_srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+fn upload(recorder: &mut Recorder, texture: &Texture, encoding: Encoding) -> Result<Image> {
+    let format = if encoding == Encoding::Data { vk::Format::R8G8B8A8_UNORM } else { vk::Format::R8G8B8A8_SRGB };
     let image =
         Image::new(recorder, ImageDesc::new(texture.name(), texture.size(), format, ImageUsage::SAMPLED).with_mips())?;
-    recorder.write_image(&image, 0, texture.rgba8())?;
+    if encoding == Encoding::ColorWithCoverage {
+        let sizes: Vec<[u32; 2]> = (0..image.levels()).map(|level| image.level_size(level)).collect();
+        for (level, texels) in (0..).zip(cutout_mips::chain(texture.rgba8(), &sizes)) {
+            recorder.write_image(&image, level, texels.as_flattened())?;
+        }
+    } else {
+        recorder.write_image(&image, 0, texture.rgba8())?;
+    }
     Ok(image)
 }
 
-pub(crate) fn describe_sampler(sampler: Sampler) -> SamplerDesc {
+/// The index of the sampler, and that of the one for anisotropic filtering, or `NONE`. They may be the same.
+pub(crate) fn samplers(device: &Device, sampler: Sampler) -> Result<[u32; 2]> {
+    let own = describe_sampler(sampler);
+    if own.mipmaps.is_none() || !device.has_anisotropy() {
+        return Ok([device.sampler(own)?, NONE]);
+    }
+    let linear = SamplerDesc {
+        magnify: vk::Filter::LINEAR,
+        minify: vk::Filter::LINEAR,
+        mipmaps: Some(vk::SamplerMipmapMode::LINEAR),
+        ..own
+    };
+    let anisotropic = device.sampler(SamplerDesc { anisotropic: true, ..linear })?;
+    let is_linear = own.magnify == vk::Filter::LINEAR && own.minify == vk::Filter::LINEAR;
+    Ok([if is_linear { anisotropic } else { device.sampler(own)? }, anisotropic])
+}
+
+fn describe_sampler(sampler: Sampler) -> SamplerDesc {
     let filter = |filter: Filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
     let between_levels = |filter: Filter| {
         if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST }
@@ -148,5 +191,6 @@ pub(crate) fn describe_sampler(sampler: Sampler) -> SamplerDesc {
         minify: filter(sampler.minify),
         mipmaps: sampler.mipmaps.map(between_levels),
         wrap,
+        anisotropic: false,
     }
 }

@@ -1,17 +1,39 @@
 use glam::{DVec2, Vec2};
-use sunlit_shaders::layout::Launch;
+use sunlit_shaders::Features;
+use sunlit_shaders::layout::{Launch, NONE};
 use sunlit_vulkan_core::{Format, Image, Recorder, Result};
+
+const FORMAT: Format = Format::R32G32B32A32_SFLOAT;
 
 /// What a mode draws into, and post-processing reads.
 pub struct Film {
     /// Scene-linear radiance: the running mean of the samples, or in `realtime` the last frame.
     pub radiance: Image,
+    /// The colour of unlit surfaces, if the scene has any. It adds to the radiance, but after exposure.
+    pub unlit: Option<Image>,
 }
 
 impl Film {
     /// With undefined content, which the first sample overwrites.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        Ok(Self { radiance: Image::storage(recorder, "radiance", size, Format::R32G32B32A32_SFLOAT)? })
+        Ok(Self { radiance: Image::storage(recorder, "radiance", size, FORMAT)?, unlit: None })
+    }
+
+    /// Makes or drops the image of unlit colour, as a kernel with these features needs.
+    pub fn prepare(&mut self, recorder: &mut Recorder, features: Features) -> Result<()> {
+        if !features.has(Features::UNLIT) {
+            self.unlit = None;
+        } else if self.unlit.is_none() {
+            let image = Image::storage(recorder, "unlit colour", self.size(), FORMAT)?;
+            recorder.clear_image(&image);
+            self.unlit = Some(image);
+        }
+        Ok(())
+    }
+
+    /// The storage index of the unlit colour, or `NONE`.
+    pub fn unlit_index(&self) -> u32 {
+        self.unlit.as_ref().map_or(NONE, Image::storage_index)
     }
 
     /// Width and height.
@@ -24,6 +46,7 @@ impl Film {
         Launch {
             jitter: jitter(sample_index),
             target: self.radiance.storage_index(),
+            unlit_target: self.unlit_index(),
             sample_index,
             ..Launch::default()
         }

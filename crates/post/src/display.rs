@@ -3,13 +3,12 @@ use sunlit_shaders::layout::{self, ToneMapJob};
 use sunlit_vulkan_core::{Format, Image, ImageDesc, ImageUsage, Recorder, Result};
 
 use crate::bloom::Bloom;
-use crate::exposure::{Exposure, Meter};
+use crate::exposure::{Exposure, Meter, Metering, clamp_stops};
 
 /// The finished picture holds encoded sRGB, but not in an sRGB format, since compute shaders cannot write those.
 pub const DISPLAY_FORMAT: Format = Format::R8G8B8A8_UNORM;
 
 const TONE_MAP: Program = Program::per_pixel("post/tone_map.comp");
-const MAX_STOPS: f32 = 60.0;
 
 /// An image for a finished picture, which can be written and drawn over.
 pub fn display_image(recorder: &mut Recorder, name: &str, size: [u32; 2]) -> Result<Image> {
@@ -71,18 +70,27 @@ impl Display {
         })
     }
 
-    /// Draws `film`. Automatic exposure moves the fraction `adaptation` of the way to its target.
-    pub fn show(&mut self, encoder: &mut Encoder<'_>, film: &Film, mode: DisplayMode, adaptation: f32) -> Result<()> {
+    /// Draws `film`.
+    pub fn show(
+        &mut self,
+        encoder: &mut Encoder<'_>,
+        film: &Film,
+        mode: DisplayMode,
+        metering: Metering,
+    ) -> Result<()> {
         let mut job = ToneMapJob {
             source: film.radiance.storage_index(),
             target: self.image.storage_index(),
+            unlit: film.unlit_index(),
+            // Valid even when it is not used, since a compiler may read it ahead of the branch.
+            metered: self.meter.stops(),
             ..Default::default()
         };
         match mode {
             DisplayMode::Radiance { exposure, tone_map, bloom } => {
                 let (Exposure::Auto(stops) | Exposure::Manual(stops)) = exposure;
                 job.display_mode = layout::DISPLAY_RADIANCE;
-                job.stops = if stops.is_nan() { 0.0 } else { stops.clamp(-MAX_STOPS, MAX_STOPS) };
+                job.stops = clamp_stops(stops, 0.0);
                 job.curve = match tone_map {
                     ToneMap::None => layout::CURVE_NONE,
                     ToneMap::Neutral => layout::CURVE_NEUTRAL,
@@ -90,7 +98,7 @@ impl Display {
                 };
                 if let Exposure::Auto(_) = exposure {
                     job.is_metered = 1;
-                    job.metered = self.meter.measure(encoder, film, adaptation)?;
+                    self.meter.measure(encoder, film, metering)?;
                 }
                 if bloom > 0.0 {
                     job.bloom_weight = bloom.min(1.0);

@@ -90,6 +90,7 @@ impl EffectChain {
                 radiance,
                 depth: inputs.depth.map_or(radiance, |depth| depth.image.storage_index()),
                 time: inputs.time,
+                unlit: inputs.film.unlit_index(),
             };
             let program = Program::Launched { module: Module::effect(index), workgroup: Program::PIXEL_WORKGROUP };
             encoder.pass("effect").launch(program, &job, picture.size())?;

@@ -14,7 +14,7 @@ mod overlay;
 pub use depth::DepthBuffer;
 pub use display::{DISPLAY_FORMAT, Display, DisplayMode, ToneMap, display_image};
 pub use effects::{EffectChain, EffectInputs, PostEffect};
-pub use exposure::Exposure;
+pub use exposure::{Exposure, ExposureLimits, Metering};
 pub use lines::draw_lines;
 #[cfg(feature = "egui")]
 pub use overlay::Overlay;

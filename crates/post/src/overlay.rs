@@ -23,7 +23,7 @@ const OVERLAY: Program = Program::Graphics(Graphics {
 /// Paints egui's output, with the same uploads and deferred frees as the scene, so it never stalls the queue.
 #[derive(Default)]
 pub struct Overlay {
-    /// egui sends each texture once, so it is kept here for another device, or for after a failure.
+    /// egui sends each texture only once, so a copy is kept to upload to another device or after a failure.
     sources: HashMap<TextureId, (ColorImage, TextureOptions)>,
     /// Each with its sampler.
     uploaded: HashMap<TextureId, (Image, u32)>,
@@ -41,14 +41,16 @@ impl Overlay {
             self.uploaded.remove(&id);
         }
         for (id, deltas) in textures.set.drain() {
-            deltas.iter().for_each(|delta| self.change_source(id, delta));
+            for delta in &deltas {
+                self.change_source(id, delta);
+            }
         }
         self.frees.extend(textures.free.drain());
         self.primitives = context.tessellate(shapes, pixels_per_point);
         self.pixels_per_point = pixels_per_point;
     }
 
-    /// Uploads the textures again when they are next needed.
+    /// Drops the GPU textures, so that they are uploaded again when next needed.
     pub fn forget_uploads(&mut self) {
         self.uploaded.clear();
     }
@@ -61,14 +63,14 @@ impl Overlay {
         recorder.pass("overlay");
         let sides = 1..=recorder.device().limits().max_image_dimension2_d as usize;
         self.sources.retain(|id, (ColorImage { size, pixels, .. }, _)| {
-            let is_sound = size.iter().all(|side| sides.contains(side)) && pixels.len() == size[0] * size[1];
-            if !is_sound {
+            let is_valid = size.iter().all(|side| sides.contains(side)) && pixels.len() == size[0] * size[1];
+            if !is_valid {
                 tracing::warn!(
                     "the overlay's texture {id:?} is left out: it is {size:?}, with {} pixels",
                     pixels.len()
                 );
             }
-            is_sound
+            is_valid
         });
         for (&id, (pixels, options)) in &self.sources {
             if let Entry::Vacant(missing) = self.uploaded.entry(id) {
@@ -85,16 +87,14 @@ impl Overlay {
             let in_pixels = |corner: egui::Pos2| {
                 (Vec2::new(corner.x, corner.y) * self.pixels_per_point).round().clamp(Vec2::ZERO, size).as_uvec2()
             };
-            let (corner, extent) =
-                (in_pixels(clip_rect.min), in_pixels(clip_rect.max).saturating_sub(in_pixels(clip_rect.min)));
+            let corner = in_pixels(clip_rect.min);
+            let extent = in_pixels(clip_rect.max).saturating_sub(in_pixels(clip_rect.min));
             let clip = vk::Rect2D {
                 offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
                 extent: vk::Extent2D { width: extent.x, height: extent.y },
             };
-            let (vertices, indices) = (
-                recorder.upload("overlay vertices", &mesh.vertices)?,
-                recorder.upload("overlay indices", &mesh.indices)?,
-            );
+            let vertices = recorder.upload("overlay vertices", &mesh.vertices)?;
+            let indices = recorder.upload("overlay indices", &mesh.indices)?;
             let size = size / self.pixels_per_point;
             let job = OverlayJob {
                 vertices: vertices.address(),
@@ -116,7 +116,9 @@ impl Overlay {
         let ImageData::Color(patch) = &delta.image;
         self.uploaded.remove(&id);
         match (delta.pos, self.sources.get_mut(&id)) {
-            (None, _) => _ = self.sources.insert(id, (ColorImage::clone(patch), delta.options)),
+            (None, _) => {
+                self.sources.insert(id, (ColorImage::clone(patch), delta.options));
+            }
             (Some([left, top]), Some((whole, _))) => {
                 let rows = whole.pixels.chunks_mut(whole.size[0].max(1)).skip(top);
                 for (row, patch) in rows.zip(patch.pixels.chunks(patch.size[0].max(1))) {
@@ -131,9 +133,11 @@ impl Overlay {
 fn upload(recorder: &mut Recorder, pixels: &ColorImage, options: TextureOptions) -> Result<(Image, u32)> {
     let filter =
         |filter: TextureFilter| if filter == TextureFilter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let (magnify, minify) = (filter(options.magnification), filter(options.minification));
+    let magnify = filter(options.magnification);
+    let minify = filter(options.minification);
     let (wrap, size) = ([vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], pixels.size.map(|side| side as u32));
-    let sampler = recorder.device().sampler(SamplerDesc { magnify, minify, mipmaps: None, wrap })?;
+    let sampler =
+        recorder.device().sampler(SamplerDesc { magnify, minify, mipmaps: None, wrap, anisotropic: false })?;
     let image = Image::new(recorder, ImageDesc::new("overlay texture", size, DISPLAY_FORMAT, ImageUsage::SAMPLED))?;
     recorder.write_image(&image, 0, bytemuck::cast_slice(&pixels.pixels))?;
     Ok((image, sampler))

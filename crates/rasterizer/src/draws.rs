@@ -21,11 +21,11 @@ pub struct Draw {
     pub instances: u32,
     /// Whether it has cut-outs.
     pub is_masked: bool,
-    /// Whether its back is seen.
+    /// Whether its back faces are drawn.
     pub double_sided: bool,
 }
 
-/// What picks a draw's pipeline. Opaque draws sort first, so that alpha-tested ones find their depth.
+/// The state that selects a draw's pipeline. Opaque draws sort first, so that their depth occludes alpha-tested ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DrawState {
     pub is_masked: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Group {
     pub draws: Range<u32>,
 }
 
-/// A scene's indirect draws. It holds until an instance or a material comes or goes; moving needs no new one.
+/// A scene's indirect draws. It is valid until an instance or a material is added or removed; instances may move.
 pub struct DrawList {
     pub(crate) groups: Vec<Group>,
     pub(crate) commands: Buffer,
@@ -56,12 +56,15 @@ impl DrawList {
         let state = |draw: &Draw| DrawState { is_masked: draw.is_masked, double_sided: draw.double_sided };
         draws.sort_by_key(|draw| (state(draw), draw.part));
         let mut drawables = vec![Drawable { draw: NONE, ..Default::default() }; parts];
-        let (mut commands, mut groups, mut first_instance) = (Vec::new(), Vec::new(), 0);
+        let mut commands = Vec::new();
+        let mut groups = Vec::new();
+        let mut first_instance = 0;
         for alike in draws.chunk_by(|first, second| state(first) == state(second)) {
             let start = commands.len() as u32;
             groups.push(Group { state: state(&alike[0]), draws: start..start + alike.len() as u32 });
             for (index, draw) in (start..).zip(alike) {
-                let (center, reach) = (draw.bounds.center(), 0.5 * (draw.bounds.max - draw.bounds.min));
+                let center = draw.bounds.center();
+                let reach = 0.5 * (draw.bounds.max - draw.bounds.min);
                 drawables[draw.part as usize] = Drawable { center, draw: index, reach, padding: 0 };
                 commands.push(DrawCommand { vertex_count: 3 * draw.triangles, first_instance, ..Default::default() });
                 first_instance += draw.instances;
@@ -76,7 +79,7 @@ impl DrawList {
         })
     }
 
-    /// Fills the draws with what the frame's camera can see of the first `instance_count` slots.
+    /// Frustum-culls the first `instance_count` slots, and fills the draws with the visible instances.
     pub(crate) fn cull(&self, encoder: &mut Encoder<'_>, instance_count: u32) -> Result<()> {
         let job = CullJob {
             drawables: self.drawables.address(),

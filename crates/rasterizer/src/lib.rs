@@ -39,13 +39,14 @@ impl Rasterizer {
 
     /// Adds these samples to the film. The scene has `instance_count` slots.
     pub fn draw(
-        &self,
+        &mut self,
         encoder: &mut Encoder<'_>,
         kernel: Variant,
         samples: Range<u32>,
         draws: &DrawList,
         instance_count: u32,
     ) -> Result<()> {
+        self.film.prepare(&mut encoder.recorder, kernel.features)?;
         if !samples.is_empty() {
             draws.cull(encoder, instance_count)?;
         }

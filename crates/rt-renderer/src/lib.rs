@@ -5,6 +5,7 @@
 mod path;
 mod realtime;
 mod reflect;
+mod workgroup;
 
 pub use path::PathTracer;
 pub use realtime::{DebugView, LightChange, Realtime, ScaleLimits};

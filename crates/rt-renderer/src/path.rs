@@ -2,7 +2,9 @@ use std::ops::Range;
 
 use sunlit_pipelines::{Encoder, Film, Program, Variant};
 use sunlit_shaders::{Features, Tracer};
-use sunlit_vulkan_core::{Recorder, Result};
+use sunlit_vulkan_core::{Device, Recorder, Result};
+
+use crate::workgroup::long_kernel;
 
 /// The `path` mode: progressive, unbiased path tracing.
 pub struct PathTracer {
@@ -12,8 +14,10 @@ pub struct PathTracer {
 
 impl PathTracer {
     /// Its kernel, which is the only pipeline that it needs.
-    pub fn kernel(tracer: Tracer, features: Features) -> Variant {
-        Program::kernel("path/path.rgen", tracer).with(features)
+    pub fn kernel(device: &Device, tracer: Tracer, features: Features) -> Variant {
+        let has_light_bvh = features.has(Features::LAMPS | Features::EMITTERS);
+        let workgroup = if has_light_bvh { [16, 16] } else { Program::PIXEL_WORKGROUP };
+        long_kernel(device, "path/path.rgen", tracer, workgroup).with(features)
     }
 
     /// For a view of this size.
@@ -22,7 +26,8 @@ impl PathTracer {
     }
 
     /// Adds these samples to the film.
-    pub fn draw(&self, encoder: &mut Encoder<'_>, kernel: Variant, mut samples: Range<u32>) -> Result<()> {
+    pub fn draw(&mut self, encoder: &mut Encoder<'_>, kernel: Variant, mut samples: Range<u32>) -> Result<()> {
+        self.film.prepare(&mut encoder.recorder, kernel.features)?;
         samples.try_for_each(|sample| encoder.trace("path", kernel, self.film.launch(sample)))
     }
 }

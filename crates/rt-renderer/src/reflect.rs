@@ -22,7 +22,8 @@ impl WhittedTracer {
     }
 
     /// Adds these samples to the film.
-    pub fn draw(&self, encoder: &mut Encoder<'_>, kernel: Variant, mut samples: Range<u32>) -> Result<()> {
+    pub fn draw(&mut self, encoder: &mut Encoder<'_>, kernel: Variant, mut samples: Range<u32>) -> Result<()> {
+        self.film.prepare(&mut encoder.recorder, kernel.features)?;
         samples.try_for_each(|sample| encoder.trace("reflect", kernel, self.film.launch(sample)))
     }
 }

@@ -46,7 +46,7 @@ impl Tint {
 #[component(on_remove = report_removal, summary_tick)]
 pub struct Emission(pub Vec3);
 
-/// Which kinds of ray see an entity and its descendants. Without it, all do.
+/// Which kinds of ray see an entity and its descendants. Without it, all do, but outlines and unlit backdrops cast no shadow.
 ///
 /// Gameplay rays go by [`Layers`](crate::Layers) instead, but a pick sees only what the camera does.
 ///

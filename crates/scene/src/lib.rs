@@ -25,6 +25,8 @@ mod panorama;
 pub mod removals;
 mod skin;
 pub mod spawning;
+#[doc(hidden)]
+pub mod srgb;
 mod texture;
 mod variants;
 

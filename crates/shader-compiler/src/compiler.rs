@@ -26,8 +26,8 @@ impl<'a> Compiler<'a> {
     /// Reads and preprocesses the custom materials and the post effects.
     pub fn new(sources: &'a Sources) -> Result<Self, CompileError> {
         let shaderc = shaderc::Compiler::new().map_err(CompileError::new)?;
-        let (materials, effects, material_files) = Default::default();
-        let mut compiler = Self { shaderc, sources, materials, effects, material_files };
+        let mut compiler =
+            Self { shaderc, sources, materials: Vec::new(), effects: Vec::new(), material_files: Mutex::default() };
         for (name, origin) in sources.material_files()? {
             let text = compiler.preprocess_material(&origin)?;
             if let Some(material) = MaterialSource::new(&name, &text) {
@@ -42,7 +42,7 @@ impl<'a> Compiler<'a> {
         Ok(compiler)
     }
 
-    /// Whether `set` has the same materials and effects, under the same numbers.
+    /// Whether `set` has the same materials and effects, at the same indices.
     pub fn numbers_like(&self, set: &ShaderSet) -> bool {
         self.materials.iter().map(|material| &material.shader).eq(&set.materials)
             && self.effects.iter().map(|effect| &effect.shader).eq(&set.effects)
@@ -72,9 +72,10 @@ impl<'a> Compiler<'a> {
         self.assemble(&self.preprocess(text, "probe", ShaderStage::Compute, None)?, "probe", ShaderStage::Compute)
     }
 
-    /// `None` if `previous` is still right.
+    /// `None` if `previous` is up to date.
     fn compile(&self, module: Module, previous: Option<&Compiled>) -> Result<Option<Compiled>, CompileError> {
-        let (file, stage) = (module.path, module.stage());
+        let file = module.path;
+        let stage = module.stage();
         let text = self.preprocess(&self.sources.read(&Origin::Engine(file.into()))?, file, stage, Some(module))?;
         let source_hash = stable_hash(text.bytes());
         if previous.is_some_and(|previous| previous.source_hash == source_hash) {
@@ -125,7 +126,8 @@ impl<'a> Compiler<'a> {
             let content = once(&seen, &included, || self.sources.read(&included))?;
             Ok(ResolvedInclude { resolved_name: self.alias(included), content })
         });
-        let (text, alias) = (self.sources.read(origin)?, self.alias(origin.clone()));
+        let text = self.sources.read(origin)?;
+        let alias = self.alias(origin.clone());
         let text = format!("#version 460\n#line 1\n{text}");
         let result =
             self.shaderc.preprocess(&text, &alias, "main", Some(&options)).map_err(|error| self.explain(error))?;
@@ -187,7 +189,7 @@ fn in_parallel<T: Send>(
     Ok(all)
 }
 
-/// An include's text the first time, and nothing later. shaderc asks twice for a file that fails.
+/// An include's text the first time, and an empty string after that. shaderc asks twice for a file that fails.
 fn once(
     seen: &RefCell<HashSet<Origin>>,
     origin: &Origin,

@@ -1,4 +1,4 @@
-//! Turns custom materials into the three includes under `generated/`. Only numbers from outside go into the code.
+//! Turns custom materials into the three includes under `generated/`. The glue code holds indices, never their names.
 
 use std::fmt::Write;
 
@@ -6,7 +6,7 @@ use sunlit_shaders::{Features, MaterialShader};
 
 use crate::namespace::Code;
 
-/// Marks the prefixes that [`without_prefixes`] takes back out of messages.
+/// The start of every generated prefix. [`without_prefixes`] uses it to strip them from compiler messages.
 pub(crate) const PREFIX: &str = "sunlit0x";
 
 /// A custom material after preprocessing.
@@ -22,6 +22,8 @@ impl MaterialSource {
         let names = code.top_level_names();
         let lobes = [
             ("transmission", Features::GLASS),
+            ("diffuse_transmission", Features::DIFFUSE_TRANSMISSION),
+            ("emission", Features::EMITTERS),
             ("clearcoat", Features::CLEARCOAT),
             ("sheen_color", Features::SHEEN),
             ("anisotropy", Features::ANISOTROPY),
@@ -40,7 +42,8 @@ impl MaterialSource {
 pub(crate) fn generate(include: &str, materials: &[MaterialSource], callable: Option<usize>) -> Option<String> {
     // A kernel includes a material twice, for its cut-out and its surface, so each use has its own prefix.
     let gather = |role: char, wanted: &dyn Fn(usize) -> bool, case: &dyn Fn(usize, &str) -> String| {
-        let (mut definitions, mut cases) = (String::new(), String::new());
+        let mut definitions = String::new();
+        let mut cases = String::new();
         for (index, material) in materials.iter().enumerate().filter(|(index, _)| wanted(*index)) {
             let prefix = format!("{PREFIX}{role}{index}x");
             let _ = writeln!(definitions, "{}", Code::new(&material.text).prefixed(&prefix));

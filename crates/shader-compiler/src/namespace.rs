@@ -1,17 +1,19 @@
-//! Lets materials that were written apart share one shader, by giving their top-level names a prefix.
+//! Lets independently written materials share one shader, by giving their top-level names a prefix.
 
 use std::collections::HashSet;
 
-/// Preprocessed GLSL, cut into words, single marks, white space and whole directive lines.
+/// Preprocessed GLSL, split into words, punctuation characters, white space and whole directive lines.
 pub(crate) struct Code<'a> {
     pieces: Vec<&'a str>,
-    /// The pieces that are words or marks.
+    /// The indices of the pieces that are words or punctuation.
     tokens: Vec<usize>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (mut pieces, mut tokens, mut rest) = (Vec::new(), Vec::new(), text);
+        let mut pieces = Vec::new();
+        let mut tokens = Vec::new();
+        let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 '#' => rest.find('\n'),
@@ -44,7 +46,9 @@ impl<'a> Code<'a> {
 
     /// The functions, variables and structs that it declares outside any function.
     pub fn top_level_names(&self) -> HashSet<&'a str> {
-        let (mut names, mut depth, mut is_skipping) = (HashSet::new(), 0i32, false);
+        let mut names = HashSet::new();
+        let mut depth = 0i32;
+        let mut is_skipping = false;
         for index in 0..self.tokens.len() {
             match self.token(index) {
                 "(" | "[" | "{" => depth += 1,
@@ -52,7 +56,9 @@ impl<'a> Code<'a> {
                 _ if depth > 0 => {}
                 "=" | "precision" => is_skipping = true,
                 ";" | "," => is_skipping = false,
-                word if !is_skipping && index > 0 && self.is_declared_at(index) => _ = names.insert(word),
+                word if !is_skipping && index > 0 && self.is_declared_at(index) => {
+                    names.insert(word);
+                }
                 _ => {}
             }
         }
@@ -72,7 +78,8 @@ impl<'a> Code<'a> {
     /// The text with `prefix` before every use of a top-level name. Lines keep their numbers.
     pub fn prefixed(&self, prefix: &str) -> String {
         let names = self.top_level_names();
-        let (mut renamed, mut is_in_struct) = (HashSet::new(), false);
+        let mut renamed = HashSet::new();
+        let mut is_in_struct = false;
         for index in 0..self.tokens.len() {
             let word = self.token(index);
             if word == "{" || word == "}" {

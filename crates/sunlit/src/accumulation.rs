@@ -9,7 +9,8 @@ use sunlit_vulkan_core::Device;
 use crate::gpu_scene::{GpuScene, Revisions};
 use crate::{DebugView, Error, Fog, Mode, Settings, Tracer, camera, technique};
 
-const MAX_BOUNCES: u32 = 1024;
+/// The limit of `realtime` where a view sets none. A few long paths would make every frame slow.
+const REALTIME_BOUNCES: u32 = 8;
 
 /// The part of a view's frame that can be refused, worked out before anything is recorded.
 #[derive(Clone, Copy)]
@@ -53,7 +54,11 @@ impl AccumulationKey {
             kernel: technique::kernel(device, &settings, tracer, scene.features()),
             camera,
             seed: settings.seed,
-            bounces: settings.bounces.min(MAX_BOUNCES),
+            bounces: match settings.bounces {
+                ..Settings::UNLIMITED_BOUNCES => settings.bounces,
+                _ if settings.drawn_mode() == Mode::Realtime => REALTIME_BOUNCES,
+                _ => Settings::UNLIMITED_BOUNCES,
+            },
             aov: settings.aov as u32,
             time: if scene.features().has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
             fog,

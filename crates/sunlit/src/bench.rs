@@ -55,6 +55,7 @@ impl RayWalk {
             };
 
             let kernel = Program::kernel("bench/walk.rgen", tracer).with(scene.features());
+            film.prepare(&mut recorder, kernel.features)?;
             self.pacer.restart(Some(SampleCost { kernel, bounces }));
             let mut encoder = Encoder::new(recorder, pipelines, &mut self.pacer, constants);
             for sample in 0..samples {

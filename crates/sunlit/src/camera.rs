@@ -10,7 +10,7 @@ use crate::{Camera, Error, GlobalTransform, Mode, Projection, Settings};
 
 /// `FAR_AWAY` in the shaders.
 const FAR_AWAY: f32 = 1e30;
-/// A depth buffer needs a near plane in perspective, and a far one without, where the camera has none.
+/// Default near and far planes. A perspective depth buffer needs a near plane, and an orthographic one a far plane.
 const STAND_IN_RANGE: Vec2 = Vec2::new(0.01, 1000.0);
 
 /// The camera that `settings` asks for, as shaders see it.
@@ -42,7 +42,7 @@ fn encode(camera: &Camera, transform: &GlobalTransform, settings: &Settings) -> 
     let (forward, right) = forward.zip(right).ok_or("has a transform that is not finite, or is flat")?;
 
     let [width, height] = settings.size.map(|side| side as f32);
-    // Samples within a pixel already filter textures, most of all where they are many.
+    // Jittered samples within a pixel already filter textures, so modes that take many use a sharper texture LOD.
     let sharpness = if matches!(settings.mode, Mode::Path | Mode::Realtime) { 0.5 } else { 0.7 };
     Ok(layout::Camera {
         position: affine.translation.into(),
@@ -64,7 +64,7 @@ pub(crate) fn axes(camera: &layout::Camera) -> Mat3A {
     Mat3A::from_cols(camera.right.into(), camera.up.into(), (-camera.forward).into())
 }
 
-/// The planes that the game's depth buffer runs between.
+/// The near and far planes of the depth buffer that the game gets.
 pub(crate) fn depth_range(camera: &layout::Camera) -> Vec2 {
     match camera.is_orthographic {
         0 if camera.near == 0.0 => Vec2::new(STAND_IN_RANGE.x, camera.far),
@@ -76,7 +76,8 @@ pub(crate) fn depth_range(camera: &layout::Camera) -> Vec2 {
 /// Its depth agrees with `reversed_depth` in `post/export.comp`.
 pub(crate) fn clip_from_world(camera: &layout::Camera) -> Mat4 {
     let along = |axis: Vec3| axis.extend(-axis.dot(camera.position));
-    let (depth, Vec2 { x: near, y: far }) = (along(camera.forward), depth_range(camera));
+    let depth = along(camera.forward);
+    let Vec2 { x: near, y: far } = depth_range(camera);
     let (z, w) = match camera.is_orthographic {
         0 => (near * Vec4::W, depth),
         _ => ((far * Vec4::W - depth) / (far - near), Vec4::W),

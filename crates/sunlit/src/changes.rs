@@ -1,6 +1,7 @@
 //! Reads what changed in a world. This, `hierarchy.rs` and `camera.rs` are all that a frame knows of Bevy.
 
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemState;
@@ -28,14 +29,15 @@ pub(crate) struct Shape {
     /// A sphere's radius, or 1.
     pub scale: f32,
     pub layers: Layers,
-    pub seen_by: SeenBy,
+    /// Without one, the shadows of outlines and backdrops are inferred.
+    pub seen_by: Option<SeenBy>,
     /// Whether it has an [`Emission`], of whatever value.
     pub has_emission: bool,
     /// The entity, if it deforms the mesh.
     pub poser: Option<Entity>,
 }
 
-/// What an entity does not share with others of its [`Shape`].
+/// The per-instance values, which an entity does not share with others of its [`Shape`].
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Traits {
     pub tint: Option<Vec4>,
@@ -43,7 +45,7 @@ pub(crate) struct Traits {
     pub billboard: Option<Billboard>,
 }
 
-/// All that an entity adds to the picture now. One that is gone or hidden adds nothing.
+/// Everything that an entity contributes to the picture. It is empty for a despawned or hidden entity.
 #[derive(Default)]
 pub(crate) struct Presence {
     pub shape: Option<Shape>,
@@ -52,12 +54,12 @@ pub(crate) struct Presence {
     pub transform: Affine3A,
 }
 
-/// Takes what happened since the last look.
+/// Receives the changes since the last report.
 pub(crate) trait Follower {
     /// Entities that are gone come first, so that their slots can be reused.
     fn replace(&mut self, entity: Entity, presence: Presence);
     fn move_shape(&mut self, entity: Entity, transform: &Affine3A);
-    /// Called instead when many shapes have moved. `moved` tells where an entity is now, if it has.
+    /// Replaces `move_shape` when many shapes have moved. `moved` gives an entity's new transform, if it has one.
     fn move_shapes(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync);
     fn move_light(&mut self, entity: Entity, transform: &Affine3A);
 }
@@ -76,7 +78,7 @@ type Queries = (
     (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, With<Light>>),
 );
 
-/// Follows one world. Its first look reports everything.
+/// Tracks the changes in one world. Its first report covers every entity.
 pub(crate) struct Tracker {
     world: WorldId,
     queries: SystemState<Queries>,
@@ -97,11 +99,12 @@ impl Tracker {
         let removals = world.resource_mut::<RemovalListeners>().listen();
         let mut propagation = Schedule::default();
         propagation.add_systems((mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain());
-        let (queries, parents) = (SystemState::new(world), SystemState::new(world));
+        let queries = SystemState::new(world);
+        let parents = SystemState::new(world);
         Self { world: world.id(), queries, parents, removals, unlinked: Vec::new(), propagation }
     }
 
-    /// Clearing a world runs no hooks, but it takes the listeners with it.
+    /// Whether it still tracks `world`. Clearing a world runs no hooks, but it does remove the listeners.
     pub fn follows(&self, world: &World) -> bool {
         self.world == world.id() && world.contains_resource::<RemovalListeners>()
     }
@@ -114,7 +117,7 @@ impl Tracker {
         });
         cut_loops(world, &reparented);
         self.unlinked.extend(self.removals.take());
-        // Bevy hears of orphans through messages, which expire if frames go undrawn.
+        // Bevy learns of orphaned entities through messages, which expire if no frame is drawn for a while.
         for &entity in &self.unlinked {
             if let Some(mut transform) = world.get_mut::<Transform>(entity) {
                 transform.set_changed();
@@ -136,21 +139,23 @@ impl Tracker {
         for_each_changed(&tints, |entity, _| regrouped.push(entity));
         for_each_changed(&emissions, |entity, _| regrouped.push(entity));
         let mut stale = with_descendants(world, regrouped);
-        // An entity whose weights return to 0 stays posed, so that each blink does not cost a rebuild and its history.
+        // An entity whose weights return to 0 stays posed, so that a blink costs no rebuild and no loss of history.
         for (entity, skin, weights) in &posers {
             if skin.map_or_else(|| is_morphed(weights), |skin| skin.is_added()) {
                 stale.insert(entity);
             }
         }
-        for_each_changed(&meshes, |entity, _| _ = stale.insert(entity));
-        for_each_changed(&spheres, |entity, _| _ = stale.insert(entity));
-        for_each_changed(&materials, |entity, _| _ = stale.insert(entity));
-        for_each_changed(&lights, |entity, _| _ = stale.insert(entity));
-        for_each_changed(&billboards, |entity, _| _ = stale.insert(entity));
+        insert_changed(&meshes, &mut stale);
+        insert_changed(&spheres, &mut stale);
+        insert_changed(&materials, &mut stale);
+        insert_changed(&lights, &mut stale);
+        insert_changed(&billboards, &mut stale);
 
         let mut stale: Vec<Entity> = stale.into_iter().collect();
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
-        stale.into_iter().for_each(|entity| follower.replace(entity, presence(world, entity).unwrap_or_default()));
+        for entity in stale {
+            follower.replace(entity, presence(world, entity).unwrap_or_default());
+        }
         if have_many_changed(&shapes) {
             follower.move_shapes(moved_by_entity(world, &shapes));
         } else {
@@ -160,7 +165,13 @@ impl Tracker {
     }
 }
 
-/// As `Changed<T>` would, but several times faster over many entities that have not changed.
+fn insert_changed<T: Component>(query: &Query<'_, '_, (Entity, Ref<'_, T>)>, entities: &mut EntityHashSet) {
+    for_each_changed(query, |entity, _| {
+        entities.insert(entity);
+    });
+}
+
+/// Visits what `Changed<T>` would, but is several times faster over many entities that have not changed.
 fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, T>), Filter>,
     mut visit: impl FnMut(Entity, &T),
@@ -178,13 +189,15 @@ fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
         for (run, ticks) in column.changed().chunks(RUN).enumerate() {
             if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
                 let changed = (run * RUN..).zip(ticks).filter(|(_, tick)| is_new(tick));
-                changed.for_each(|(row, _)| visit(entities[row], &values[row]));
+                for (row, _) in changed {
+                    visit(entities[row], &values[row]);
+                }
             }
         }
     }
 }
 
-/// Tells where an entity is, if it has moved. It indexes the tables itself, since `Query::get` takes far longer.
+/// Returns a lookup of each moved entity's new transform. It indexes the tables directly, as `Query::get` is slow.
 fn moved_by_entity<'a, Filter: ArchetypeFilter>(
     world: &'a World,
     query: &'a Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
@@ -198,19 +211,21 @@ fn moved_by_entity<'a, Filter: ArchetypeFilter>(
     }
     move |entity| {
         let location = world.entities().get_spawned(entity).ok()?;
-        let (values, row) = (tables[location.table_id.as_usize()].as_ref()?, location.table_row.index());
+        let values = tables[location.table_id.as_usize()].as_ref()?;
+        let row = location.table_row.index();
         let has_moved = values.changed_ticks_slice()[row].is_newer_than(values.last_run_tick(), values.this_run_tick());
         has_moved.then(|| values[row].affine())
     }
 }
 
-/// Whether it pays to visit every entity on several threads. It judges by a sample.
+/// Whether so many entities have moved that it pays to visit all of them in parallel. It estimates from a sample.
 fn have_many_changed<Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, GlobalTransform>), Filter>,
 ) -> bool {
     const SAMPLES_PER_TABLE: usize = 256;
     const MIN_COUNT: usize = 16_384;
-    let (mut sampled, mut changed) = (0, 0);
+    let mut sampled = 0;
+    let mut changed = 0;
     for (_, values) in query.contiguous_iter().expect("transforms are stored in tables") {
         let stride = (values.len() / SAMPLES_PER_TABLE) | 1;
         for tick in values.changed_ticks_slice().iter().step_by(stride) {
@@ -221,14 +236,14 @@ fn have_many_changed<Filter: ArchetypeFilter>(
     changed >= MIN_COUNT.max(sampled / 4)
 }
 
-/// Bevy's own components have no hooks of ours.
+/// An observer, because we cannot add hooks to Bevy's own components.
 fn report_unlinked(event: On<Remove<(ChildOf, GlobalTransform)>>, listeners: Option<ResMut<RemovalListeners>>) {
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
     }
 }
 
-/// An entity that had lost its `GlobalTransform` shows again.
+/// Shows an entity again when it gets back a `GlobalTransform` that it had lost.
 fn report_placed(event: On<Add<GlobalTransform>>, listeners: Option<ResMut<RemovalListeners>>) {
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
@@ -238,7 +253,10 @@ fn report_placed(event: On<Add<GlobalTransform>>, listeners: Option<ResMut<Remov
 fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let components = world.get_entity(entity).ok()?;
     let transform = components.get::<GlobalTransform>()?.affine();
-    let (mut layers, mut seen_by, mut tint, mut emission) = (None, None, None, None);
+    let mut layers = None;
+    let mut seen_by = None;
+    let mut tint = None;
+    let mut emission = None;
     let lineage =
         std::iter::successors(Some(components), |child| world.get_entity(child.get::<ChildOf>()?.parent()).ok());
     for ancestor in lineage.take(MAX_ANCESTORS) {
@@ -256,7 +274,7 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
         materials: components.get::<Materials>().map(|materials| materials.0.clone()).unwrap_or_default(),
         scale,
         layers: layers.unwrap_or_default(),
-        seen_by: seen_by.unwrap_or_default(),
+        seen_by,
         has_emission: emission.is_some(),
     };
     let mesh = components.get::<MeshInstance>().map(|mesh| shape(Some(mesh.0.clone()), 1.0));
@@ -276,7 +294,7 @@ pub(crate) fn placement(world: &World, entity: Entity) -> Option<Affine3A> {
 
 /// What deforms an entity's mesh.
 pub(crate) struct WorldPose {
-    /// The entity's own.
+    /// The entity's own transform.
     pub transform: Affine3A,
     /// From the mesh at rest to world space.
     pub joints: Vec<Affine3A>,

@@ -10,7 +10,9 @@ use crate::{AssetError, GltfError, GpuError, PackError, Tracer};
 /// # let mut view = View::default();
 /// # let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
 /// match renderer.draw(&mut world, &mut view) {
-///     Err(Error::NoCamera) => _ = world.spawn(Camera::default()),
+///     Err(Error::NoCamera) => {
+///         world.spawn(Camera::default());
+///     }
 ///     other => other?,
 /// }
 /// # Ok::<(), sunlit::Error>(())
@@ -67,7 +69,7 @@ pub enum Error {
     },
 }
 
-/// As `Display`, because this is what a `main` that returns it prints.
+/// The same as `Display`, because a `main` that returns an error prints its `Debug` form.
 impl std::fmt::Debug for Error {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, formatter)

@@ -85,7 +85,7 @@ impl Renderer {
         Ok(Pending::new(recorder.submit()?, pixels, Buffer::read))
     }
 
-    /// Submits a frame as [`draw`](Self::draw) does, and records into `commands` what writes it to `targets`.
+    /// Submits a frame as [`draw`](Self::draw) does, and records its copy to `targets` into `commands`.
     ///
     /// Those commands wait for all that came before them on the queue, and all that follows waits for them.
     ///
@@ -113,7 +113,8 @@ impl Renderer {
         let export = |target: &Target| self.export(&mut recorder, view, target.format, Memory::Gpu);
         let exports: Vec<Buffer> = targets.iter().map(export).collect::<Result<_, _>>()?;
         recorder.submit()?;
-        // The last frame's are freed when this submission has finished, which is after the game's copies from them.
+        // The last frame's buffers are freed once this submission has finished, which is after the game has copied
+        // them.
         view.exports = exports;
         for (&Target { image, format, corner, layouts }, pixels) in targets.iter().zip(&view.exports) {
             let aspect =
@@ -143,14 +144,15 @@ impl Renderer {
         };
         let [width, height] = source.size().map(|side| side as usize);
         let pixels = Buffer::new(recorder.device(), "pixels", width * height * format.bytes_per_pixel(), memory)?;
-        let (depth_range, is_orthographic) = (camera::depth_range(&targets.camera), targets.camera.is_orthographic);
+        let depth_range = camera::depth_range(&targets.camera);
+        let is_orthographic = targets.camera.is_orthographic;
         let job = ExportJob {
             words: pixels.address(),
             kind,
             source: source.storage_index(),
             depth_range,
             is_orthographic,
-            padding: 0,
+            unlit: targets.technique.film().unlit_index(),
         };
         self.pipelines.launch(recorder.pass("export"), EXPORT, &job, source.size())?;
         Ok(pixels)

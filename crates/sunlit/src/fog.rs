@@ -1,7 +1,7 @@
 use glam::Vec3;
 use sunlit_shaders::layout;
 
-/// Haze of one colour that veils what is far away, the sky included. It neither takes light nor casts shadows.
+/// Distance fog of one colour, which also covers the sky. It is not lit, and casts no shadows.
 ///
 /// ```
 /// # use sunlit::{Fog, prelude::*};
@@ -11,13 +11,13 @@ use sunlit_shaders::layout;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fog {
-    /// The radiance of what is hidden in it.
+    /// The radiance that distant surfaces fade to.
     pub color: Vec3,
     /// The distance at which it hides half of what lies behind, in metres, at the height `base`.
     pub distance: f32,
     /// A height in world space.
     pub base: f32,
-    /// It is half as dense with every rise of this many metres. Infinite by default, which hides the sky.
+    /// The density halves with every rise of this many metres. Infinite by default, which hides the sky.
     pub half_height: f32,
 }
 

@@ -36,6 +36,9 @@ impl Frame<'_> {
         let encoder = &mut frame_encoder;
 
         // Radiance.
+        if !samples.is_empty() {
+            targets.camera_media.find(encoder, setup.tracer, kernel.features)?;
+        }
         match &mut targets.technique {
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
             Technique::Realtime(realtime) => realtime.draw(encoder, kernel, samples, plan.debug_view)?,
@@ -50,7 +53,7 @@ impl Frame<'_> {
 
         // Exposure, bloom and tone mapping.
         let film = targets.technique.film();
-        targets.display.show(encoder, film, plan.display_mode, plan.adaptation)?;
+        targets.display.show(encoder, film, plan.display_mode, plan.metering)?;
 
         // Depth and motion, if anything reads them.
         let old_depth = targets.depth.take();

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use sunlit_lighting::GpuEnvironment;
 use sunlit_pipelines::{SampleCost, Variant};
-use sunlit_post::DisplayMode;
+use sunlit_post::{DisplayMode, Metering};
 use sunlit_rt_renderer::ScaleLimits;
 use sunlit_shaders::layout;
 use sunlit_vulkan_core::{Recorder, Result};
@@ -29,8 +30,7 @@ pub(crate) struct FramePlan {
     pub previous_camera: layout::Camera,
     pub debug_view: Option<DebugView>,
     pub display_mode: DisplayMode,
-    /// The fraction of the way to its target that automatic exposure moves.
-    pub adaptation: f32,
+    pub metering: Metering,
 }
 
 impl FramePlan {
@@ -70,6 +70,7 @@ impl FramePlan {
         let mut constants = key.constants(scene.constants());
         constants.size = settings.size.map(|side| ((side as f32 * view.render_scale()).round() as u32).clamp(1, side));
         constants.rejected_samples = targets.rejected_samples.address();
+        constants.camera_media = targets.camera_media.address();
         if old.as_ref().is_none_or(|old| old.revisions.geometry == key.revisions.geometry) {
             constants.previous_count = 0;
         }
@@ -87,7 +88,12 @@ impl FramePlan {
             previous_camera: old.map_or(key.camera, |old| old.camera),
             debug_view: key.debug_view,
             display_mode: display_mode(settings, key.debug_view),
-            adaptation: 1.0 - (-seconds / ADAPTATION_SECONDS).exp(),
+            metering: Metering {
+                limits: settings.exposure_limits,
+                adaptation: 1.0 - (-seconds / ADAPTATION_SECONDS).exp(),
+                dusk: scene.environment().map_or(0.0, GpuEnvironment::dusk),
+                sky_luminance: scene.environment().map_or(0.0, GpuEnvironment::mean_radiance),
+            },
         };
         Ok((plan, targets))
     }

@@ -91,7 +91,7 @@ impl DeviceInfo {
     }
 }
 
-/// An open device. Clones share it, so several renderers can, on any threads.
+/// An open device. Clones share it, so several renderers can use it, on any threads.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};

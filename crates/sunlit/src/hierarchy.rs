@@ -1,4 +1,4 @@
-//! Walks Bevy's hierarchy, whatever the game has done to it.
+//! Walks Bevy's hierarchy safely, even if the game has made a cycle in it.
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
@@ -13,7 +13,7 @@ pub(crate) fn with_descendants(world: &World, mut waiting: Vec<Entity>) -> Entit
     found
 }
 
-/// Unlinks one entity in each loop above those that were `reparented`. Bevy's propagation would never return from one.
+/// Breaks each cycle above the `reparented` entities by unlinking one entity. Bevy's propagation would hang on it.
 pub(crate) fn cut_loops(world: &mut World, reparented: &[Entity]) {
     let mut first_visits = EntityHashMap::default();
     for (walk, &start) in reparented.iter().enumerate() {

@@ -2,7 +2,8 @@ use sunlit_vulkan_core::{Buffer, Result as GpuResult, Submission};
 
 use crate::{Error, PassTime};
 
-/// An answer that the GPU is working on. It holds for the world as it was when asked, and may be kept or dropped freely.
+/// A result that the GPU is computing. It reflects the world at the time of the call, and may be kept or dropped
+/// freely.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};
@@ -27,12 +28,12 @@ impl<T> Pending<T> {
         Self { submission, results, read }
     }
 
-    /// The answer, if the GPU has finished. It never blocks.
+    /// The result, if the GPU has finished. It never blocks.
     pub fn poll(&self) -> Result<Option<T>, Error> {
         Ok(self.submission.is_finished()?.then(|| (self.read)(&self.results)).transpose()?)
     }
 
-    /// Blocks until the GPU has answered, which is after any frames that were drawn before.
+    /// Blocks until the result is ready, which is after any frames that were drawn before.
     pub fn wait(&self) -> Result<T, Error> {
         self.submission.wait()?;
         Ok((self.read)(&self.results)?)

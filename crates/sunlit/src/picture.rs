@@ -1,8 +1,9 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use image::{ExtendedColorType, ImageFormat};
+use sunlit_pipelines::Film;
 use sunlit_vulkan_core::{Buffer, Image, Recorder, Result as GpuResult};
 
 use crate::Error;
@@ -27,18 +28,24 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn read(radiance: &Image, srgb: &Image, rejected_samples: &Buffer) -> GpuResult<Self> {
-        let size = radiance.size();
-        let mut recorder = Recorder::new(radiance.device())?;
+    pub(crate) fn read(film: &Film, srgb: &Image, rejected_samples: &Buffer) -> GpuResult<Self> {
+        let size = film.size();
+        let mut recorder = Recorder::new(srgb.device())?;
         recorder.pass("read back");
-        let radiance = recorder.read_image(radiance, 0)?;
+        let radiance = recorder.read_image(&film.radiance, 0)?;
+        let unlit = film.unlit.as_ref().map(|unlit| recorder.read_image(unlit, 0)).transpose()?;
         let srgb = recorder.read_image(srgb, 0)?;
         let rejected_samples = recorder.read(rejected_samples)?;
         recorder.submit()?.wait()?;
-        let texels: Vec<[f32; 4]> = radiance.read()?;
+        let mut texels: Vec<Vec4> = radiance.read()?;
+        if let Some(unlit) = unlit {
+            for (texel, color) in texels.iter_mut().zip(unlit.read::<Vec4>()?) {
+                *texel += color;
+            }
+        }
         Ok(Self {
             size,
-            radiance: texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
+            radiance: texels.iter().map(|texel| texel.truncate()).collect(),
             srgb: srgb.read()?,
             rejected_samples: rejected_samples.read()?[0],
         })

@@ -52,7 +52,7 @@ impl HotReload {
 pub(crate) struct Update {
     pub shaders: Arc<ShaderSet>,
     pub prepared: Vec<(Variant, Built)>,
-    /// False for the rest of an edit whose urgent part came earlier.
+    /// False for the second update of an edit, which follows the one for the shaders on screen.
     pub is_new_edit: bool,
 }
 
@@ -62,7 +62,7 @@ enum Report {
     Finished(Option<String>),
 }
 
-/// The frame's end of hot reload.
+/// The render thread's side of hot reload.
 pub(crate) struct Reloader {
     pub error: Option<String>,
     pub reloads: u64,
@@ -78,7 +78,8 @@ impl Reloader {
     pub fn start(device: &Device, shaders: Arc<ShaderSet>, options: &HotReload) -> Result<Self, Error> {
         let sources = Sources::new(options.engine.clone(), options.materials.clone());
         let (mut watcher, stop) = Watcher::new(&sources)?;
-        let ((sender, reports), in_use) = (unbounded(), Arc::default());
+        let (sender, reports) = unbounded();
+        let in_use = Arc::default();
         let mut worker =
             Worker { device: device.clone(), sources, shaders, in_use: Arc::clone(&in_use), reports: sender };
         worker.catch_up(&mut watcher);
@@ -150,7 +151,7 @@ impl Worker {
         }
     }
 
-    /// Compiles what is on screen and hands it over, and then the rest.
+    /// Compiles and sends the shaders that are on screen first, and then the rest.
     fn reload(&mut self) -> Result<(), Box<dyn std::error::Error>> {
         let compiler = Compiler::new(&self.sources)?;
         let mut stages = vec![compiler.modules()];

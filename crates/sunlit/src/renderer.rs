@@ -127,7 +127,7 @@ impl Renderer {
     pub fn read(&self, view: &mut View) -> Result<Picture, Error> {
         view.wait()?;
         let targets = view.targets_on(&self.gpu)?;
-        Ok(Picture::read(&targets.technique.film().radiance, &targets.display.image, &targets.rejected_samples)?)
+        Ok(Picture::read(targets.technique.film(), &targets.display.image, &targets.rejected_samples)?)
     }
 
     /// Draws `view` afresh with exactly this many samples, and reads it back.

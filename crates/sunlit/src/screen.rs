@@ -23,7 +23,8 @@ impl Screen {
         (size, streams): ([u32; 2], bool),
         submit: impl FnOnce(Recorder, &Image) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
-        let (mut shown, mut corners) = (Vec::new(), Vec::new());
+        let mut shown = Vec::new();
+        let mut corners = Vec::new();
         for view in views {
             let Some((corner, size)) = in_pixels(view.settings.area, size) else { continue };
             view.settings.size = size;
@@ -33,7 +34,7 @@ impl Screen {
         renderer.frame(world, &mut shown, streams)?;
 
         let mut recorder = Recorder::new(&renderer.gpu().device)?;
-        // It is put back only with a frame that was submitted, so after a failure everything is made anew.
+        // The image is put back only once the frame is submitted, so after a failure everything is created again.
         let kept = self.image.take().filter(|image| image.size() == size && image.device() == recorder.device());
         #[cfg(feature = "egui")]
         if kept.is_none() {
@@ -52,11 +53,12 @@ impl Screen {
     }
 }
 
-/// The corner and the size of an area that covers any pixel. Areas that touch leave no gap.
+/// The corner and size of an area in pixels, or `None` if it covers none. Adjacent areas leave no gap.
 fn in_pixels([left, top, width, height]: [f32; 4], screen: [u32; 2]) -> Option<([u32; 2], [u32; 2])> {
     let place =
         |x: f32, y: f32| (Vec2::new(x, y) * UVec2::from(screen).as_vec2()).round().as_uvec2().min(screen.into());
-    let (corner, end) = (place(left, top), place(left + width, top + height));
+    let corner = place(left, top);
+    let end = place(left + width, top + height);
     end.cmpgt(corner).all().then(|| (corner.into(), (end - corner).into()))
 }
 

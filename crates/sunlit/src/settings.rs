@@ -4,7 +4,7 @@ use std::time::Duration;
 use bevy_ecs::entity::Entity;
 use sunlit_shaders::layout;
 
-use crate::{DebugView, Exposure, Fog, ToneMap};
+use crate::{DebugView, Exposure, ExposureLimits, Fog, ToneMap};
 
 /// What is drawn.
 ///
@@ -79,7 +79,8 @@ pub struct Settings {
     pub mode: Mode,
     /// Which quantity is drawn.
     pub aov: Aov,
-    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light. 8 by default, 1,024 at most.
+    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light.
+    /// The default is [`UNLIMITED_BOUNCES`](Self::UNLIMITED_BOUNCES).
     pub bounces: u32,
     /// Picks the noise.
     pub seed: u32,
@@ -96,6 +97,8 @@ pub struct Settings {
     pub depth: bool,
     /// How bright the shown picture is.
     pub exposure: Exposure,
+    /// How far automatic exposure goes.
+    pub exposure_limits: ExposureLimits,
     /// How it is fitted to a display.
     pub tone_map: ToneMap,
     /// The fraction of the shown light that is spread into glare, from 0, the default, to 1. A lens spreads about 0.04.
@@ -109,6 +112,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// From this many [`bounces`](Self::bounces) on, each mode ends its rays in its own way: `path` by Russian
+    /// roulette, `realtime` after 8 bounces, and `reflect` after 12 reflections.
+    pub const UNLIMITED_BOUNCES: u32 = layout::UNLIMITED_BOUNCES;
+
     /// An AOV has no noise to remove, so `realtime` draws it as `path` does.
     pub(crate) fn drawn_mode(&self) -> Mode {
         if self.mode == Mode::Realtime && self.aov != Aov::Color { Mode::Path } else { self.mode }
@@ -131,7 +138,7 @@ impl Default for Settings {
             camera: None,
             mode: Mode::default(),
             aov: Aov::default(),
-            bounces: 8,
+            bounces: Self::UNLIMITED_BOUNCES,
             seed: 0,
             samples_per_frame: 1,
             most_samples: 1 << 20,
@@ -139,6 +146,7 @@ impl Default for Settings {
             fog: None,
             depth: false,
             exposure: Exposure::default(),
+            exposure_limits: ExposureLimits::default(),
             tone_map: ToneMap::default(),
             bloom: 0.0,
             render_scale: 1.0,

@@ -48,12 +48,12 @@ impl<W> Surface<W> {
         self.size = size;
     }
 
-    /// Whether frames wait for the display, as they do at first. Some windows cannot do without.
+    /// Whether frames wait for the display, as they do by default. Some windows cannot turn this off.
     pub fn set_vsync(&mut self, vsync: bool) {
         self.swapchain.set_vsync(vsync);
     }
 
-    /// Paints what `context` has put out over every frame from now on. Its platform output is for the game to handle.
+    /// Paints egui's `output` over every frame from now on. The game must handle its platform output.
     #[cfg(feature = "egui")]
     pub fn set_overlay(&mut self, context: &egui::Context, output: egui::FullOutput) {
         self.screen.overlay.set(context, output);
@@ -75,8 +75,9 @@ impl Gpu {
 impl Renderer {
     /// Draws a frame of each view into its [`area`](crate::Settings::area), later ones on top, and shows them.
     ///
-    /// It streams: a new entity appears once its mesh and textures have arrived. It returns false if the window took no
-    /// picture, as when it is minimised. It still follows the world then, but nothing paces the game's loop, so let it sleep.
+    /// It streams: a new entity appears once its mesh and textures have arrived. It returns false if nothing could be
+    /// presented, as when the window is minimised. The scene is still updated then, but nothing paces the game's loop,
+    /// so the loop should sleep.
     pub fn present<'a, W>(
         &mut self,
         world: &mut World,

@@ -1,3 +1,4 @@
+use sunlit_materials::CameraMedia;
 use sunlit_post::{DepthBuffer, Display, EffectChain};
 use sunlit_shaders::layout;
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
@@ -10,6 +11,7 @@ pub(crate) struct Targets {
     pub device: Device,
     pub technique: Technique,
     pub rejected_samples: Buffer,
+    pub camera_media: CameraMedia,
     pub display: Display,
     pub effects: EffectChain,
     /// Present if the last frame needed it.
@@ -24,6 +26,7 @@ impl Targets {
             device: recorder.device().clone(),
             technique: Technique::new(recorder, mode, size)?,
             rejected_samples: Buffer::new(recorder.device(), "rejected samples", size_of::<u32>(), Memory::Gpu)?,
+            camera_media: CameraMedia::new(recorder.device())?,
             display: Display::new(recorder, size)?,
             effects: EffectChain::default(),
             depth: None,

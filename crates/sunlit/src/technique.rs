@@ -1,5 +1,6 @@
 //! The technique behind each mode, and the pipelines that it needs.
 
+use sunlit_materials::CameraMedia;
 use sunlit_pipelines::{Film, Variant};
 use sunlit_rasterizer::Rasterizer;
 use sunlit_rt_renderer::{PathTracer, Realtime, WhittedTracer};
@@ -47,12 +48,14 @@ impl Technique {
 
 /// The kernel that draws a view with these settings, specialised to the features of the `scene`.
 pub(crate) fn kernel(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Variant {
+    // In the modes that a game ships, its first muzzle flash must not need a new kernel.
+    let lamps = Features::LAMPS.when(settings.drawn_mode() != Mode::Path);
     let features = match settings.aov {
-        Aov::Color => scene | Features::FOG.when(settings.fog.is_some()),
+        Aov::Color => scene | lamps | Features::FOG.when(settings.fog.is_some()),
         _ => scene.of_surfaces() | Features::AOV,
     };
     match settings.drawn_mode() {
-        Mode::Path => PathTracer::kernel(tracer, features),
+        Mode::Path => PathTracer::kernel(device, tracer, features),
         Mode::Realtime => Realtime::kernel(device, tracer, features),
         Mode::Reflect => WhittedTracer::kernel(tracer, features),
         Mode::Raster => Rasterizer::kernel(tracer, features),
@@ -63,6 +66,7 @@ pub(crate) fn kernel(device: &Device, settings: &Settings, tracer: Tracer, scene
 pub(crate) fn pipelines(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Vec<Variant> {
     let kernel = kernel(device, settings, tracer, scene);
     let mut all = vec![kernel];
+    all.extend(CameraMedia::kernel(tracer, kernel.features));
     match settings.drawn_mode() {
         Mode::Realtime => all.extend(Realtime::pipelines()),
         Mode::Raster => all.extend(Rasterizer::pipelines(kernel.features)),

@@ -48,7 +48,9 @@ pub(crate) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<
     let mut adapters = enumerate(instance, surface)?;
     let infos: Vec<AdapterInfo> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
     let (chosen, passed_over) = pick(&infos, wanted);
-    passed_over.iter().for_each(|reason| tracing::debug!("passed over {reason}"));
+    for reason in &passed_over {
+        tracing::debug!("passed over {reason}");
+    }
     match chosen {
         Some(index) => Ok(adapters.swap_remove(index)),
         None if infos.is_empty() => Err(GpuError::NoVulkan("the driver lists no device".into())),
@@ -79,7 +81,7 @@ fn matches(adapter: &AdapterInfo, wanted: &str, count: usize) -> bool {
     }
 }
 
-/// The kind comes first, because lavapipe advertises every feature.
+/// The device type ranks first, because lavapipe advertises every feature.
 fn rank(adapter: &AdapterInfo) -> (u8, bool) {
     let kind = match adapter.kind {
         vk::PhysicalDeviceType::DISCRETE_GPU => 3,
@@ -170,7 +172,8 @@ impl Adapter {
             Some(_) => "it cannot present to this window",
             None => "it has no queue for both graphics and compute",
         })?;
-        (self.queue_family, self.timestamp_bits) = (index, family.timestamp_valid_bits);
+        self.queue_family = index;
+        self.timestamp_bits = family.timestamp_valid_bits;
         Ok(())
     }
 

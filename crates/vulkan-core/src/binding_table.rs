@@ -2,7 +2,7 @@ use ash::vk;
 
 use crate::{Buffer, Device, Memory, Result};
 
-/// The specification fixes the handle's size, and allows no stricter alignments than these.
+/// The specification fixes the size of a shader group handle, and allows no stricter alignments than these.
 pub(crate) const RECORD_BYTES: usize = 32;
 const REGION_ALIGNMENT: usize = 64;
 
@@ -17,7 +17,8 @@ impl BindingTable {
     pub fn new(device: &Device, mut handles: &[u8], counts: [usize; 4]) -> Result<Self> {
         let mut bytes: Vec<u8> = Vec::new();
         let spans = counts.map(|count| {
-            let (start, size) = (bytes.len().next_multiple_of(REGION_ALIGNMENT), count * RECORD_BYTES);
+            let start = bytes.len().next_multiple_of(REGION_ALIGNMENT);
+            let size = count * RECORD_BYTES;
             bytes.resize(start, 0);
             bytes.extend_from_slice(&handles[..size]);
             handles = &handles[size..];

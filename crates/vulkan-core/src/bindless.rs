@@ -46,6 +46,8 @@ pub struct SamplerDesc {
     pub mipmaps: Option<vk::SamplerMipmapMode>,
     /// Along U and along V.
     pub wrap: [vk::SamplerAddressMode; 2],
+    /// Whether it filters anisotropically, where the device can. Its filters must all be linear.
+    pub anisotropic: bool,
 }
 
 #[derive(Default)]
@@ -190,7 +192,7 @@ impl Bindless {
         lock(&self.slots).images[Binding::Textures as usize].capacity
     }
 
-    pub fn sampler(&self, device: &ash::Device, desc: SamplerDesc) -> Result<u32> {
+    pub fn sampler(&self, device: &ash::Device, desc: SamplerDesc, max_anisotropy: f32) -> Result<u32> {
         let samplers = &mut lock(&self.slots).samplers;
         if let Some(&(index, _)) = samplers.get(&desc) {
             return Ok(index);
@@ -201,9 +203,11 @@ impl Bindless {
             .mipmap_mode(desc.mipmaps.unwrap_or(vk::SamplerMipmapMode::NEAREST))
             .address_mode_u(desc.wrap[0])
             .address_mode_v(desc.wrap[1])
+            .anisotropy_enable(desc.anisotropic && max_anisotropy > 1.0)
+            .max_anisotropy(max_anisotropy)
             // The specification's way to keep the minification filter without mip levels.
             .max_lod(if desc.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 });
-        // SAFETY: the description uses no optional feature.
+        // SAFETY: anisotropy is above 1 only with its feature enabled.
         let sampler = unsafe { device.create_sampler(&info, None) }.or_fail_to("create a sampler")?;
         let index = samplers.len() as u32;
         samplers.insert(desc, (index, sampler));

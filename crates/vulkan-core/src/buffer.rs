@@ -9,7 +9,7 @@ use crate::{Device, GpuError, Memory, Result, VkContext};
 
 /// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
 const ALIGNMENT: u64 = 256;
-/// One core cannot use all the speed of memory, so a large copy is shared out in pieces of this size.
+/// One core cannot saturate memory bandwidth, so a large copy is split across threads in pieces of this size.
 const BYTES_PER_THREAD: usize = 512 << 10;
 
 /// Where a buffer starts in the GPU's address space. In GLSL it is a `buffer_reference`.
@@ -82,10 +82,12 @@ impl Buffer {
 
     pub(crate) fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
         assert!(offset + bytes.len() <= self.size);
-        // SAFETY: the range is inside the mapping, which `&mut self` keeps from others, and any bytes are valid for it.
+        // SAFETY: the range is inside the mapping, `&mut self` makes the access exclusive, and any bytes are valid.
         let target: &mut [MaybeUninit<u8>] =
             unsafe { std::slice::from_raw_parts_mut(self.mapping().add(offset).cast(), bytes.len()) };
-        let copy = |(target, bytes): (&mut [MaybeUninit<u8>], &[u8])| _ = target.write_copy_of_slice(bytes);
+        let copy = |(target, bytes): (&mut [MaybeUninit<u8>], &[u8])| {
+            target.write_copy_of_slice(bytes);
+        };
         if bytes.len() > 4 * BYTES_PER_THREAD {
             target.par_chunks_mut(BYTES_PER_THREAD).zip(bytes.par_chunks(BYTES_PER_THREAD)).for_each(copy);
         } else {
@@ -112,7 +114,8 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let (raw, mut allocation) = (self.raw, self.allocation);
+        let raw = self.raw;
+        let mut allocation = self.allocation;
         // SAFETY: retirement runs this once, after the GPU has finished with the buffer.
         self.device.0.retire(move |shared| unsafe { shared.allocator.destroy_buffer(raw, &mut allocation) });
     }

@@ -16,7 +16,7 @@ use crate::surface::Surface;
 use crate::sync::lock;
 use crate::{DeviceNeeds, Result, VkContext};
 
-/// A GPU that takes longer over one submission counts as lost. A CPU device also compiles shaders in this time.
+/// A GPU that takes longer over one submission counts as lost. A CPU device gets longer, as it also compiles shaders.
 const WAIT_LIMIT: Duration = Duration::from_secs(60);
 const CPU_WAIT_LIMIT: Duration = Duration::from_secs(600);
 /// A burst of recordings leaves at most this many command buffers behind.
@@ -48,6 +48,8 @@ type Destructor = Box<dyn FnOnce(&Shared) + Send>;
 pub(crate) struct Shared {
     pub raw: ash::Device,
     pub adapter: Adapter,
+    /// 1 if anisotropic filtering is not enabled.
+    max_anisotropy: f32,
     pub allocator: ManuallyDrop<vk_mem::Allocator>,
     pub bindless: Bindless,
     pub pipeline_cache: PipelineCache,
@@ -134,6 +136,10 @@ impl Device {
             retirement: Mutex::new(Retirement::new()),
             idle_slots: Mutex::default(),
             deferred_submits: Mutex::default(),
+            max_anisotropy: match needs.features.sampler_anisotropy {
+                vk::FALSE => 1.0,
+                _ => adapter.properties.limits.max_sampler_anisotropy.min(16.0),
+            },
             raw,
             adapter,
             instance,
@@ -153,7 +159,7 @@ impl Device {
         &self.0.adapter.info
     }
 
-    /// Its maker's PCI number.
+    /// Its PCI vendor ID.
     pub fn vendor(&self) -> u32 {
         self.0.adapter.properties.vendor_id
     }
@@ -185,7 +191,12 @@ impl Device {
 
     /// The index of this sampler in the shaders' array.
     pub fn sampler(&self, desc: SamplerDesc) -> Result<u32> {
-        self.0.bindless.sampler(self.raw(), desc)
+        self.0.bindless.sampler(self.raw(), desc, self.0.max_anisotropy)
+    }
+
+    /// Whether samplers can filter anisotropically.
+    pub fn has_anisotropy(&self) -> bool {
+        self.0.max_anisotropy > 1.0
     }
 
     /// Whether images of this format can have this usage. Compressed formats are optional.
@@ -234,7 +245,8 @@ impl Shared {
             return Ok(());
         }
         let limit = if self.adapter.info.kind == vk::PhysicalDeviceType::CPU { CPU_WAIT_LIMIT } else { WAIT_LIMIT };
-        let (semaphores, values) = ([self.timeline], [value]);
+        let semaphores = [self.timeline];
+        let values = [value];
         let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the timeline belongs to this device.
         unsafe { self.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }.or_fail_to("wait for a frame")
@@ -246,12 +258,16 @@ impl Shared {
         let finished =
             unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.or_fail_to("read the timeline")?;
         let safe = lock(&self.retirement).collect(finished);
-        safe.into_iter().for_each(|destroy| destroy(self));
+        for destroy in safe {
+            destroy(self);
+        }
         if lock(&self.retirement).is_idle() {
             let mut slots = lock(&self.idle_slots);
             let kept = slots.len().min(SLOTS_KEPT);
-            // SAFETY: the GPU has finished with an idle slot.
-            slots.drain(kept..).for_each(|slot| unsafe { slot.destroy(&self.raw) });
+            for slot in slots.drain(kept..) {
+                // SAFETY: the GPU has finished with an idle slot.
+                unsafe { slot.destroy(&self.raw) };
+            }
         }
         Ok(finished)
     }
@@ -262,8 +278,10 @@ impl Drop for Shared {
         // A lost device counts as finished.
         let _ = self.wait_for(lock(&self.queue).last_submitted);
         let remaining = lock(&self.retirement).collect(u64::MAX);
-        remaining.into_iter().for_each(|destroy| destroy(self));
-        // SAFETY: the GPU has finished, and everything else that was made from it held it alive.
+        for destroy in remaining {
+            destroy(self);
+        }
+        // SAFETY: the GPU has finished, and no other object of this device is left, since each keeps it alive.
         unsafe {
             lock(&self.idle_slots).drain(..).for_each(|slot| slot.destroy(&self.raw));
             self.pipeline_cache.save_and_destroy(&self.raw);

@@ -17,7 +17,7 @@ pub enum GpuError {
     /// There is no Vulkan loader or driver.
     #[error("Vulkan is not available: {0}. Install your GPU's Vulkan driver, or Mesa's lavapipe to render on the CPU")]
     NoVulkan(String),
-    /// No device will do. The text says why each was passed over.
+    /// No device is usable. The text says why each was passed over.
     #[error("no usable Vulkan device:{0}")]
     NoDevice(String),
     /// The device or the system lacks something that was asked for.

@@ -88,7 +88,9 @@ impl Features {
     /// What Sunlit enables.
     pub fn wanted(ray_tracing: RayTracing) -> Self {
         let mut features = Self::default();
-        REQUIRED.iter().for_each(|(_, field)| *field(&mut features) = vk::TRUE);
+        for (_, field) in REQUIRED {
+            *field(&mut features) = vk::TRUE;
+        }
         features.structures.acceleration_structure = ray_tracing.any().into();
         features.pipelines.ray_tracing_pipeline = ray_tracing.pipelines.into();
         features.queries.ray_query = ray_tracing.queries.into();

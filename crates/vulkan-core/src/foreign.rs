@@ -29,7 +29,8 @@ impl Device {
     /// `commands` is recording outside any render pass. The image is a transfer destination that holds the region,
     /// `texels` covers it in the image's format, and both outlive the execution of `commands`.
     pub unsafe fn copy_to_foreign(&self, commands: vk::CommandBuffer, texels: &crate::Buffer, to: ForeignRegion) {
-        let (raw, copying) = (self.raw(), vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        let raw = self.raw();
+        let copying = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
         let written = [vk::MemoryBarrier2::default()
             .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
             .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)

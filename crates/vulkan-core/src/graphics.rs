@@ -129,7 +129,8 @@ impl Canvas<'_> {
         self.0.bind(pipeline, parameters);
         let max = self.0.device().limits().max_draw_indirect_count;
         for first in draws.clone().step_by(max as usize) {
-            let (offset, count) = (u64::from(first) * u64::from(STRIDE), max.min(draws.end - first));
+            let offset = u64::from(first) * u64::from(STRIDE);
+            let count = max.min(draws.end - first);
             // SAFETY: the pipeline is bound, and the count is within the device's limit.
             unsafe { self.0.raw().cmd_draw_indirect(self.0.commands(), commands.raw(), offset, count, STRIDE) };
         }
@@ -145,7 +146,8 @@ impl Canvas<'_> {
     /// Draws the 32-bit indices in `indices`, clipped to `clip`.
     pub fn draw_indexed<T: Pod>(&mut self, pipeline: &Pipeline, parameters: &T, indices: &Buffer, clip: vk::Rect2D) {
         self.0.bind(pipeline, parameters);
-        let (raw, commands) = (self.0.raw(), self.0.commands());
+        let raw = self.0.raw();
+        let commands = self.0.commands();
         // SAFETY: the pipeline is bound, and the count is the buffer's own.
         unsafe {
             raw.cmd_set_scissor(commands, 0, &[clip]);

@@ -211,7 +211,9 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
-        let (raw, mut allocation, texture_slot) = (self.raw, self.allocation, self.texture_slot);
+        let raw = self.raw;
+        let mut allocation = self.allocation;
+        let texture_slot = self.texture_slot;
         let views = std::mem::take(&mut self.views);
         let storage_slots = std::mem::take(&mut self.storage_slots);
         self.device.0.retire(move |shared| {

@@ -24,7 +24,7 @@ const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
     ext::metal_surface::NAME,
 ];
 
-/// Collects the validation layer's warnings and errors. It outlives the device, so it also hears of leaks.
+/// Collects the validation layer's warnings and errors. It outlives the device, so it also gets reports of leaks.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};
@@ -87,18 +87,30 @@ impl Instance {
             other => other.or_fail_to("create an instance")?,
         };
         drop(alone);
-        let (messenger, _log) = (Default::default(), validation.cloned());
-        let mut instance = Self { entry, raw, extensions, is_borrowed: false, messenger, _log };
+        let mut instance = Self {
+            entry,
+            raw,
+            extensions,
+            is_borrowed: false,
+            messenger: vk::DebugUtilsMessengerEXT::null(),
+            _log: validation.cloned(),
+        };
         if let Some(log) = validation {
             instance.listen(log)?;
         }
         Ok(Arc::new(instance))
     }
 
-    /// The game's, of which no extension is assumed.
+    /// Wraps the game's instance, and assumes no extensions.
     pub fn borrowed(entry: &ash::Entry, raw: &ash::Instance) -> Arc<Self> {
-        let (entry, raw, messenger) = (entry.clone(), raw.clone(), Default::default());
-        Arc::new(Self { entry, raw, extensions: Vec::new(), is_borrowed: true, messenger, _log: None })
+        Arc::new(Self {
+            entry: entry.clone(),
+            raw: raw.clone(),
+            extensions: Vec::new(),
+            is_borrowed: true,
+            messenger: vk::DebugUtilsMessengerEXT::null(),
+            _log: None,
+        })
     }
 
     pub fn has(&self, extension: &CStr) -> bool {

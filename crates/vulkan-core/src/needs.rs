@@ -71,15 +71,19 @@ impl DeviceNeeds {
         self.adapter.queue_family
     }
 
-    /// Calls `create` with these extensions and features filled in. It adds the queues, and calls `vkCreateDevice`.
+    /// Calls `create` with these extensions and features filled in. `create` adds the queues and calls
+    /// `vkCreateDevice`.
     ///
     /// It may chain further structures, but none that repeats one of these fields or is about ray tracing.
     pub fn with_create_info<T>(&self, create: impl FnOnce(vk::DeviceCreateInfo<'_>) -> T) -> T {
         let ray_tracing = self.adapter.info.ray_tracing;
         let mut features = Features::wanted(ray_tracing);
-        (features.v10, features.v12, features.v13) = (self.features, self.features_1_2, self.features_1_3);
+        features.v10 = self.features;
+        features.v12 = self.features_1_2;
+        features.v13 = self.features_1_3;
         // Chaining follows these pointers, which safe code can set.
-        (features.v12.p_next, features.v13.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
+        features.v12.p_next = std::ptr::null_mut();
+        features.v13.p_next = std::ptr::null_mut();
         let names: Vec<*const c_char> = self.extensions.iter().map(|name| name.as_ptr()).collect();
         create(
             vk::DeviceCreateInfo::default().enabled_extension_names(&names).push_next(&mut features.chain(ray_tracing)),

@@ -50,7 +50,7 @@ impl Drop for Pipeline {
 
 type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
-/// Lends `create` the shader stages, specialised with `constants` from id 0 up.
+/// Calls `create` with the shader stages, specialised with `constants` from id 0 up.
 pub(crate) fn with_stages(
     device: &Device,
     shaders: &[(vk::ShaderStageFlags, Stage<'_>)],

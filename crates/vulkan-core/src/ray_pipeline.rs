@@ -41,7 +41,8 @@ impl Pipeline {
                 .groups(&groups)
                 .max_pipeline_ray_recursion_depth(1)
                 .layout(device.0.bindless.pipeline_layout);
-            let (rays, cache) = (&device.0.ray_pipelines, device.0.pipeline_cache.raw);
+            let rays = &device.0.ray_pipelines;
+            let cache = device.0.pipeline_cache.raw;
             // SAFETY: each group points at stages of the right kind.
             unsafe { rays.create_ray_tracing_pipelines(Default::default(), cache, &[info], None) }
         })?;

@@ -43,7 +43,8 @@ impl Recorder {
         device.0.collect()?;
         let lease = Lease::new(device)?;
         let recording = Recording { device: device.clone(), serial: Some(lock(&device.0.retirement).begin()) };
-        let (raw, slot) = (device.raw(), lease.slot);
+        let raw = device.raw();
+        let slot = lease.slot;
         let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the GPU has finished with a leased slot, and only this recorder has it.
         unsafe {
@@ -101,7 +102,8 @@ impl Recorder {
     }
 
     fn write_timestamp(&mut self) {
-        let (pool, index) = (self.lease.slot.timestamps, self.timed_passes.len() as u32);
+        let pool = self.lease.slot.timestamps;
+        let index = self.timed_passes.len() as u32;
         // SAFETY: the query was reset, and each index is written once.
         unsafe { self.raw().cmd_write_timestamp2(self.commands(), vk::PipelineStageFlags2::ALL_COMMANDS, pool, index) };
     }
@@ -163,7 +165,8 @@ impl Recorder {
         let mut regions = Vec::with_capacity(ranges.len());
         for range in ranges {
             assert!(range.end * size_of::<T>() <= buffer.size());
-            let (dst_offset, size) = ((range.start * size_of::<T>()) as u64, (range.len() * size_of::<T>()) as u64);
+            let dst_offset = (range.start * size_of::<T>()) as u64;
+            let size = (range.len() * size_of::<T>()) as u64;
             regions.push(vk::BufferCopy { src_offset, dst_offset, size });
             src_offset += size;
         }
@@ -236,7 +239,9 @@ impl Recorder {
 
     pub(crate) fn bind<T: Pod>(&mut self, pipeline: &Pipeline, parameters: &T) {
         const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES && size_of::<T>() > 0) };
-        let (raw, commands, bindless) = (self.raw(), self.commands(), &self.device().0.bindless);
+        let raw = self.raw();
+        let commands = self.commands();
+        let bindless = &self.device().0.bindless;
         let layout = bindless.pipeline_layout;
         // SAFETY: every pipeline has the one layout, whose push constant range covers `T`.
         unsafe {

@@ -5,7 +5,7 @@ pub(crate) struct Retirement<T> {
     /// Unfinished recordings by serial number, each with its timeline value once it is submitted.
     recordings: BTreeMap<u64, Option<u64>>,
     last_serial: u64,
-    /// Each with the newest recording that had begun when it was dropped.
+    /// Dropped objects, each with the serial number of the newest recording that had begun by then.
     waiting: VecDeque<(u64, T)>,
 }
 

@@ -2,12 +2,12 @@ use std::collections::VecDeque;
 
 use crate::{Buffer, Memory, Recorder, Result, TimelinePoint};
 
-/// Up to here, a recording's own staging memory comes from blocks that the allocator keeps.
+/// A smaller write uses the recording's own staging memory, which comes from blocks that the allocator keeps.
 const MIN_BYTES: usize = 1 << 20;
-/// Further views and gameplay rays come between the frames that write.
+/// Other views and gameplay rays may flush between two frames that write, so a few idle flushes are normal.
 const MAX_IDLE_FLUSHES: u32 = 16;
 
-/// Staging memory for a large buffer that is rewritten on every frame. A driver takes longer to get it than we to fill it.
+/// Reusable staging memory for a large buffer that is rewritten every frame. Allocating it costs more than filling it.
 #[derive(Default)]
 pub(crate) struct StagingRing {
     /// The oldest first, each with the point on the timeline at which the GPU has read it.

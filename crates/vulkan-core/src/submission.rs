@@ -23,7 +23,7 @@ pub struct PassTime {
     pub milliseconds: f64,
 }
 
-/// A command slot on loan. It goes back once the GPU has finished with it.
+/// A command slot in use. It returns to the idle list once the GPU has finished with it.
 pub(crate) struct Lease {
     pub device: Device,
     pub slot: CommandSlot,
@@ -34,7 +34,8 @@ impl Lease {
         if let Some(slot) = lock(&device.0.idle_slots).pop() {
             return Ok(Self { device: device.clone(), slot });
         }
-        let (raw, mut slot) = (device.raw(), CommandSlot::default());
+        let raw = device.raw();
+        let mut slot = CommandSlot::default();
         let pool = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.0.adapter.queue_family);

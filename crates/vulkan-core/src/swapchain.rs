@@ -51,7 +51,8 @@ impl Swapchain {
     ///
     /// The window must outlive it.
     pub unsafe fn new(device: &Device, window: &(impl HasWindowHandle + HasDisplayHandle)) -> Result<Self> {
-        let (instance, adapter) = (&device.0.instance, &device.0.adapter);
+        let instance = &device.0.instance;
+        let adapter = &device.0.adapter;
         if instance.is_borrowed {
             return Err(GpuError::Unsupported("a game that owns its device must own its swapchain too".into()));
         }
@@ -65,8 +66,16 @@ impl Swapchain {
 
     fn on(device: Device, surface: Surface) -> Self {
         let functions = khr::swapchain::Device::new(&device.0.instance.raw, device.raw());
-        let (raw, images, extent) = Default::default();
-        Self { device, functions, raw, images, extent, made_for: None, has_vsync: true, surface }
+        Self {
+            device,
+            functions,
+            raw: vk::SwapchainKHR::null(),
+            images: Vec::new(),
+            extent: vk::Extent2D::default(),
+            made_for: None,
+            has_vsync: true,
+            surface,
+        }
     }
 
     /// Whether frames wait for the display. Without, they may tear.
@@ -90,14 +99,17 @@ impl Swapchain {
         // SAFETY: the open recording is the only one that can wait on it, and retirement outlasts that recording.
         self.device.0.retire(move |shared| unsafe { shared.raw.destroy_semaphore(acquired, None) });
         let Some(index) = index? else { return recorder.submit().map(|_| false) };
-        let ((image, drawn), color) = (self.images[index as usize], vk::ImageAspectFlags::COLOR);
+        let (image, drawn) = self.images[index as usize];
+        let color = vk::ImageAspectFlags::COLOR;
         recorder.pass("present").change_layout(image, color, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         recorder.blit(BlitRegion::of(picture, 0), BlitRegion { image, level: 0, extent: self.extent.into() });
         recorder.change_layout(image, color, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
-        // An image that is never presented stays acquired, and only a new chain makes up for it.
+        // An image that is never presented stays acquired, so after a failure the swapchain must be recreated.
         recorder.submit_between(Some(acquired), Some(drawn)).inspect_err(|_| self.made_for = None)?;
 
-        let (waits, chains, indices) = ([drawn], [self.raw], [index]);
+        let waits = [drawn];
+        let chains = [self.raw];
+        let indices = [index];
         let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&indices);
         // SAFETY: the image is acquired, and the lock gives this thread the queue.
         match unsafe { self.functions.queue_present(lock(&self.device.0.queue).raw, &info) } {
@@ -128,7 +140,8 @@ impl Swapchain {
     /// Returns false, with no chain, while the window has no area.
     fn rebuild(&mut self, size: [u32; 2]) -> Result<bool> {
         self.destroy();
-        let (surface, adapter) = (&self.surface, self.device.0.adapter.raw);
+        let surface = &self.surface;
+        let adapter = self.device.0.adapter.raw;
         // SAFETY: the device was chosen for this surface.
         let (capabilities, formats, modes) = unsafe {
             let capabilities = surface.functions.get_physical_device_surface_capabilities(adapter, surface.raw);
@@ -193,7 +206,9 @@ impl Swapchain {
         unsafe {
             let _ = self.device.raw().queue_wait_idle(lock(&self.device.0.queue).raw);
             self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None);
-            self.images.drain(..).for_each(|(_, semaphore)| self.device.raw().destroy_semaphore(semaphore, None));
+            for (_, semaphore) in self.images.drain(..) {
+                self.device.raw().destroy_semaphore(semaphore, None);
+            }
         }
     }
 }

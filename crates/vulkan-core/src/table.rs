@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use crate::staging_ring::StagingRing;
 use crate::{Address, Buffer, Memory, Recorder, Result};
 
-/// A copy has a fixed cost, so changed rows with fewer than this many bytes between them travel together.
+/// Each copy region has a fixed cost, so changed rows with fewer than this many bytes between them are merged.
 const MIN_GAP_BYTES: usize = 1024;
 
 /// A growing GPU array with stable indices. Only rows that changed are uploaded.
@@ -27,22 +27,34 @@ pub struct Table<T> {
 impl<T: Pod> Table<T> {
     /// An empty table.
     pub fn new(name: &'static str) -> Self {
-        let (rows, free, changed, has_changed_all, buffer, staging, flushed_rows) = Default::default();
-        Self { name, rows, free, changed, has_changed_all, buffer, staging, flushed_rows }
+        Self {
+            name,
+            rows: Vec::new(),
+            free: HashMap::new(),
+            changed: Vec::new(),
+            has_changed_all: false,
+            buffer: None,
+            staging: StagingRing::default(),
+            flushed_rows: 0,
+        }
     }
 
     /// Stores `rows` side by side, and returns where.
     pub fn insert(&mut self, rows: &[T]) -> Range<u32> {
         let count = rows.len() as u32;
         let start = self.free.get_mut(&count).and_then(Vec::pop).unwrap_or(self.rows.len() as u32);
-        (start..).zip(rows).for_each(|(index, row)| self.set(index, *row));
+        for (index, row) in (start..).zip(rows) {
+            self.set(index, *row);
+        }
         start..start + count
     }
 
     /// Zeroes a run that [`insert`](Self::insert) returned, and frees it for reuse.
     pub fn remove(&mut self, run: Range<u32>) {
         if !run.is_empty() {
-            run.clone().for_each(|index| self.set(index, T::zeroed()));
+            for index in run.clone() {
+                self.set(index, T::zeroed());
+            }
             self.free.entry(run.len() as u32).or_default().push(run.start);
         }
     }
@@ -126,7 +138,9 @@ mod tests {
     #[test]
     fn a_table_that_is_never_flushed_stays_small() {
         let mut table = Table::new("test");
-        (0..1000).for_each(|turn| table.set(turn % 4, turn));
+        for turn in 0..1000 {
+            table.set(turn % 4, turn);
+        }
         assert!(table.has_changed_all && table.changed.len() <= 4);
     }
 }

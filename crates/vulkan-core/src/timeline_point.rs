@@ -15,7 +15,7 @@ impl TimelinePoint {
         Self(is_reached)
     }
 
-    /// It never waits, and learns of the GPU's progress when a recording begins or is waited for.
+    /// Never waits. The answer is updated whenever a recording begins or a submission is waited for.
     pub fn is_reached(&self) -> bool {
         self.0.load(Ordering::Acquire)
     }

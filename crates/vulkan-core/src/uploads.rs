@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use crate::sync::lock;
 use crate::{Device, Recorder, Result};
 
-/// What a streaming frame uploads itself, so that a small asset shows on the frame that brings it.
+/// A streaming frame uploads up to this much itself, so that a small asset shows in the frame that adds it.
 const MAX_INLINE_BYTES: usize = 256 << 10;
 
 struct Job {
@@ -15,8 +15,8 @@ struct Job {
     run: Box<dyn FnOnce(&mut Recorder) + Send + Sync>,
 }
 
-/// The thread's recording, on a device where only a frame's thread may submit. Nothing is freed while it is open, so the
-/// next frame of any renderer submits it.
+/// The upload thread's finished recording. On a game's own device, only a frame's thread may submit it. Nothing can be
+/// freed while it is open, so the next frame of any renderer submits it.
 struct Parked(Mutex<Result<Option<Recorder>>>);
 
 impl Parked {
@@ -28,7 +28,8 @@ impl Parked {
     }
 }
 
-/// Prepares and uploads assets on another thread, so many bytes each frame. Without a budget, the frame does it all.
+/// Prepares and uploads assets on another thread, within a byte budget per frame. With no budget, the frame does it
+/// all.
 #[derive(Default)]
 pub struct Uploads {
     budget: Option<usize>,
@@ -54,7 +55,7 @@ impl<T> Upload<T> {
 }
 
 impl Uploads {
-    /// Takes in what the thread has finished. With no `budget` of bytes, it finishes everything.
+    /// Collects what the thread has finished. With no `budget` of bytes, it finishes every job.
     pub fn begin_frame(&mut self, recorder: &mut Recorder, budget: Option<usize>) -> Result<()> {
         self.budget = budget;
         self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MAX_INLINE_BYTES));
@@ -69,7 +70,9 @@ impl Uploads {
             submit();
         }
         if budget.is_none() {
-            self.waiting.drain(..).for_each(|job| (job.run)(recorder));
+            for job in self.waiting.drain(..) {
+                (job.run)(recorder);
+            }
             self.finished = self.queued;
         }
         Ok(())
@@ -87,7 +90,8 @@ impl Uploads {
             return Upload { ticket: 0, result: Arc::new(Mutex::new(Some(job(recorder)))) };
         }
         let result = Arc::new(Mutex::new(None));
-        let (place, wanted) = (Arc::downgrade(&result), Arc::downgrade(&result));
+        let place = Arc::downgrade(&result);
+        let wanted = Arc::downgrade(&result);
         let run = move |recorder: &mut Recorder| {
             if let Some(result) = place.upgrade() {
                 let value = job(recorder);
@@ -112,7 +116,9 @@ impl Uploads {
         let thread = std::thread::spawn(move || {
             let mut recorder = Recorder::new(&device)?;
             recorder.barrier();
-            jobs.into_iter().for_each(|job| (job.run)(&mut recorder));
+            for job in jobs {
+                (job.run)(&mut recorder);
+            }
             let parked = Arc::new(Parked(Mutex::new(Ok(Some(recorder)))));
             if device.0.instance.is_borrowed {
                 // A strong reference would keep the device alive through its own list.

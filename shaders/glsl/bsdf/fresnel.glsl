@@ -20,7 +20,8 @@ float f0_from_ior(float eta) {
     return square((eta - 1.0) / (eta + 1.0));
 }
 
-// The squared cosine of the refracted ray, or less than 0 where there is none. `eta` is far side over near side.
+// The squared cosine of the refracted ray, negative for total internal reflection. `eta` is the IOR of the far side
+// over that of the near side.
 float refracted_cosine_squared(float cosine, float eta) {
     return 1.0 - (1.0 - square(cosine)) / square(eta);
 }

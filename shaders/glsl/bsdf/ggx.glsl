@@ -23,25 +23,25 @@ float ggx_smith_term(vec3 w, vec2 alpha) {
     return length(vec3(w.xy * alpha, w.z));
 }
 
-// G2 / G1: of the facets that `wo` sees, the share that `wi` sees too.
+// G2 / G1: the fraction of the microfacets visible from `wo` that are also visible from `wi`.
 float ggx_g2_over_g1(vec3 wo, vec3 wi, vec2 alpha) {
     float outgoing = ggx_smith_term(wo, alpha), incoming = ggx_smith_term(wi, alpha);
     return abs(wi.z) * (wo.z + outgoing) / (abs(wi.z) * outgoing + wo.z * incoming);
 }
 
-// A facet that `wo` sees (Dupuy and Benyoub 2023).
+// Samples a microfacet normal from the distribution of visible normals, or VNDF (Dupuy and Benyoub 2023).
 vec3 sample_ggx_vndf(vec3 wo, vec2 alpha, vec2 u) {
     vec3 view = normalize(vec3(wo.xy * alpha, wo.z));
     vec3 half_vector = sample_cone(u, 1.0 + view.z) + view;
     return normalize(vec3(half_vector.xy * alpha, max(half_vector.z, 1e-7)));
 }
 
-// The density of that facet, over its cosine with `wo`.
+// The pdf of that normal, divided by its cosine with `wo`.
 float ggx_vndf_over_cosine(vec3 wo, vec3 half_vector, vec2 alpha) {
     return 2.0 * ggx_d(half_vector, alpha) / (wo.z + ggx_smith_term(wo, alpha));
 }
 
-// The density of the direction that such a facet reflects `wo` into.
+// The pdf of the direction that a sampled microfacet reflects `wo` into.
 float ggx_reflection_pdf(vec3 wo, vec3 half_vector, vec2 alpha) {
     return 0.25 * ggx_vndf_over_cosine(wo, half_vector, alpha);
 }

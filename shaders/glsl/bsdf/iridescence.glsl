@@ -1,7 +1,7 @@
 // A thin film's reflectance, integrated over the spectrum in Fourier space (Belcour and Barla 2017).
 #include "bsdf/fresnel.glsl"
 
-// How an RGB sensor sees interference over a path difference in nanometres. The paper fits XYZ with Gaussians.
+// The RGB response to interference, for an optical path difference in nanometres. The paper fits XYZ with Gaussians.
 vec3 interference(float path, vec3 shift) {
     const vec3 WEIGHT = vec3(0.8466, 1.0002, 1.0011);
     const vec3 FREQUENCY = vec3(1.6810e-3, 1.7953e-3, 2.2084e-3);
@@ -11,11 +11,11 @@ vec3 interference(float path, vec3 shift) {
     vec3 xyz = WEIGHT * cos(FREQUENCY * phase + shift) * exp(-VARIANCE * square(phase));
     // X has a second lobe, in the blue.
     xyz.x += 0.1539 * cos(2.2399e-3 * phase + shift.x) * exp(-4.5282e-9 * square(phase));
-    // Balanced so that no path difference gives white.
+    // Normalised so that a path difference of 0 gives white.
     return RGB_FROM_XYZ * xyz / (RGB_FROM_XYZ * vec3(1.0));
 }
 
-// `base` is the head-on reflectance of what lies under the film.
+// `base` is the F0 of the layer under the film.
 vec3 film_reflectance(float cosine, float film_ior, float thickness, vec3 base) {
     // A film of no thickness must vanish.
     film_ior = mix(1.0, film_ior, smoothstep(0.0, 0.03, thickness));

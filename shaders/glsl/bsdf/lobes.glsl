@@ -13,7 +13,11 @@ struct Bsdf {
     vec3 geometric_normal;
 
     vec3 normal;  // of the diffuse and sheen lobes
+    bool is_card;     // whether they reach behind the real surface, as far as that normal does
+    float lift;       // as in `Surface`
+    float bumpiness;  // 1 less the length of the mean normal, where bumps are finer than the ray
     vec3 diffuse;
+    vec3 translucency;  // the albedo of the diffuse transmission
     vec3 sheen;
     float sheen_roughness;
     vec3 sheen_albedo;
@@ -66,7 +70,7 @@ vec3 glass_fresnel(Bsdf bsdf, float cosine) {
     return mix(bsdf.glass_f0, bsdf.glass_f90, saturate((exact - f0) / max(1.0 - f0, 1e-6)));
 }
 
-// Each `add_` function takes the share of light that reaches its layer, and returns the share that goes on.
+// Each `add_` function takes the fraction of light that reaches its layer, and returns the fraction that goes on.
 float add_coat(inout Bsdf bsdf, Surface surface) {
     vec3 normal = facing(surface.clearcoat_normal, bsdf.geometric_normal);
     bsdf.coat_normal = reflecting_normal(normal, bsdf.geometric_normal, bsdf.view);
@@ -85,6 +89,12 @@ float add_sheen(inout Bsdf bsdf, Surface surface, float arriving) {
     bsdf.sheen_roughness = surface.sheen_roughness;
     bsdf.sheen_albedo = bsdf.sheen * albedo;
     return arriving - max_component(bsdf.sheen_albedo);
+}
+
+void add_diffuse_lobes(inout Bsdf bsdf, Surface surface, float arriving) {
+    float transmitted = HAS_DIFFUSE_TRANSMISSION ? surface.diffuse_transmission : 0.0;
+    bsdf.diffuse = arriving * (1.0 - transmitted) * surface.base_color;
+    if (HAS_DIFFUSE_TRANSMISSION) bsdf.translucency = arriving * transmitted * surface.diffuse_transmission_color;
 }
 
 void orient_specular(inout Bsdf bsdf, Surface surface) {
@@ -125,11 +135,11 @@ void add_base(inout Bsdf bsdf, Surface surface, float arriving, bool is_front) {
     bsdf.f90 = metal_scale * metal_f90 + opaque * dielectric_scale * f90;
     bsdf.specular_albedo = bsdf.f0 * albedo.x + bsdf.f90 * albedo.y;
     float reflected = max_component(dielectric_scale * (f0 * albedo.x + f90 * albedo.y));
-    bsdf.diffuse = opaque * saturate(1.0 - reflected) * surface.base_color;
+    add_diffuse_lobes(bsdf, surface, opaque * saturate(1.0 - reflected));
 
     if (bsdf.glass > 0.0) {
         bool is_mirror = is_smooth(bsdf.alpha);
-        float ior = is_mirror ? surface.ior : max(surface.ior, MIN_ROUGH_IOR);
+        float ior = is_mirror || abs(surface.ior - 1.0) > MIN_ROUGH_IOR - 1.0 ? surface.ior : MIN_ROUGH_IOR;
         bsdf.eta = is_front || bsdf.is_thin ? ior : 1.0 / ior;
         bsdf.tint = surface.base_color;
         bsdf.glass_f0 = f0;
@@ -145,10 +155,12 @@ void set_lobe_probabilities(inout Bsdf bsdf, vec4 weights) {
     bsdf.lobe_probabilities = weights / max(dot(weights, vec4(1.0)), 1e-20);
 }
 
-// `normal` is geometric and on the side of `view`.
+// `normal` is geometric and on the side of `view`. The surface's index of refraction is relative to its outside.
 Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_volume) {
     const vec3 BLACK = vec3(0.0);
-    Bsdf bsdf = Bsdf(view, normal, facing(surface.normal, normal), surface.base_color, BLACK, 0.0, BLACK, mat3(1.0),
+    vec3 shading_normal = surface._is_card ? surface.normal : facing(surface.normal, normal);
+    float bumpiness = HAS_TEXTURES ? surface._normal_variance / (1.0 + surface._normal_variance) : 0.0;
+    Bsdf bsdf = Bsdf(view, normal, shading_normal, surface._is_card, surface._lift, bumpiness, BLACK, BLACK, BLACK, 0.0, BLACK, mat3(1.0),
         vec3(0.0, 0.0, 1.0), vec2(1.0), BLACK, BLACK, BLACK, 0.0, 1.0, BLACK, 1.0, !has_volume, BLACK, BLACK, normal,
         1.0, 0.0, 0.0, vec4(0.0));
     float arriving = 1.0;
@@ -156,11 +168,10 @@ Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_
     if (HAS_CLEARCOAT && surface.clearcoat > 0.0 && (is_front || !has_volume)) arriving = add_coat(bsdf, surface);
     if (HAS_SHEEN && max_component(surface.sheen_color) > 0.0) arriving = add_sheen(bsdf, surface, arriving);
     if (HAS_SPECULAR) add_base(bsdf, surface, arriving, is_front);
-    else bsdf.diffuse *= arriving;
+    else add_diffuse_lobes(bsdf, surface, arriving);
 
-    vec4 albedos =
-        vec4(average(bsdf.diffuse + bsdf.sheen_albedo), average(bsdf.specular_albedo), bsdf.glass, bsdf.coat_albedo);
-    set_lobe_probabilities(bsdf, albedos);
+    float diffuse_albedo = average(bsdf.diffuse + bsdf.sheen_albedo + bsdf.translucency);
+    set_lobe_probabilities(bsdf, vec4(diffuse_albedo, average(bsdf.specular_albedo), bsdf.glass, bsdf.coat_albedo));
     return bsdf;
 }
 
@@ -169,7 +180,7 @@ vec3 straight_transmittance(Bsdf bsdf) {
     return bsdf.glass * bsdf.tint * (1.0 - glass_fresnel(bsdf, bsdf.wo.z));
 }
 
-// Whether shadow rays cross it in `path` mode.
+// Whether light crosses it without changing direction.
 bool is_thin_dielectric(Bsdf bsdf) {
     return HAS_GLASS && bsdf.glass > 0.0 && bsdf.is_thin && is_smooth(bsdf.alpha);
 }

@@ -13,11 +13,29 @@ float reflection_probability(vec3 reflectance) {
     return average(reflectance);
 }
 
+// How often a sample of the diffuse lobes is transmitted.
+float translucent_fraction(Bsdf bsdf) {
+    if (!HAS_DIFFUSE_TRANSMISSION) return 0.0;
+    return average(bsdf.translucency) / max(average(bsdf.translucency + bsdf.diffuse + bsdf.sheen_albedo), 1e-20);
+}
+
+// Lambert's cosine, averaged over bumps: they face a light from above less, and one from the side more. The second
+// term fades at the horizon, and is scaled to keep the albedo.
+float bumpy_cosine(float cosine, float bumpiness) {
+    return mix(cosine, 1.136 * (1.0 - cosine) * min(8.0 * cosine, 1.0), bumpiness);
+}
+
+void add_translucency(Bsdf bsdf, vec3 direction, inout BsdfEval total) {
+    float density = max(-dot(bsdf.normal, direction), 0.0) / PI;
+    total.value += bsdf.translucency * density;
+    total.pdf += bsdf.lobe_probabilities.x * translucent_fraction(bsdf) * density;
+}
+
 void add_diffuse(Bsdf bsdf, vec3 direction, inout BsdfEval total) {
     float cosine = dot(bsdf.normal, direction);
     if (cosine <= 0.0) return;
-    total.value += bsdf.diffuse * (cosine / PI);
-    total.pdf += bsdf.lobe_probabilities.x * cosine / PI;
+    total.value += bsdf.diffuse * (bumpy_cosine(cosine, bsdf.bumpiness) / PI);
+    total.pdf += bsdf.lobe_probabilities.x * (1.0 - translucent_fraction(bsdf)) * cosine / PI;
     if (HAS_SHEEN) {
         float half_cosine = dot(bsdf.normal, normalize(bsdf.view + direction));
         float outgoing = max(dot(bsdf.normal, bsdf.view), 1e-4);
@@ -75,12 +93,22 @@ void add_coat_reflection(Bsdf bsdf, vec3 direction, inout BsdfEval total) {
     total.pdf += bsdf.lobe_probabilities.w * pdf;
 }
 
-BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction) {
+// The diffuse and sheen lobes. But for a card, the real surface decides the side, so that a tilted normal leaks no light.
+// With `is_lifted`, the light is taken from above the face, and may come from below its horizon.
+BsdfEval evaluate_diffuse(Bsdf bsdf, vec3 direction, bool is_lifted) {
     BsdfEval total = BsdfEval(vec3(0.0), 0.0);
+    bool is_above = dot(direction, bsdf.geometric_normal) > 0.0;
+    if (is_above || bsdf.is_card || is_lifted) add_diffuse(bsdf, direction, total);
+    // No BSDF sample goes that way.
+    if (is_lifted && !is_above) total.pdf = 0.0;
+    if (HAS_DIFFUSE_TRANSMISSION && (!is_above || bsdf.is_card)) add_translucency(bsdf, direction, total);
+    return total;
+}
+
+BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction, bool is_lifted) {
+    BsdfEval total = evaluate_diffuse(bsdf, direction, is_lifted);
     bool is_rough = HAS_SPECULAR && !is_smooth(bsdf.alpha);
-    // The real surface decides the side, so that a tilted normal leaks no light.
     if (dot(direction, bsdf.geometric_normal) > 0.0) {
-        add_diffuse(bsdf, direction, total);
         if (is_rough) add_reflection(bsdf, direction * bsdf.axes, total);
         bool has_rough_coat = HAS_CLEARCOAT && bsdf.coat > 0.0 && bsdf.coat_alpha > SMOOTH_ALPHA;
         if (has_rough_coat) add_coat_reflection(bsdf, direction, total);
@@ -106,7 +134,7 @@ struct BsdfSample {
     vec3 weight;  // the value over the density; black if the path ends
     float pdf;    // 0 for a delta lobe
     uint lobe;
-    bool is_transmitted;
+    bool is_transmitted;  // through glass
     float spread;  // roughly the lobe's width in radians
 };
 
@@ -146,22 +174,30 @@ BsdfSample sample_coat(Bsdf bsdf, vec2 u) {
     return BsdfSample(wi.z > 0.0 ? axes * wi : vec3(0.0), weight, 0.0, lobe, false, bsdf.coat_alpha);
 }
 
+BsdfSample sample_diffuse(Bsdf bsdf, float pick, vec2 u) {
+    bool is_translucent = HAS_DIFFUSE_TRANSMISSION && 1.0 - pick <= bsdf.lobe_probabilities.x * translucent_fraction(bsdf);
+    vec3 direction = basis_around(bsdf.normal) * sample_cosine(u) * (is_translucent ? -1.0 : 1.0);
+    bool is_on_its_side = bsdf.is_card || dot(direction, bsdf.geometric_normal) > 0.0 != is_translucent;
+    return BsdfSample(is_on_its_side ? direction : vec3(0.0), vec3(0.0), 0.0, LOBE_DIFFUSE, false, 1.0);
+}
+
 // `pick` chooses a lobe and `u` a direction. A rough lobe's sample is weighed against all the rough lobes.
 BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
     BsdfSample result;
     float specular_probability = bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z;
     if (HAS_SPECULAR && pick < specular_probability) result = sample_specular(bsdf, pick, u);
     else if (HAS_CLEARCOAT && pick < specular_probability + bsdf.lobe_probabilities.w) result = sample_coat(bsdf, u);
-    else result = BsdfSample(basis_around(bsdf.normal) * sample_cosine(u), vec3(0.0), 0.0, LOBE_DIFFUSE, false, 1.0);
+    else result = sample_diffuse(bsdf, pick, u);
 
     float height = dot(result.direction, bsdf.geometric_normal);
-    if (!(result.is_transmitted ? height < 0.0 : height > 0.0)) {
+    bool is_valid = result.lobe == LOBE_DIFFUSE ? height != 0.0 : result.is_transmitted ? height < 0.0 : height > 0.0;
+    if (!is_valid) {
         result.weight = vec3(0.0);
         return result;
     }
     result.direction = normalize(result.direction);
     if (result.lobe != LOBE_DELTA) {
-        BsdfEval scattering = evaluate_bsdf(bsdf, result.direction);
+        BsdfEval scattering = evaluate_bsdf(bsdf, result.direction, false);
         result.pdf = scattering.pdf;
         result.weight = scattering.pdf > 1e-20 ? scattering.value / scattering.pdf : vec3(0.0);
     }

@@ -1,7 +1,7 @@
 #include "bsdf/table_layout.glsl"
 #include "lib/frame.glsl"
 
-// The lower of two neighbouring steps, and in y the weight of the upper.
+// For interpolation: x is the lower of the two nearest steps, and y is the weight of the upper one.
 vec2 between_steps(float position, uint steps) {
     float scaled = saturate(position) * float(steps - 1u);
     float lower = min(floor(scaled), float(steps - 2u));
@@ -23,7 +23,7 @@ vec2 read_slices(uint start, uint steps, float position, float cosine, float rou
         read_slice(lower + COARSE_SLICE, COARSE_SIDE, cosine, roughness), z.y);
 }
 
-// The weights of Schlick's head-on and grazing reflectance in GGX's single-scattering albedo (Karis 2013).
+// The weights of F0 and F90 in GGX's single-scattering albedo (Karis 2013).
 vec2 ggx_albedo(vec3 wo, float roughness, float anisotropy) {
     if (!HAS_ANISOTROPY || anisotropy == 0.0) return read_slice(GGX_TABLE, FINE_SIDE, wo.z, roughness);
     float azimuth = atan(abs(wo.y), abs(wo.x) + 1e-9) / (0.5 * PI);
@@ -37,7 +37,7 @@ float sheen_albedo(float cosine, float roughness) {
     return read_slice(SHEEN_TABLE, FINE_SIDE, cosine, roughness).x;
 }
 
-// What rough glass reflects and refracts together in one scattering.
+// The single-scattering albedo of rough glass: reflection plus refraction.
 float glass_albedo(float cosine, float roughness, float eta) {
     uint start = GLASS_TABLE + (eta < 1.0 ? GLASS_STEPS * COARSE_SLICE : 0u);
     return read_slices(start, GLASS_STEPS, sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST, cosine, roughness).x;

@@ -1,5 +1,5 @@
 #version 460
-// Sets the boxes of one level from the level below, rounded outwards on a grid whose step is a power of two.
+// Fits the boxes of one level to the level below, quantized outwards on a power-of-two grid.
 #include "lib/extensions.glsl"
 #include "geometry/bvh_job.glsl"
 
@@ -17,7 +17,7 @@ void main() {
         }
         job.boxes.at[node_index] = whole;
 
-        // The exponent will move the corner by less than this.
+        // The exponent is stored in the corner's low bits, which moves the corner by less than this margin.
         vec3 margin = abs(whole.low) / 16000.0 + 1e-30;
         uvec3 exponents = (floatBitsToUint((whole.high - whole.low + 2.0 * margin) / 254.99) >> 23) + 1u;
         uvec3 grid = floatBitsToUint(whole.low - margin) & ~0x1ffu | exponents;

@@ -25,14 +25,14 @@ READ_ONLY_ARRAY(BvhGeometries, BvhGeometry, 8);
 
 struct BvhJob {
     WritableUvec4s words;
-    Counters counts;      // of the cells, and then of each level's nodes
+    Counters counts;      // the number of nodes and leaves, and then of each level's inner nodes
     Counters inner_nodes;  // level by level
-    Counters items;       // what each cell stands for, or NONE for a node
-    Boxes boxes;          // of the cells
+    Counters items;       // each leaf's item, or NONE for an inner node
+    Boxes boxes;          // one for each node and leaf
     BvhGeometries geometries;
     // Only during a build:
-    Counters extent;        // the greatest of -low and of high, as ordered bits
-    WritableUvec4s keys;    // a code and an item each; twice `leaf_count`, for sorting from one half to the other
+    Counters extent;        // the maxima of -low and of high, as ordered bits
+    WritableUvec4s keys;    // a Morton code and an item each; twice `leaf_count`, as the sort alternates halves
     WritableUvec2s ranges;  // each node's first key and number of keys
     uint geometry_count;    // 0 for instances
     uint leaf_count;
@@ -74,7 +74,7 @@ Box triangle_box(uvec4[3] leaf) {
     return Box(min(a, min(b, c)), max(a, max(b, c)));
 }
 
-// Arvo 1990, grown by the rounding of the transform and of a ray's way into object space.
+// The world-space box (Arvo 1990), padded for rounding in this transform and in the ray's transform to object space.
 Box instance_box(Instance instance, Shape shape) {
     mat3 linear = linear_part(instance), magnitudes = mat3(abs(linear[0]), abs(linear[1]), abs(linear[2]));
     vec3 center = linear * shape.center + translation(instance), reach = magnitudes * shape.reach;
@@ -82,7 +82,7 @@ Box instance_box(Instance instance, Shape shape) {
     return Box(center - reach, center + reach);
 }
 
-// A triangle's number, or an instance's slot.
+// A triangle's index, or an instance's slot.
 uint item_at(BvhJob job, uint index) {
     return job.geometry_count > 0u ? index : list.shown_slots.at[index];
 }

@@ -1,5 +1,5 @@
 #version 460
-// Gives each item its place on a curve through the BVH's box, and starts the BVH with its root.
+// Gives each item a Morton code within the BVH's box, and initialises the root node.
 #include "lib/extensions.glsl"
 #include "geometry/extent.glsl"
 #include "geometry/morton.glsl"

@@ -28,7 +28,7 @@ void main() {
         [[unroll]] for (uint row = 0u; row < 3u; row++) {
             job.words.at[word + row] = floatBitsToUint(vec4(rows[row], instance.world_from_object[row].w));
         }
-        job.words.at[word + 3u] = uvec4(shape.structure, item, shape.flags);
+        job.words.at[word + 3u] = uvec4(shape.structure, item, instance_shape_flags(instance, shape));
         job.boxes.at[node_index] = instance_box(instance, shape);
     }
 }

@@ -1,5 +1,6 @@
 #version 460
-// One pass of a four-way merge sort. Each key counts the lesser keys in the three other runs, so threads share nothing.
+// One pass of a four-way merge sort. Each key finds its rank by binary search in the three other runs, so threads need
+// no synchronisation.
 #include "lib/extensions.glsl"
 #include "geometry/bvh_job.glsl"
 

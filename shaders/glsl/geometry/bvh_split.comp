@@ -1,6 +1,6 @@
 #version 460
-// Shapes one level: each node cuts its range of sorted keys into eight, where their codes differ most
-// (Lauterbach et al. 2009). It halves instead where that is needed to end within the BVH's levels.
+// Builds the topology of one level: each node splits its range of sorted keys into eight, at the highest bits where
+// their codes differ (Lauterbach et al. 2009). It splits at the median instead where the BVH would get too deep.
 #include "lib/extensions.glsl"
 #include "geometry/morton.glsl"
 #include "geometry/bvh_job.glsl"
@@ -9,13 +9,13 @@ uvec2 code_at(BvhJob job, uint index) {
     return job.keys.at[job.sorted_start + index].xy;
 }
 
-// The bit at which a range would be cut, or -1 for its middle.
+// The bit at which to split a range, or -1 to split it in the middle.
 int cutting_bit(BvhJob job, uvec2 range, bool halves) {
     if (halves || range.y < 2u) return -1;
     return highest_difference(code_at(job, range.x), code_at(job, range.x + range.y - 1u));
 }
 
-// How many keys come before the cut.
+// The number of keys before the split.
 uint cut(BvhJob job, uvec2 range, int bit) {
     if (bit < 0) return range.y / 2u;
     uint before = 1u;

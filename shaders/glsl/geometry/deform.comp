@@ -22,11 +22,11 @@ struct DeformJob {
     uint morph_count;
     uint target_count;
     uint deltas_per_vertex;
-    uint previous;  // what becomes the previous position; any other value leaves it alone
+    uint previous;  // the source of the previous position; PREVIOUS_IS_KEPT leaves it alone
 };
 READ_ONLY_ARRAY(DeformJobs, DeformJob, 8);
 
-// The rows of the vertex's blend of joints.
+// The rows of the vertex's skinning matrix.
 mat3x4 blend_joints(DeformJob job, uint vertex) {
     mat3x4 sum = mat3x4(0.0);
     float total = 0.0;

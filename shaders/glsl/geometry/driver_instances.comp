@@ -12,6 +12,7 @@ void main() {
         uint slot = list.shown_slots.at[record];
         Instance instance = list.instances.at[slot];
         Shape shape = list.shapes.at[instance.shape];
+        shape.flags = instance_shape_flags(instance, shape);
         uint hit_group = uint((shape.flags & SHAPE_SPHERE) != 0u);
         // A mirrored instance sets no flag: rays decide facing in object space.
         uint flags = (shape.flags & SHAPE_ALL_OPAQUE) != 0u ? FORCE_OPAQUE

@@ -1,4 +1,4 @@
-// Floats as integers that order the same way, so that atomics can take the greatest. 0 is below them all.
+// Maps floats to integers that sort in the same order, for `atomicMax`. 0 is below all of them.
 
 uint to_ordered(float value) {
     uint bits = floatBitsToUint(value);

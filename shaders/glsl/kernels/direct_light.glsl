@@ -3,45 +3,64 @@
 #include "light/ambient.glsl"
 #include "light/emitters.glsl"
 #include "light/lamps.glsl"
+#include "light/receiving.glsl"
 #include "light/shadow.glsl"
 
 const uint SOFT_SHADOW_RAYS = 4u;
+// Up to this many emitters each get a shadow ray. More share this many, by the light BVH.
+const uint MAX_EMITTER_RAYS = 16u;
 // A point light would be invisible in a perfect mirror, and players expect a glint.
 const float MIN_HIGHLIGHT_ROUGHNESS = 0.06;
 
-// An emitter acts as a point that moves with each sample, the same for all pixels.
-LightSample emitter_as_lamp(uint node, vec3 position) {
+// The light of one of the emitters' rays. An emitter acts as a point that moves with each sample, the same for all pixels.
+LightSample emitter_as_lamp(uint ray, Receiver receiver, uint seed) {
+    uint node;
+    float expected_rays = 1.0;
+    if (frame.lights.emitter_count <= MAX_EMITTER_RAYS) {
+        node = frame.lights.emitter_nodes.at[ray];
+    } else {
+        float pick = (float(ray) + sobol_point(launch.sample_index, seed).x) / float(MAX_EMITTER_RAYS);
+        node = pick_leaf(frame.lights.emitter_root, receiver, min(pick, BELOW_ONE), expected_rays);
+        expected_rays *= float(MAX_EMITTER_RAYS);
+        if (expected_rays == 0.0) return NO_LIGHT;
+    }
     LightNode leaf = frame.lights.nodes.at[node];
-    LightSample light = sample_emitter(leaf.instance, leaf.index, position, launch.jitter);
+    LightSample light = sample_emitter(leaf.instance, leaf.index, receiver.position, launch.jitter);
     // Close up, a point would be far brighter than the surface it stands for.
     if (light.pdf > 0.0) light.weight /= sqrt(1.0 + square(1.0 / (PI * light.pdf)));
+    light.weight /= expected_rays;
     return light;
 }
 
 // With `is_soft`, a light with a size casts several shadow rays.
 // One loop, with no copy of `frame.lights`: otherwise the emulated pipelines of NVIDIA's 580 driver end it early.
-vec3 direct_light(Bsdf bsdf, SurfacePoint point, bool is_soft) {
+vec3 direct_light(SurfacePoint point, Bsdf bsdf, uint medium, bool is_soft) {
     uint seed = start_sampler(current_pixel(), 0u, frame.seed).seed;
     vec3 radiance = vec3(0.0);
-    for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + frame.lights.brightest_count);) {
+    for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + min(frame.lights.emitter_count, MAX_EMITTER_RAYS));) {
         uint index = step / SOFT_SHADOW_RAYS, ray = step % SOFT_SHADOW_RAYS;
         bool is_emitter = HAS_EMITTERS && index >= frame.lights.lamp_count;
         uint rays = is_soft && !is_emitter && frame.lights.lamps.at[index].size > 0.0 ? SOFT_SHADOW_RAYS : 1u;
         step += SOFT_SHADOW_RAYS / rays;
 
+        // Sample the light.
         vec2 u = rays > 1u ? sobol_point(launch.sample_index * rays + ray, seed) : vec2(0.0);
         LightSample light;
-        uint emitter = index - frame.lights.lamp_count;
-        if (is_emitter) light = emitter_as_lamp(frame.lights.brightest_emitters.at[emitter], point.position);
+        if (is_emitter) light = emitter_as_lamp(index - frame.lights.lamp_count, receiver_at(point, bsdf), seed);
         else if (index < frame.lights.sun_count) light = sample_sun(frame.lights.lamps.at[index], u, is_soft);
         else light = sample_lamp(frame.lights.lamps.at[index], point.position, u, is_soft);
-        if (dot(light.direction, point.normal) <= 0.0 || !(max_component(light.weight) > 0.0)) continue;
+        if (!(max_component(light.weight) > 0.0)) continue;
 
-        // An emitter's own reflection is traced, or left to the environment.
-        vec3 scattered = is_emitter ? bsdf.diffuse * (max(dot(bsdf.normal, light.direction), 0.0) / PI)
-            : evaluate_bsdf(bsdf, light.direction).value;
+        // Rays show what lies behind glass and the reflections of emitters, so here those light only the diffuse lobes.
+        light.pdf = 0.0;
+        LightResponse response = respond_to_light(point, bsdf, light);
+        bool is_behind_glass = HAS_GLASS && bsdf.glass > 0.0 && dot(light.direction, point.normal) <= 0.0;
+        vec3 scattered = response.scattering.value;
+        if ((is_emitter && dot(light.direction, point.normal) > 0.0) || is_behind_glass) scattered = evaluate_diffuse(bsdf, light.direction, false).value;
         if (!(max_component(scattered) > 0.0)) continue;
-        vec3 passed = transmittance(shadow_ray(point, light), RayOptions(RAY_SHADOW, 0u, 0.0), true);
+
+        RayOptions options = ray_options(RAY_SHADOW | crossing_flags(CROSSES_ALL), 0u);
+        vec3 passed = trace_transmittance(make_shadow_ray(shadow_ray(response.shadow_origin, light), options, medium));
         radiance += light.weight * scattered * passed / float(rays);
     }
     return radiance;
@@ -53,9 +72,10 @@ vec3 specular_reflectance(Bsdf bsdf) {
     return bsdf.specular_albedo + bsdf.glass * glass_fresnel(bsdf, bsdf.wo.z);
 }
 
-// `traced` is the share of the base's and of the coat's reflection that rays take care of.
+// `traced` is the fraction of the base's and of the coat's reflection that rays take care of.
 vec3 ambient_light(Bsdf bsdf, Surface surface, vec2 traced) {
     vec3 radiance = (bsdf.diffuse + bsdf.sheen_albedo) * diffuse_ambient(bsdf.normal);
+    if (HAS_DIFFUSE_TRANSMISSION) radiance += bsdf.translucency * diffuse_ambient(-bsdf.normal);
     if (HAS_SPECULAR) {
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
         vec3 mirrored = normalize(mix(reflect(-bsdf.view, bsdf.axes[2]), bsdf.axes[2], square(surface.roughness)));

@@ -1,43 +1,10 @@
-// Shades a pixel without randomness, front to back. It serves `reflect`, and `raster` once that has found a surface.
+// Shades a pixel without random bounces, front to back. It serves `reflect`, and `raster` once that has found a surface.
+#include "kernels/branches.glsl"
 #include "kernels/direct_light.glsl"
 #include "kernels/visible.glsl"
-#include "lib/camera.glsl"
 #include "light/fog.glsl"
 
-// A ray whose light has yet to be gathered.
-struct Branch {
-    Ray ray;
-    vec3 weight;
-    vec3 absorption;
-    RayCone cone;
-    float layers_after;
-    uint bounce;
-};
-
-const uint MAX_STACK_DEPTH = 8u;
 const uint MAX_BRANCHES = 128u;
-const float MIN_WEIGHT = 0.002;
-
-struct Branches {
-    Branch waiting[MAX_STACK_DEPTH];
-    uint count;
-};
-
-// The strongest branch goes on at once in `next`, and the others wait, so that it is never one that gets dropped.
-void add_branch(inout Branches branches, inout Branch next, Branch branch) {
-    if (max_component(branch.weight) < MIN_WEIGHT) return;
-    if (max_component(branch.weight) > max_component(next.weight)) {
-        Branch weaker = next;
-        next = branch;
-        branch = weaker;
-    }
-    if (max_component(branch.weight) > 0.0 && branches.count < MAX_STACK_DEPTH) branches.waiting[branches.count++] = branch;
-}
-
-Branch scattered(Branch parent, SurfacePoint point, float t, vec3 direction, vec3 weight) {
-    Ray ray = spawn_ray(point, direction);
-    return Branch(ray, weight, parent.absorption, advance(parent.cone, t), 0.0, parent.bounce + 1u);
-}
 
 // How much of a reflection is traced as a mirror. The blurred environment stands in for the rest.
 float traced_fraction(float roughness) {
@@ -53,92 +20,139 @@ vec3 background(vec3 direction, bool shows_suns) {
     return radiance;
 }
 
-// With `is_raster`, `rasterized` is the opaque surface behind the layers, and rays neither bend nor bounce.
-vec3 shade_whitted(Ray camera, bool is_raster, Hit rasterized) {
-    Branches branches;
-    branches.count = 0u;
-    Branch branch = Branch(camera, vec3(1.0), vec3(0.0), camera_cone(), 0.0, 0u);
-    // A little past the surface, so that a decal on it shows.
-    if (is_raster) branch.ray.t_max = min(camera.t_max, rasterized.t * 1.00001);
-    bool has_layers = HAS_BLENDING || HAS_GLASS, is_in_volume = false;
-    vec3 radiance = vec3(0.0);
+// Where a branch meets a surface.
+struct ShadingPoint {
+    float t;
+    Intersection isect;
+    SurfacePoint point;
+    Surface surface;
+    vec3 weight;  // the branch's, times the surface's coverage
+    uint beaten;  // as in `Cursor`
+};
 
-    for (uint step = 0u; step < MAX_BRANCHES; step++) {
-        vec3 direction = branch.ray.direction;
-        Hit hit = MISS;
-        if (!is_raster || has_layers || HAS_SPHERES) {
-            uint kind = is_raster ? RAY_RASTER : branch.bounce == 0u ? RAY_CAMERA : RAY_BOUNCE;
-            RayOptions options = RayOptions(kind, 0u, branch.layers_after);
-            hit = trace_visible(branch.ray, options, branch.bounce == 0u && !is_in_volume);
+// A pixel so far.
+struct Gathered {
+    vec3 radiance;
+    vec3 unlit;
+};
+
+// In `raster`, rays do not bend, so every face of glass is met as if from outside.
+Bsdf whitted_bsdf(Branch branch, ShadingPoint at, bool is_raster) {
+    Surface surface = at.surface;
+    surface.roughness = max(surface.roughness, MIN_HIGHLIGHT_ROUGHNESS);
+    surface.clearcoat_roughness = max(surface.clearcoat_roughness, MIN_HIGHLIGHT_ROUGHNESS);
+    surface.ior = relative_ior(dispersed_ior(surface.ior, at.isect, branch.wavelength), branch.media, at.isect, at.point.is_front);
+    if (is_raster) surface.ior = max(surface.ior, 1.0 / surface.ior);
+    return make_bsdf(surface, at.point.normal, -branch.ray.direction, at.point.is_front || is_raster, has_flag(at.isect, MATERIAL_VOLUME));
+}
+
+// Glass that disperses splits white light into a branch for each of red, green and blue.
+void add_refraction(inout Branches branches, Branch parent, ShadingPoint at, Bsdf bsdf) {
+    bool splits = disperses(at.isect) && parent.wavelength == WHITE_LIGHT;
+    [[dont_unroll]] for (uint channel = 0u; channel < (splits ? 3u : 1u); channel++) {
+        vec3 weight = at.weight * straight_transmittance(bsdf);
+        float eta = bsdf.eta;
+        if (splits) {
+            parent.wavelength = (2.5 - float(channel)) / 3.0;
+            weight *= vec3(equal(uvec3(channel), uvec3(0u, 1u, 2u)));
+            float ratio = dispersed_ior(at.surface.ior, at.isect, parent.wavelength) / at.surface.ior;
+            eta *= at.point.is_front ? ratio : 1.0 / ratio;
         }
-        if (is_raster && hit.instance == NONE) hit = rasterized;
-        float reach = hit.instance == NONE ? FAR_AWAY : hit.t;
-        if (HAS_FOG) cross_fog(branch.ray, branch.layers_after, reach, branch.weight, radiance);
+        vec3 direction = bsdf.is_thin ? parent.ray.direction : refract(parent.ray.direction, bsdf.axes[2], 1.0 / eta);
+        Branch refracted = child_branch(parent, at.point, at.t, direction, weight);
+        refracted.media = media_beyond(parent.media, at.isect, at.point.is_front, at.beaten);
+        if (direction != vec3(0.0)) add_branch(branches, refracted);
+    }
+}
 
-        Branch next = branch;
-        next.weight = vec3(0.0);
+// Returns the light that the surface scatters without further rays. `reflect` adds those rays to `branches`.
+vec3 light_surface(inout Branches branches, Branch branch, ShadingPoint at, Bsdf bsdf, bool is_raster) {
+    vec2 traced = vec2(0.0);
+    if (!is_raster) {
+        traced = vec2(traced_fraction(at.surface.roughness), traced_fraction(at.surface.clearcoat_roughness));
+        // Inside rough glass there is no environment to stand in.
+        if (has_flag(at.isect, MATERIAL_VOLUME) && !at.point.is_front) traced.x = 1.0;
+        if (HAS_GLASS && bsdf.glass > 0.0) add_refraction(branches, branch, at, bsdf);
+        if (HAS_SPECULAR) add_reflected_branch(branches, branch, at.point, at.t, bsdf.axes[2], at.weight * traced.x * specular_reflectance(bsdf));
+        if (HAS_CLEARCOAT) add_reflected_branch(branches, branch, at.point, at.t, bsdf.coat_normal, at.weight * traced.y * bsdf.coat_albedo);
+    }
+    vec3 ambient = ambient_light(bsdf, at.surface, traced);
+    return ambient + direct_light(at.point, bsdf, innermost(branch.media), is_raster);
+}
+
+// The next surface along the branch. In `raster` that is a layer or a sphere, or else the `rasterized` triangle.
+Hit next_surface(Branch branch, bool is_raster, Hit rasterized, inout Cursor cursor) {
+    if (is_raster && !(HAS_BLENDING || HAS_GLASS || HAS_SPHERES)) return rasterized;
+    uint kind = is_raster ? RAY_RASTER : branch.bounce == 0u ? RAY_CAMERA : RAY_BOUNCE;
+    uint find = FIND_FRONT_OVER_BACK | FIND_MARKS_IN_ORDER | find_left_volume(branch.media);
+    if (branch.bounce == 0u) find |= FIND_SEEN_SIDE;
+    Hit hit = find_surface(branch.ray, ray_options(kind, 0u), find, cursor);
+    return is_raster && hit.instance == NONE ? rasterized : hit;
+}
+
+// Follows one straight ray through its blended layers, and in `raster` through glass too.
+void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit rasterized, inout Gathered gathered) {
+    vec3 direction = branch.ray.direction;
+    Cursor cursor = START_OF_RAY;
+    float reached = 0.0;
+    for (uint layer = 0u; layer < MAX_LAYERS; layer++) {
+        // Go to the next surface.
+        Hit hit = next_surface(branch, is_raster, rasterized, cursor);
+        if (HAS_FOG) cross_fog(branch.ray, reached, hit.instance == NONE ? FAR_AWAY : hit.t, branch.weight, gathered.radiance);
         if (hit.instance == NONE) {
             // Past a bounce, a sun has already been counted as a highlight.
-            if (!DRAWS_AOV) radiance += branch.weight * background(direction, branch.bounce == 0u);
-        } else {
-            if (HAS_GLASS) branch.weight *= exp(-branch.absorption * max(hit.t - branch.layers_after, 0.0));
-            Intersection isect = resolve_hit(hit);
-            SurfacePoint point = point_at(isect, direction);
-            Surface surface = surface_at(isect, point, direction, advance(branch.cone, hit.t).width, false);
-            float covered = HAS_BLENDING && has_flag(isect, MATERIAL_BLEND) ? coverage(isect, direction) : 1.0;
-            vec3 weight = branch.weight * covered;
-            Branch behind = branch;
-            behind.weight -= weight;
-            behind.layers_after = just_after(hit.t);
-
-            bool is_unlit = has_flag(isect, MATERIAL_UNLIT);
-            vec3 own = is_unlit ? surface.base_color : surface.emission;
-            radiance += weight * (DRAWS_AOV ? aov_value(point, surface) : own);
-            if (!DRAWS_AOV && !is_unlit && branch.bounce < frame.bounces) {
-                Surface glinting = surface;
-                glinting.roughness = max(surface.roughness, MIN_HIGHLIGHT_ROUGHNESS);
-                glinting.clearcoat_roughness = max(surface.clearcoat_roughness, MIN_HIGHLIGHT_ROUGHNESS);
-                bool has_volume = has_flag(isect, MATERIAL_VOLUME);
-                Bsdf bsdf = make_bsdf(glinting, point.normal, -direction, point.is_front || is_raster, has_volume);
-                vec2 traced = is_raster ? vec2(0.0)
-                    : vec2(traced_fraction(surface.roughness), traced_fraction(surface.clearcoat_roughness));
-                // Inside rough glass there is no environment to stand in.
-                if (!is_raster && has_volume && !point.is_front) traced.x = 1.0;
-                radiance += weight * ambient_light(bsdf, surface, traced);
-
-                if (HAS_GLASS && bsdf.glass > 0.0) {
-                    vec3 through = weight * straight_transmittance(bsdf);
-                    vec3 absorption = absorption_beyond(isect, point, branch.absorption);
-                    if (is_raster) {
-                        behind.weight += through;
-                        behind.absorption = absorption;
-                        if (has_volume) is_in_volume = point.is_front;
-                    } else {
-                        vec3 onward = bsdf.is_thin ? direction : refract(direction, bsdf.axes[2], 1.0 / bsdf.eta);
-                        Branch refracted = scattered(branch, point, hit.t, onward, through);
-                        refracted.absorption = absorption;
-                        add_branch(branches, next, refracted);
-                    }
-                }
-                if (HAS_SPECULAR && !is_raster) {
-                    vec3 share = weight * traced.x * specular_reflectance(bsdf);
-                    vec3 mirrored = reflect(direction, bsdf.axes[2]);
-                    add_branch(branches, next, scattered(branch, point, hit.t, mirrored, share));
-                }
-                if (HAS_CLEARCOAT && !is_raster) {
-                    vec3 share = weight * traced.y * bsdf.coat_albedo;
-                    vec3 mirrored = reflect(direction, bsdf.coat_normal);
-                    add_branch(branches, next, scattered(branch, point, hit.t, mirrored, share));
-                }
-                radiance += weight * direct_light(bsdf, point, is_raster);
-            }
-            if (has_layers && is_raster) next = behind;
-            else if (has_layers) add_branch(branches, next, behind);
+            if (!DRAWS_AOV) gathered.radiance += branch.weight * background(direction, branch.bounce == 0u);
+            return;
         }
+        branch.weight *= medium_transmittance(innermost(branch.media), max(hit.t - reached, 0.0));
+        reached = hit.t;
 
-        if (max_component(next.weight) > 0.0) branch = next;
-        else if (!is_raster && branches.count > 0u) branch = branches.waiting[--branches.count];
-        else break;
+        // Read it, and leave the branch what it does not cover.
+        Intersection isect = resolve_hit(hit);
+        SurfacePoint point = point_at(isect, direction);
+        clear_coincident(point, hit, direction, cursor);
+        Footprint footprint = footprint_of(isect, point, direction, advance(branch.cone, hit.t).width, true);
+        bool is_blended = HAS_BLENDING && has_flag(isect, MATERIAL_BLEND);
+        vec3 weight = branch.weight * (is_blended ? coverage(isect, direction) : 1.0);
+        ShadingPoint at = ShadingPoint(hit.t, isect, point, surface_at(isect, point, direction, footprint, false), weight, cursor.beaten);
+        branch.weight = is_blended ? branch.weight - weight : vec3(0.0);
+
+        // Shade it.
+        if (DRAWS_AOV) {
+            gathered.radiance += weight * aov_value(point, at.surface);
+        } else if (HAS_UNLIT && has_flag(isect, MATERIAL_UNLIT)) {
+            gathered.unlit += weight * at.surface.base_color;
+        } else {
+            gathered.radiance += weight * at.surface.emission;
+            if (branch.bounce < frame.bounces) {
+                Bsdf bsdf = whitted_bsdf(branch, at, is_raster);
+                Branch arriving = branch;
+                if (HAS_GLASS && is_raster && bsdf.glass > 0.0) {
+                    branch.weight += weight * straight_transmittance(bsdf);
+                    branch.media = media_beyond(branch.media, isect, point.is_front, cursor.beaten);
+                    if (!is_blended) step_past(branch.ray, hit, cursor);
+                }
+                gathered.radiance += weight * light_surface(branches, arriving, at, bsdf, is_raster);
+            }
+        }
+        if (!(HAS_BLENDING || (HAS_GLASS && is_raster)) || !(max_component(branch.weight) > MIN_TRANSMITTANCE)) return;
     }
-    return radiance;
+}
+
+// With `is_raster`, `rasterized` is the opaque surface behind the layers, and rays neither bend nor bounce.
+Gathered shade_whitted(Ray ray, bool is_raster, Hit rasterized) {
+    // A little past the surface, so that a mark on it shows.
+    if (is_raster && rasterized.instance != NONE) ray.t_max = min(ray.t_max, rasterized.t + coincidence_window(rasterized, ray.direction));
+    Branch branch = Branch(ray, vec3(1.0), camera_media(), camera_cone(), WHITE_LIGHT, 0u, 0u);
+    Branches branches;
+    branches.next = branch;
+    branches.next.weight = vec3(0.0);
+    branches.count = 0u;
+
+    Gathered gathered = Gathered(vec3(0.0), vec3(0.0));
+    for (uint count = 0u; count < MAX_BRANCHES; count++) {
+        gather_branch(branches, branch, is_raster, rasterized, gathered);
+        if (is_raster || !take_branch(branches, branch)) break;
+    }
+    return gathered;
 }

@@ -1,4 +1,4 @@
-// The arrays of the one descriptor set. The declarations of a binding are views of the same array.
+// The arrays of the one descriptor set. Declarations with the same binding alias the same array.
 
 layout(set = 0, binding = 0) uniform texture2D all_textures[];
 layout(set = 0, binding = 0) uniform texture3D all_volumes[];
@@ -14,7 +14,7 @@ layout(set = 0, binding = 1, rgba8) uniform image2D byte_images[];
 layout(set = 0, binding = 1, rgba16f) uniform image3D half_volumes[];
 #endif
 
-// A parameter loses `nonuniformEXT`, so it must stand at the point of use.
+// `nonuniformEXT` is lost through a function parameter, so it must be written at the point of use.
 #define BINDLESS_TEXTURE(image, sampler_index) \
     nonuniformEXT(sampler2D(all_textures[nonuniformEXT(image)], all_samplers[nonuniformEXT(sampler_index)]))
 

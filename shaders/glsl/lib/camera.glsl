@@ -17,7 +17,7 @@ Ray camera_ray(vec2 film, vec2 lens) {
     return Ray(origin, camera.near * stretch, direction / stretch, min(camera.far * stretch, FAR_AWAY));
 }
 
-// How wide a ray is, which picks the texture level (Akenine-Möller et al. 2019).
+// A ray cone, which selects the texture LOD (Akenine-Möller et al. 2019).
 struct RayCone {
     float width;
     float spread;

@@ -19,3 +19,17 @@ const bool DRAWS_AOV = (FEATURES & FEATURE_AOV) != 0u;
 const bool IS_RAY_QUERY = (FEATURES & FEATURE_RAY_QUERIES) != 0u;
 const bool HAS_FOG = (FEATURES & FEATURE_FOG) != 0u;
 const bool HAS_SPLIT_VISIBILITY = (FEATURES & FEATURE_SPLIT_VISIBILITY) != 0u;
+const bool HAS_VOLUMES = (FEATURES & FEATURE_VOLUMES) != 0u;
+const bool HAS_DISPERSION = (FEATURES & FEATURE_DISPERSION) != 0u;
+const bool HAS_DIFFUSE_TRANSMISSION = (FEATURES & FEATURE_DIFFUSE_TRANSMISSION) != 0u;
+const bool HAS_UNLIT = (FEATURES & FEATURE_UNLIT) != 0u;
+const bool HAS_OUTLINES = (FEATURES & FEATURE_OUTLINES) != 0u;
+const bool HAS_LAMPS = (FEATURES & FEATURE_LAMPS) != 0u;
+const bool HAS_LIGHT_BVH = HAS_LAMPS || HAS_EMITTERS;
+
+// The `realtime` kernel defines this before its includes.
+#if defined(DENOISED)
+const bool IS_DENOISED = true;
+#else
+const bool IS_DENOISED = false;
+#endif

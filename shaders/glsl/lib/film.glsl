@@ -1,4 +1,4 @@
-// Between places in a picture and positions relative to its camera.
+// Converts between positions on the film and positions relative to the camera.
 #include "lib/frame.glsl"
 
 // `film` runs from 0 to 1 across the picture.
@@ -7,7 +7,7 @@ vec3 position_at(Camera camera, vec2 film, float depth) {
     return depth * camera.forward + offset.x * camera.right - offset.y * camera.up;
 }
 
-// Far outside the picture for what is behind the camera.
+// Projects a position onto the film. One behind the camera lands far outside it.
 vec2 film_at(Camera camera, vec3 position) {
     float depth = camera.is_orthographic != 0u ? 1.0 : dot(position, camera.forward);
     vec2 offset = vec2(dot(position, camera.right), -dot(position, camera.up)) / (depth * camera.half_extent);

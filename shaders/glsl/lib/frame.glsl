@@ -1,4 +1,4 @@
-// The scene and the view as the GPU sees them. Each struct has a twin in `shaders/src/layout`.
+// The scene and the view as the GPU sees them. Each struct has a Rust counterpart in `shaders/src/layout`.
 #include "lib/features.glsl"
 #include "lib/lights.glsl"
 #include "lib/math.glsl"
@@ -40,7 +40,7 @@ struct Part {
     Uvec2s directions;  // octahedral normal and tangent; the tangent's lowest bit is its handedness
     Vec2s uvs;          // one set after another
     Uvec2s colors;      // 16-bit RGBA
-    Floats area_cdf;    // only for emitters
+    Floats emission_cdf;  // only for emitters: over the subdivisions of all triangles
     uint material;
     uint flags;
     uint vertex_count;
@@ -48,6 +48,8 @@ struct Part {
     uint triangle_count;
     uint emitter;  // among its instance's emitters, or NONE
     Vec3s previous_positions;  // only if posed
+    uvec2 outline_triangles;   // the first, and the one after the last
+    uvec2 padding;
 };
 READ_ONLY_ARRAY(Parts, Part, 16);
 
@@ -68,7 +70,7 @@ struct Material {
     uint emission_slot;  // or NONE
     float alpha_cutoff;
     uint custom;  // or NONE
-    uint tangent_uv_set;
+    uint normal_slot;  // the map that tangents follow, or NONE
     float occlusion_strength;
     vec3 absorption;
     float transmission;
@@ -82,7 +84,10 @@ struct Material {
     vec2 iridescence_thickness;
     float iridescence;
     float iridescence_ior;
-    uvec2 padding;
+    float dispersion;
+    float normal_length;  // the mean length of the normal map's texels, which should be 1
+    vec3 diffuse_transmission_color;
+    float diffuse_transmission;
     vec4 params[4];
 };
 READ_ONLY_ARRAY(Materials, Material, 16);
@@ -96,7 +101,7 @@ struct Slot {
     uint role;
     uint uv_set;
     float lod_bias;  // log2 of the texels across a unit of UV
-    uint padding;
+    uint anisotropic_sampler;  // or NONE
 };
 READ_ONLY_ARRAY(Slots, Slot, 16);
 
@@ -118,7 +123,7 @@ struct Fog {
     vec3 color;
     float density;  // at `base`
     float base;
-    float thinning;  // for each metre of height
+    float thinning;  // the density's rate of exponential decay, per metre of height
 };
 
 struct Frame {
@@ -132,6 +137,7 @@ struct Frame {
     uvec2 tlas;  // the driver's acceleration structure, or our own BVH
     Vec2s albedo_tables;
     Counters rejected_samples;
+    Uvec4s camera_media;  // the volumes around the camera, if the scene has any
     uvec2 size;
     Lights lights;
     Environment environment;
@@ -154,4 +160,15 @@ mat3 linear_part(Instance instance) {
 
 vec3 translation(Instance instance) {
     return vec3(instance.world_from_object[0].w, instance.world_from_object[1].w, instance.world_from_object[2].w);
+}
+
+// The shape's flags as they apply to this instance. An outline needs the any-hit test, though its material is opaque.
+uint instance_shape_flags(Instance instance, Shape shape) {
+    return (instance.flags & INSTANCE_OUTLINE) != 0u ? shape.flags & ~SHAPE_ALL_OPAQUE | SHAPE_NONE_OPAQUE : shape.flags;
+}
+
+float instance_radius(uint slot) {
+    Instance instance = frame.instances.at[slot];
+    mat3 linear = linear_part(instance);
+    return length(mat3(abs(linear[0]), abs(linear[1]), abs(linear[2])) * frame.shapes.at[instance.shape].reach);
 }

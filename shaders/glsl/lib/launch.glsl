@@ -2,14 +2,14 @@
 #include "lib/frame.glsl"
 
 struct Launch {
-    uvec2 job;    // the address of what only one kernel, or the rasterizer, needs
-    vec2 jitter;  // where in the pixel, for the modes that sample every pixel alike
+    uvec2 job;    // the address of the parameters specific to one kernel, or to the rasterizer
+    vec2 jitter;  // the subpixel position, for the modes that use the same one in every pixel
     uint target;
     uint visibility;
     uint sample_index;
     uint first_row;
     uint end_row;
-    uint padding;
+    uint unlit_target;  // only with HAS_UNLIT
 };
 
 layout(push_constant, scalar) uniform LaunchBlock { Launch launch; };

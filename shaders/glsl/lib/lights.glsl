@@ -1,9 +1,9 @@
-// The lights as the GPU sees them. Each struct has a twin in `shaders/src/layout`.
+// The lights as the GPU sees them. Each struct has a Rust counterpart in `shaders/src/layout`.
 #include "lib/arrays.glsl"
 
 struct Lamp {
     vec3 position;
-    float size;  // a radius, or for a sun the height of its cone
+    float size;  // a radius, or for a sun 1 - cos θ of its cone
     vec3 direction;
     float inverse_range;
     vec3 intensity;
@@ -18,12 +18,16 @@ READ_ONLY_ARRAY(Lamps, Lamp, 16);
 struct LightNode {
     vec3 center;
     float radius;
-    float intensity;
+    vec3 axis;
+    float cos_spread;     // every light's own axis or normal lies within this angle of `axis`
+    float intensity;      // the sum of the lights' peak intensities, in candela
+    float cos_falloff;    // no light shines further than this angle from its own axis
+    float inverse_range;  // of the light with the longest range
+    uint is_two_sided;
     uint parent;
-    uint next;  // the node after this subtree
+    uint next;      // the node after this subtree
     uint instance;  // in a leaf: the emitter's instance, or NONE for a lamp
     uint index;     // in a leaf: the emitter's geometry, or the lamp
-    uvec3 padding;
 };
 READ_ONLY_ARRAY(LightNodes, LightNode, 16);
 
@@ -31,15 +35,14 @@ struct Lights {
     Lamps lamps;  // suns first
     LightNodes nodes;
     Uints emitter_nodes;
-    Uints brightest_emitters;  // nodes
     uint sun_count;
     uint lamp_count;  // suns included
     uint node_count;
-    uint brightest_count;
+    uint emitter_count;
+    uint emitter_root;  // the subtree of all emitters, which comes after all lamps
     float environment_probability;
     float bvh_probability;
     uint has_sized_lamps;
-    uint padding;
 };
 
 struct Environment {

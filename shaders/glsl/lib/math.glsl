@@ -53,7 +53,7 @@ vec3 from_octahedral(vec2 p) {
 uint pack_direction(vec3 direction) { return packSnorm2x16(to_octahedral(direction)); }
 vec3 unpack_direction(uint bits) { return from_octahedral(unpackSnorm2x16(bits)); }
 
-// Veach's power heuristic, in a form that large densities cannot overflow.
+// Veach's power heuristic, in a form that large pdfs cannot overflow.
 float mis_weight(float pdf, float other_pdf) {
     return pdf > 0.0 ? 1.0 / (1.0 + square(min(other_pdf / pdf, 1e18))) : 0.0;
 }

@@ -11,7 +11,7 @@ vec2 sample_disc(vec2 u) {
     return sqrt(u.y) * on_circle(u.x);
 }
 
-// The density is z / π.
+// The pdf is z / π.
 vec3 sample_cosine(vec2 u) {
     return vec3(sample_disc(u), sqrt(1.0 - u.y));
 }
@@ -30,7 +30,7 @@ float cone_height(float sine_squared) {
     return sine_squared / (1.0 + sqrt(max(1.0 - sine_squared, 0.0)));
 }
 
-// The weights of the second and third vertex (Heitz 2019).
+// The barycentric coordinates of the second and third vertex (Heitz 2019).
 vec2 sample_triangle(vec2 u) {
     return u.y > u.x ? vec2(0.5 * u.x, u.y - 0.5 * u.x) : vec2(u.x - 0.5 * u.y, 0.5 * u.y);
 }

@@ -1,4 +1,4 @@
-// The environment blurred ahead of time: for five steps of roughness, and last for a diffuse surface.
+// The prefiltered environment: five layers of increasing roughness, and a last one for diffuse surfaces.
 #include "light/environment.glsl"
 
 const uint GLOSSY_LAYERS = 5u;
@@ -12,7 +12,7 @@ uint layer_start(uint layer) {
     return layer == 0u ? 0u : layer == 1u ? 8192u : 10240u + 512u * (layer - 2u);
 }
 
-// The first and the last row lie on the poles, which is where floors and ceilings look.
+// The first and last rows lie exactly on the poles, because floors and ceilings face that way.
 vec3 read_layer(uint layer, vec3 direction) {
     Environment map = frame.environment;
     vec2 uv = to_equirect(direction, map.turns);
@@ -21,7 +21,7 @@ vec3 read_layer(uint layer, vec3 direction) {
     return map.scale * read_equirect(map.ambient, layer_start(layer), layer_size(layer), uv);
 }
 
-// The mean radiance that a Lambertian surface receives, with nothing in the way.
+// The mean radiance that a Lambertian surface receives, without occlusion.
 vec3 diffuse_ambient(vec3 normal) {
     if (is_constant(frame.environment)) return environment_radiance(frame.environment, normal);
     return read_layer(DIFFUSE_LAYER, normal);

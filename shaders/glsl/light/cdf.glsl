@@ -1,11 +1,11 @@
-// Piecewise-constant distributions. One of `count` bins is stored as `count + 1` rising values from 0 to 1.
+// Piecewise-constant distributions. The CDF of `count` bins is stored as `count + 1` rising values from 0 to 1.
 #include "lib/frame.glsl"
 
 float bin_probability(Floats cdf, uint start, uint bin) {
     return cdf.at[start + bin + 1u] - cdf.at[start + bin];
 }
 
-// Picks a bin, and stretches `u` over it so that it can be used again.
+// Picks a bin, and remaps `u` to [0, 1) within it so that it can be used again.
 uint sample_bin(Floats cdf, uint start, uint count, inout float u) {
     uint low = 0u, high = count;
     while (high - low > 1u) {

@@ -50,7 +50,7 @@ float environment_pdf(Environment map, vec3 direction) {
     return texel_pdf(map, min(uvec2(to_equirect(direction, map.turns) * vec2(map.size)), map.size - 1u));
 }
 
-// Picks a texel by its power, then a direction evenly within it.
+// Picks a texel in proportion to its power, then a direction uniformly within it.
 vec3 sample_environment(Environment map, vec2 u, out float pdf) {
     pdf = 1.0 / (4.0 * PI);
     if (is_constant(map)) return sample_cone(u, 2.0).xzy;

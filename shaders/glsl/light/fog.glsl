@@ -1,14 +1,14 @@
-// Fog of one colour that thins exponentially with height. It veils what is seen, and casts no shadows.
+// Height fog of one colour, whose density falls exponentially with height. It is not lit, and casts no shadows.
 #include "lib/frame.glsl"
 #include "trace/ray.glsl"
 
-// Gathers the fog between two distances along `ray`, and dims `weight` for what lies behind it.
+// Adds the fog's radiance between two distances along `ray`, and attenuates `weight` by its transmittance.
 void cross_fog(Ray ray, float from, float to, inout vec3 weight, inout vec3 radiance) {
     Fog fog = frame.fog;
     float span = clamp(to - from, 0.0, 1e12);
     float start = fog.thinning * (ray.origin.y + from * ray.direction.y - fog.base);
     float rise = fog.thinning * ray.direction.y * span;
-    // The mean density, as a share of that at the lower end.
+    // The mean density, as a fraction of the density at the lower end.
     float mean = abs(rise) > 0.01 ? (1.0 - exp(-abs(rise))) / abs(rise) : 1.0 - 0.5 * abs(rise);
     float passed = exp(-fog.density * span * mean * exp(min(-start - min(rise, 0.0), 40.0)));
     radiance += weight * (1.0 - passed) * fog.color;

@@ -1,4 +1,4 @@
-// Directional, point and spot lights. With a size, a sun is a disc and a lamp is a sphere of even radiance.
+// Directional, point and spot lights. With a size, a sun is a disc and a lamp is a sphere of uniform radiance.
 #include "lib/warps.glsl"
 #include "light/light_sample.glsl"
 
@@ -26,7 +26,7 @@ vec3 lamp_intensity(Lamp lamp, vec3 position) {
     return lamp.intensity * square(cone) * saturate(1.0 - square(dot(span, span) * square(lamp.inverse_range)));
 }
 
-// The cone that the lamp fills as seen from `position`. It is 0 where the lamp counts as a point.
+// 1 - cos θ of the cone that the lamp subtends at `position`. It is 0 where the lamp counts as a point.
 float lamp_cone_height(Lamp lamp, vec3 position) {
     vec3 span = lamp.position - position;
     float sine_squared = square(lamp.size) / dot(span, span);
@@ -37,7 +37,7 @@ vec3 lamp_radiance(Lamp lamp, vec3 position) {
     return lamp_intensity(lamp, position) / (PI * square(lamp.size));
 }
 
-// How far along a ray a sphere begins and ends. The end is negative if the ray misses it.
+// The distances at which a ray enters and leaves a sphere. The second is negative if the ray misses it.
 vec2 sphere_span(vec3 center, float radius, vec3 origin, vec3 direction) {
     float ahead = dot(center - origin, direction);
     vec3 aside = center - origin - ahead * direction;

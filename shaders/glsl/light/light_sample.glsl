@@ -10,11 +10,9 @@ struct LightSample {
 
 const LightSample NO_LIGHT = LightSample(vec3(0.0, 1.0, 0.0), vec3(0.0), 0.0, true, vec3(0.0));
 
-Ray shadow_ray(SurfacePoint point, LightSample light) {
-    Ray ray = spawn_ray(point, light.direction);
-    if (light.is_distant) return ray;
-    vec3 span = light.position - ray.origin;
-    ray.direction = normalize_or(span, light.direction);
-    ray.t_max = dot(span, ray.direction) * 0.9999;
-    return ray;
+Ray shadow_ray(vec3 origin, LightSample light) {
+    if (light.is_distant) return Ray(origin, 0.0, light.direction, FAR_AWAY);
+    vec3 span = light.position - origin;
+    vec3 direction = normalize_or(span, light.direction);
+    return Ray(origin, 0.0, direction, dot(span, direction) * 0.9999);
 }

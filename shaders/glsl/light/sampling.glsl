@@ -1,31 +1,64 @@
 // One sample from all the scene's lights, and the matching MIS weights for light that a BSDF sample finds.
+#include "light/bvh.glsl"
+#include "light/crossing.glsl"
 #include "light/emitters.glsl"
 #include "light/environment.glsl"
 #include "light/lamps.glsl"
-#include "light/bvh.glsl"
+#include "material/media.glsl"
 
-LightSample sample_light(vec3 position, float pick, vec2 u) {
-    Lights lights = frame.lights;
+// How samples are shared between the light BVH and the distant lights, at one receiver.
+struct LightChoice {
+    float bvh_probability;
+    float distant_scale;  // on the probability of the environment and of each sun
+    vec3 normal;          // suns behind it get no samples; 0 if all do
+};
+
+float sun_probability(Lamp sun, LightChoice choice) {
+    bool is_hidden = dot(choice.normal, sun.direction) > sine_of(1.0 - sun.size) + 1e-3;
+    return is_hidden ? 0.0 : sun.probability * choice.distant_scale;
+}
+
+// Where one kind of light cannot reach, the other takes its samples.
+LightChoice choose_lights(Receiver receiver) {
+    float bvh = frame.lights.bvh_probability;
+    if (!HAS_LIGHT_BVH || bvh == 0.0 || bvh == 1.0) return LightChoice(bvh, 1.0, vec3(0.0));
+    LightChoice choice = LightChoice(bvh, 1.0, receiver_normal(receiver));
+    bool is_reached = is_leaf(0u) ? node_importance(0u, receiver.position, choice.normal) > 0.0
+        : child_probabilities(0u, receiver.position, choice.normal) != vec2(0.0);
+    if (!is_reached) bvh = 0.0;
+    float total = bvh + frame.lights.environment_probability;
+    for (uint sun = 0u; sun < frame.lights.sun_count; sun++) total += sun_probability(frame.lights.lamps.at[sun], choice);
+    choice.distant_scale = 1.0 / max(total, 1e-30);
+    choice.bvh_probability = bvh * choice.distant_scale;
+    return choice;
+}
+
+LightSample sample_light(Receiver receiver, float pick, vec2 u) {
+    LightChoice choice = choose_lights(receiver);
+    float environment_probability = frame.lights.environment_probability * choice.distant_scale;
     LightSample light = NO_LIGHT;
-    float probability = 1.0;
-    if (pick < lights.bvh_probability) {
-        LightNode leaf = lights.nodes.at[pick_leaf(position, pick / lights.bvh_probability, probability)];
-        probability *= lights.bvh_probability;
-        if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, position, u);
-        else light = sample_lamp(lights.lamps.at[leaf.index], position, u, true);
-    } else if (pick < lights.bvh_probability + lights.environment_probability) {
-        probability = lights.environment_probability;
+    float probability = 0.0;
+    if (HAS_LIGHT_BVH && pick < choice.bvh_probability) {
+        LightNode leaf = frame.lights.nodes.at[pick_leaf(0u, receiver, pick / choice.bvh_probability, probability)];
+        probability *= choice.bvh_probability;
+        if (probability == 0.0) return NO_LIGHT;
+        if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, receiver.position, u);
+        else if (HAS_LAMPS) light = sample_lamp(frame.lights.lamps.at[leaf.index], receiver.position, u, true);
+    } else if (pick < choice.bvh_probability + environment_probability) {
+        probability = environment_probability;
         light.direction = sample_environment(frame.environment, u, light.pdf);
         if (light.pdf > 0.0) light.weight = environment_radiance(frame.environment, light.direction) / light.pdf;
-    } else if (lights.sun_count > 0u) {
+    } else if (frame.lights.sun_count > 0u) {
+        pick -= choice.bvh_probability + environment_probability;
         uint sun = 0u;
-        pick -= lights.bvh_probability + lights.environment_probability;
-        while (sun + 1u < lights.sun_count && pick >= lights.lamps.at[sun].probability) {
-            pick -= lights.lamps.at[sun++].probability;
+        probability = sun_probability(frame.lights.lamps.at[0], choice);
+        while (sun + 1u < frame.lights.sun_count && pick >= probability) {
+            pick -= probability;
+            probability = sun_probability(frame.lights.lamps.at[++sun], choice);
         }
-        probability = lights.lamps.at[sun].probability;
-        light = sample_sun(lights.lamps.at[sun], u, true);
+        light = sample_sun(frame.lights.lamps.at[sun], u, true);
     }
+    if (probability == 0.0) return NO_LIGHT;
     light.weight /= probability;
     light.pdf *= probability;
     return light;
@@ -33,31 +66,49 @@ LightSample sample_light(vec3 position, float pick, vec2 u) {
 
 // Where a ray was scattered, for MIS against the next-event estimation (NEE) that was done there.
 struct PreviousVertex {
-    vec3 position;
+    Receiver receiver;
     float pdf;  // 0 for the camera and for delta lobes, which NEE cannot sample
     bool is_past_blocker;  // the ray has gone on where light stops, so it counts only light that NEE cannot sample
+    uint crossed;          // what a shadow ray would have had to cross since, or NONE if those from there cross no solids
 };
+
+PreviousVertex previous_vertex(Receiver receiver, float pdf, bool crosses_solids) {
+    return PreviousVertex(receiver, pdf, false, crosses_solids ? CROSSES_THIN : NONE);
+}
 
 bool has_nee(PreviousVertex previous) {
     return previous.pdf > 0.0;
 }
 
+// Whether the ray has been bent by glass that the previous vertex's shadow rays may cross.
+bool is_bent(PreviousVertex previous) {
+    return HAS_GLASS && previous.crossed != NONE && previous.crossed > CROSSES_THIN;
+}
+
 float bsdf_mis_weight(PreviousVertex previous, float light_pdf) {
-    if (!has_nee(previous)) return 1.0;
-    if (HAS_SPLIT_VISIBILITY && previous.is_past_blocker) return light_pdf > 0.0 ? 0.0 : 1.0;
+    if (!has_nee(previous) || light_pdf == 0.0) return 1.0;
+    // This light's shadow rays would have been blocked on the way.
+    if (is_bent(previous) && previous.crossed > light_crossing(light_pdf)) return 1.0;
+    if (HAS_SPLIT_VISIBILITY && previous.is_past_blocker) return 0.0;
     return mis_weight(previous.pdf, light_pdf);
 }
 
 // What a ray that leaves the scene finds.
 vec3 distant_light(PreviousVertex previous, vec3 direction) {
-    float pdf = has_nee(previous) ? frame.lights.environment_probability * environment_pdf(frame.environment, direction) : 0.0;
+    LightChoice choice = choose_lights(previous.receiver);
+    float probability = frame.lights.environment_probability * choice.distant_scale;
+    float pdf = has_nee(previous) ? probability * environment_pdf(frame.environment, direction) : 0.0;
     vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_mis_weight(previous, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
         if (!is_within_sun(sun, direction)) continue;
-        radiance += sun_radiance(sun) * bsdf_mis_weight(previous, sun.probability * cone_pdf(sun.size));
+        radiance += sun_radiance(sun) * bsdf_mis_weight(previous, sun_probability(sun, choice) * cone_pdf(sun.size));
     }
     return radiance;
+}
+
+float local_light_probability(uint node, Receiver receiver) {
+    return choose_lights(receiver).bvh_probability * leaf_probability(node, receiver);
 }
 
 // The MIS weight of an emitter's radiance, for the ray that hit it.
@@ -65,24 +116,24 @@ float emitter_mis_weight(PreviousVertex previous, Intersection isect, uint primi
     uint emitter = frame.parts.at[isect.part].emitter;
     if (!HAS_EMITTERS || !has_nee(previous) || emitter == NONE) return 1.0;
     uint node = frame.lights.emitter_nodes.at[frame.instances.at[isect.instance].first_emitter + emitter];
-    float probability = frame.lights.bvh_probability * leaf_probability(node, previous.position);
-    return bsdf_mis_weight(previous, probability * emitter_pdf(isect, primitive, point, previous.position));
+    float pdf = emitter_pdf(isect, cell_at(isect, primitive), point, previous.receiver.position);
+    return bsdf_mis_weight(previous, local_light_probability(node, previous.receiver) * pdf);
 }
 
 // The light of the sized lamps that a ray passes within `reach`. They are not in the TLAS, and block nothing.
-vec3 lamps_along(PreviousVertex previous, Ray ray, float reach) {
-    vec3 radiance = vec3(0.0);
+vec3 lamps_along(PreviousVertex previous, Ray ray, float reach, uint medium) {
+    vec3 radiance = vec3(0.0), origin = previous.receiver.position;
     uint node = 0u;
-    while (frame.lights.has_sized_lamps != 0u && node < frame.lights.node_count) {
+    while (HAS_LAMPS && frame.lights.has_sized_lamps != 0u && node < frame.lights.emitter_root) {
         LightNode bounds = frame.lights.nodes.at[node];
         vec2 span = sphere_span(bounds.center, bounds.radius, ray.origin, ray.direction);
         bool is_crossed = span.y > 0.0 && span.x < reach;
-        if (is_crossed && is_leaf(node) && bounds.instance == NONE && span.x > 0.0) {
+        if (is_crossed && is_leaf(node) && span.x > 0.0) {
             Lamp lamp = frame.lights.lamps.at[bounds.index];
-            float height = lamp_cone_height(lamp, previous.position);
+            float height = lamp_cone_height(lamp, origin);
             if (height > 0.0) {
-                float pdf = frame.lights.bvh_probability * leaf_probability(node, previous.position) * cone_pdf(height);
-                radiance += lamp_radiance(lamp, previous.position) * bsdf_mis_weight(previous, pdf);
+                float pdf = has_nee(previous) ? local_light_probability(node, previous.receiver) * cone_pdf(height) : 0.0;
+                radiance += lamp_radiance(lamp, origin) * medium_transmittance(medium, span.x) * bsdf_mis_weight(previous, pdf);
             }
         }
         node = is_crossed ? node + 1u : bounds.next;

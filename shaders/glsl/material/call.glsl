@@ -4,6 +4,6 @@
 struct MaterialCall {
     Intersection isect;
     vec3 direction;
-    float footprint;
+    Footprint footprint;
     Surface surface;
 };

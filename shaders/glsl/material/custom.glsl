@@ -5,7 +5,7 @@
 
 layout(location = 0) callableDataEXT MaterialCall call;
 
-void run_custom_material(uint custom, Intersection isect, vec3 direction, float footprint, inout Surface surface) {
+void run_custom_material(uint custom, Intersection isect, vec3 direction, Footprint footprint, inout Surface surface) {
     call = MaterialCall(isect, direction, footprint, surface);
     executeCallableEXT(custom, 0);
     surface = call.surface;
@@ -15,7 +15,7 @@ void run_custom_material(uint custom, Intersection isect, vec3 direction, float 
 // Defines `void custom_surface(uint, MaterialHit, inout Surface)`.
 #include "generated/surfaces.glsl"
 
-void run_custom_material(uint custom, Intersection isect, vec3 direction, float footprint, inout Surface surface) {
+void run_custom_material(uint custom, Intersection isect, vec3 direction, Footprint footprint, inout Surface surface) {
     custom_surface(custom, material_hit(isect, direction, footprint), surface);
 }
 #endif
@@ -32,6 +32,8 @@ void clamp_surface(inout Surface surface, SurfacePoint point) {
     surface.specular = saturate(surface.specular);
     surface.specular_color = max(surface.specular_color, 0.0);
     surface.transmission = saturate(surface.transmission);
+    surface.diffuse_transmission = saturate(surface.diffuse_transmission);
+    surface.diffuse_transmission_color = clamp(surface.diffuse_transmission_color, 0.0, 1.0);
     surface.clearcoat = saturate(surface.clearcoat);
     surface.clearcoat_roughness = saturate(surface.clearcoat_roughness);
     surface.clearcoat_normal = normalize_or(surface.clearcoat_normal, point.normal);

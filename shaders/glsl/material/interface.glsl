@@ -21,7 +21,7 @@ struct MaterialHit {
 
     // Private to the texture functions.
     uint _material;
-    float _uv_footprint;
+    Footprint _footprint;
 };
 
 // What the material changes. It arrives filled in from the factors and textures, with their meanings.
@@ -46,15 +46,19 @@ struct Surface {
     float iridescence;
     float iridescence_ior;
     float iridescence_thickness;
+    float diffuse_transmission;
+    vec3 diffuse_transmission_color;
+
+    // Private to the BSDF.
+    float _normal_variance;  // of a normal map that is finer than the ray
+    float _lift;             // from the face up to the smooth surface that it stands for
+    bool _is_card;           // whether the vertex normal has been turned far from the face's, as on grass
 };
 
 vec4 _custom_texture(MaterialHit hit, uint role, vec2 uv) {
-    if (!HAS_TEXTURES) return vec4(1.0);
-    uint first = frame.materials.at[hit._material].first_slot;
-    for (uint slot = first; slot < first + frame.materials.at[hit._material].slot_count; slot++) {
-        if (frame.slots.at[slot].role == role) return sample_slot(slot, uv, hit._uv_footprint);
-    }
-    return vec4(1.0);
+    uint slot = HAS_TEXTURES ? find_slot(hit._material, role) : NONE;
+    float level;
+    return slot != NONE ? sample_slot(slot, uv, hit._footprint, level) : vec4(1.0);
 }
 
 // The texture in `TextureSlot::CustomColor(index)`, decoded from sRGB. White if there is none.

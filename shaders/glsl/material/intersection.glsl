@@ -64,3 +64,7 @@ vec4 vertex_color_at(Intersection isect) {
     }
     return color;
 }
+
+bool has_flag(Intersection isect, uint flag) {
+    return (frame.materials.at[isect.material].flags & flag) != 0u;
+}

@@ -67,8 +67,9 @@ vec3 smooth_normal(Intersection isect, SurfacePoint point) {
     return normalize_or(normal_matrix(frame.instances.at[isect.instance]) * normal, front_normal(point));
 }
 
-// Tangent, bitangent and `normal`. Without vertex tangents, they follow the triangle's UVs.
-mat3 tangent_frame(Intersection isect, vec3 normal, uint uv_set) {
+// Tangent, bitangent and `normal`. Without vertex tangents, they follow the UVs of the texture in `slot`, or with
+// NONE the first set.
+mat3 tangent_frame(Intersection isect, vec3 normal, uint slot) {
     Instance instance = frame.instances.at[isect.instance];
     vec3 tangent = vec3(0.0);
     bool is_left_handed = false;
@@ -83,7 +84,8 @@ mat3 tangent_frame(Intersection isect, vec3 normal, uint uv_set) {
         }
     } else {
         mat3 corners = corner_positions(isect);
-        mat3x2 uvs = corner_uvs(isect, uv_set);
+        mat3x2 uvs = corner_uvs(isect, slot != NONE ? frame.slots.at[slot].uv_set : 0u);
+        if (slot != NONE) uvs = transpose(mat2(frame.slots.at[slot].u_from_uv.xy, frame.slots.at[slot].v_from_uv.xy)) * uvs;
         vec2 first = uvs[1] - uvs[0], second = uvs[2] - uvs[0];
         float winding = first.x * second.y - first.y * second.x;
         tangent = sign(winding) * (second.y * (corners[1] - corners[0]) - first.y * (corners[2] - corners[0]));

@@ -1,20 +1,72 @@
+// Reads a material's textures at the level of detail (LOD) that a ray cone covers.
 #include "lib/bindless.glsl"
 #include "material/point.glsl"
 
-// The share of its triangle's doubled area that a ray of this width covers. 0 reads the sharpest level.
-float footprint_of(SurfacePoint point, vec3 direction, float width) {
-    return square(width) / max(2.0 * point.area * abs(dot(point.normal, direction)), 1e-30);
+// What a ray cone covers of a surface, in barycentric coordinates or in UV.
+struct Footprint {
+    float area;  // 0 reads the sharpest level
+    mat2 axes;   // of its ellipse, or 0 to filter isotropically
+};
+
+const Footprint POINT_FOOTPRINT = Footprint(0.0, mat2(0.0));
+
+// For a pixel whose many random samples filter the texture themselves, in whatever shape it covers. Each needs only a
+// part of the ellipse's short axis.
+Footprint supersampled_footprint(SurfacePoint point, float width) {
+    return Footprint(square(0.5 * width) / max(2.0 * point.area, 1e-30), mat2(0.0));
 }
 
-// `uv_footprint` is an area in UV space.
-vec4 sample_slot(uint index, vec2 uv, float uv_footprint) {
+// `width` is the cone's. The ellipse follows Akenine-Möller et al. 2021.
+Footprint footprint_of(Intersection isect, SurfacePoint point, vec3 direction, float width, bool is_anisotropic) {
+    float cosine = max(-dot(point.normal, direction), 1e-4);
+    float inverse_area = 1.0 / max(2.0 * point.area, 1e-30);
+    Footprint footprint = Footprint(square(width) * inverse_area / cosine, mat2(0.0));
+    if (!HAS_TEXTURES || !is_anisotropic || isect.is_sphere) return footprint;
+
+    vec3 across = normalize_or(cross(point.normal, direction), basis_around(point.normal)[0]);
+    mat2x3 ellipse = mat2x3(across * width, cross(across, point.normal) * (width / cosine));
+    mat3 linear = linear_part(frame.instances.at[isect.instance]), corners = corner_positions(isect);
+    vec3 first = linear * (corners[1] - corners[0]), second = linear * (corners[2] - corners[0]);
+    footprint.axes = transpose(mat2x3(cross(second, point.normal), cross(point.normal, first)) * inverse_area) * ellipse;
+    return footprint;
+}
+
+// From barycentric coordinates to the UV set. `uv_area` is twice the triangle's area there.
+Footprint footprint_in_uv(Footprint footprint, Intersection isect, uint set, float uv_area) {
+    mat3x2 uvs = corner_uvs(isect, set);
+    return Footprint(footprint.area * uv_area, mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]) * footprint.axes);
+}
+
+// `footprint` is in UV. `level` is the isotropic LOD, which is negative for a magnified texture.
+vec4 sample_slot(uint index, vec2 uv, Footprint footprint, out float level) {
     Slot slot = frame.slots.at[index];
-    float level = slot.lod_bias + 0.5 * log2(clamp(uv_footprint, 1e-30, 1e30));
+    level = slot.lod_bias + 0.5 * log2(clamp(footprint.area, 1e-30, 1e30));
     vec2 transformed = vec2(dot(slot.u_from_uv, vec3(uv, 1.0)), dot(slot.v_from_uv, vec3(uv, 1.0)));
-    return sample_bindless(slot.image, slot.sampler_index, transformed, level);
+    // Anisotropic filters are linear, so a texture that asks for another filter keeps it up close.
+    bool may_filter = slot.anisotropic_sampler == slot.sampler_index || (slot.anisotropic_sampler != NONE && level > 0.0);
+    if (!may_filter || footprint.axes[0] == vec2(0.0)) return sample_bindless(slot.image, slot.sampler_index, transformed, level);
+    mat2 axes = transpose(mat2(slot.u_from_uv.xy, slot.v_from_uv.xy)) * footprint.axes;
+    return textureGrad(BINDLESS_TEXTURE(slot.image, slot.anisotropic_sampler), transformed, axes[0], axes[1]);
 }
 
-vec4 read_slot(uint index, Intersection isect, float footprint) {
-    vec3 uv = uv_at(isect, frame.slots.at[index].uv_set);
-    return sample_slot(index, uv.xy, footprint * uv.z);
+vec4 read_slot(uint index, Intersection isect, Footprint footprint, out float level) {
+    uint set = frame.slots.at[index].uv_set;
+    vec3 uv = uv_at(isect, set);
+    return sample_slot(index, uv.xy, footprint_in_uv(footprint, isect, set, uv.z), level);
+}
+
+// At the sharpest level.
+vec4 read_slot(uint index, Intersection isect) {
+    Slot slot = frame.slots.at[index];
+    vec3 uv = vec3(uv_at(isect, slot.uv_set).xy, 1.0);
+    return sample_bindless(slot.image, slot.sampler_index, vec2(dot(slot.u_from_uv, uv), dot(slot.v_from_uv, uv)), -1.0);
+}
+
+// NONE if the material has no such texture.
+uint find_slot(uint material, uint role) {
+    uint first = frame.materials.at[material].first_slot;
+    for (uint slot = first; slot < first + frame.materials.at[material].slot_count; slot++) {
+        if (frame.slots.at[slot].role == role) return slot;
+    }
+    return NONE;
 }

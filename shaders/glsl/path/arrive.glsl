@@ -20,6 +20,7 @@ const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false);
 
 struct Arrival {
     Vertex vertex;
+    vec3 unlit;         // the colour of an unlit surface, times the throughput
     vec3 radiance;      // found along the ray and at its end, times the throughput
     vec3 nee_radiance;  // of the previous vertex, if its shadow ray was traced along with this one
     bool scatters;      // whether the path can go on from `vertex`
@@ -36,7 +37,7 @@ struct Segment {
 // Whether all that the ray can still find is the sky, so that it need not tell what is in the way.
 bool looks_only_for_sky(Path path) {
     bool may_find_light = HAS_EMITTERS || HAS_CUSTOM_MATERIALS || HAS_GLASS || frame.lights.has_sized_lamps != 0u;
-    return !may_find_light && path.bounce >= frame.bounces && !is_specular(path);
+    return !may_find_light && !has_bounces_left(path) && !is_specular(path) && !sees_unlit(path);
 }
 
 // Light is blocked by what casts shadows, whether NEE or a BSDF sample finds it. So the ray is traced for both kinds,
@@ -50,16 +51,21 @@ void split_visibility(Ray ray, RayOptions options, inout Segment segment) {
 }
 
 // Traces the ray, together with any shadow ray that waits.
-Segment trace_segment(inout Path path, ArrivalOptions arrival) {
+Segment trace_segment(inout Path path, ArrivalOptions arrival, inout Cursor cursor) {
     bool may_split = HAS_SPLIT_VISIBILITY && has_nee(path.previous);
     uint kind = path.bounce == 0u ? RAY_CAMERA : may_split ? RAY_BOUNCE | RAY_SHADOW : RAY_BOUNCE;
     uint alpha_mode = arrival.composites_blending ? 0u : RAY_STOCHASTIC_ALPHA;
-    RayOptions options = RayOptions(kind | alpha_mode, next_bits(path.rng), 0.0);
+    uint skipped = (is_specular(path) ? 0u : RAY_SKIPS_OUTLINES) | (sees_unlit(path) ? 0u : RAY_SKIPS_BACKDROPS);
+    RayOptions options = ray_options(kind | alpha_mode | skipped, next_bits(path.rng));
 
     Segment segment;
     segment.sky = READS_SKY_BEFORE_TRACE ? distant_light(path.previous, path.ray.direction) : vec3(0.0);
     segment.is_occlusion_only = !may_split && !arrival.needs_distance && looks_only_for_sky(path);
-    segment.hit = trace_visible(path.shadow, path.ray, options, path.bounce == 0u, segment.is_occlusion_only);
+    uint find = FIND_FRONT_OVER_BACK | find_left_volume(path.media);
+    if (segment.is_occlusion_only) find |= FIND_ANY;
+    if (path.bounce == 0u) find |= FIND_SEEN_SIDE;
+    if (path.roughest_lobe != LOBE_DIFFUSE) find |= FIND_MARKS_IN_ORDER;
+    segment.hit = find_surface(path.shadow, path.ray, options, find, cursor);
     segment.blocker = segment.hit;
     if (may_split && segment.hit.instance != NONE) split_visibility(path.ray, options, segment);
     return segment;
@@ -67,7 +73,7 @@ Segment trace_segment(inout Path path, ArrivalOptions arrival) {
 
 // The light of the shadow ray that `trace_segment` took along.
 vec3 take_shadow_radiance(inout Path path) {
-    vec3 radiance = FUSES_SHADOW_RAYS ? path.shadow_radiance * transmittance(path.shadow, false) : vec3(0.0);
+    vec3 radiance = FUSES_SHADOW_RAYS ? path.shadow_radiance * transmittance(path.shadow) : vec3(0.0);
     path.shadow = NO_SHADOW_RAY;
     path.shadow_radiance = vec3(0.0);
     return radiance;
@@ -82,14 +88,14 @@ vec3 blocker_emission(Path path, Hit hit) {
     Intersection isect = resolve_hit(hit);
     if (frame.parts.at[isect.part].emitter == NONE) return vec3(0.0);
     SurfacePoint point = point_at(isect, path.ray.direction);
-    return emission_at(isect, point, path.ray.direction, 0.0) * emitter_mis_weight(path.previous, isect, hit.primitive, point);
+    return sampled_emission(isect, point, path.ray.direction) * emitter_mis_weight(path.previous, isect, hit.primitive, point);
 }
 
 // The light of lamps and the sky that reaches the ray's origin unblocked.
 vec3 light_along(Path path, Segment segment) {
     bool is_blocked = segment.blocker.instance != NONE;
     vec3 radiance = vec3(0.0);
-    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY);
+    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY, innermost(path.media));
     if (!is_blocked && !DRAWS_AOV) {
         radiance += READS_SKY_BEFORE_TRACE ? segment.sky : distant_light(path.previous, path.ray.direction);
     }
@@ -98,29 +104,35 @@ vec3 light_along(Path path, Segment segment) {
 }
 
 // Moves the path through its medium to the hit, and reads the surface there.
-Vertex reach_surface(inout Path path, Hit hit) {
-    if (HAS_GLASS) path.throughput *= exp(-path.absorption * hit.t);
+Vertex reach_surface(inout Path path, Hit hit, Cursor cursor) {
+    vec3 direction = path.ray.direction;
+    path.throughput *= medium_transmittance(innermost(path.media), hit.t);
     path.cone = advance(path.cone, hit.t);
     Intersection isect = resolve_hit(hit);
-    SurfacePoint point = point_at(isect, path.ray.direction);
-    return Vertex(hit.t, isect, point, surface_at(isect, point, path.ray.direction, path.cone.width, has_nee(path.previous)));
+    SurfacePoint point = point_at(isect, direction);
+    clear_coincident(point, hit, direction, cursor);
+    Footprint footprint = footprint_of(isect, point, direction, path.cone.width, IS_DENOISED && is_specular(path));
+    if (!IS_DENOISED && is_specular(path)) footprint = supersampled_footprint(point, path.cone.width);
+    // Shadow rays read glass sharply, and a ray that competes with them must find it just as rough.
+    if (HAS_GLASS && has_nee(path.previous) && has_flag(isect, MATERIAL_GLASS)) footprint = POINT_FOOTPRINT;
+    return Vertex(hit.t, isect, point, surface_at(isect, point, direction, footprint, has_nee(path.previous)), cursor.beaten);
 }
 
-// The light that the surface itself gives off.
+// The MIS-weighted light that the surface emits.
 vec3 surface_light(Path path, Vertex vertex, uint primitive) {
-    // An unlit surface shows to the camera and in mirrors, but lights nothing.
-    if (has_flag(vertex.isect, MATERIAL_UNLIT)) return is_specular(path) ? vertex.surface.base_color : vec3(0.0);
     if (!(max_component(vertex.surface.emission) > 0.0)) return vec3(0.0);
     return vertex.surface.emission * emitter_mis_weight(path.previous, vertex.isect, primitive, vertex.point);
 }
 
-Arrival arrive(inout Path path, ArrivalOptions options) {
+// The cursor is START_OF_RAY, unless the same ray is traced again to find what lies under a blended surface.
+Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     Arrival arrival;
+    arrival.unlit = vec3(0.0);
     arrival.radiance = vec3(0.0);
     arrival.scatters = false;
 
     // Trace.
-    Segment segment = trace_segment(path, options);
+    Segment segment = trace_segment(path, options, cursor);
     arrival.nee_radiance = take_shadow_radiance(path);
     bool has_surface = segment.hit.instance != NONE && !segment.is_occlusion_only;
     arrival.vertex.distance = has_surface ? segment.hit.t : FAR_AWAY;
@@ -133,16 +145,19 @@ Arrival arrive(inout Path path, ArrivalOptions options) {
 
     // Collect the light of the surface. Past a blocker, or the first hit that is not one, all light has been counted.
     if (is_split(segment) && segment.blocker.t <= segment.hit.t) path.previous.is_past_blocker = true;
-    arrival.vertex = reach_surface(path, segment.hit);
+    arrival.vertex = reach_surface(path, segment.hit, cursor);
     if (DRAWS_AOV) {
         arrival.radiance = aov_value(arrival.vertex.point, arrival.vertex.surface);
+        return arrival;
+    }
+    if (HAS_UNLIT && has_flag(arrival.vertex.isect, MATERIAL_UNLIT)) {
+        if (sees_unlit(path)) arrival.unlit = path.throughput * arrival.vertex.surface.base_color;
         return arrival;
     }
     arrival.radiance += path.throughput * surface_light(path, arrival.vertex, segment.hit.primitive);
     if (is_split(segment)) path.previous.is_past_blocker = true;
 
     // The last shadow ray crossed thin dielectrics, so the ray that competes with it must too.
-    bool has_bounces_left = path.bounce < frame.bounces || (HAS_GLASS && has_nee(path.previous));
-    arrival.scatters = has_bounces_left && !has_flag(arrival.vertex.isect, MATERIAL_UNLIT);
+    arrival.scatters = has_bounces_left(path) || (HAS_GLASS && has_nee(path.previous));
     return arrival;
 }

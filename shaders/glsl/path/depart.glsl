@@ -1,9 +1,13 @@
 // The second half of a bounce: next-event estimation (NEE), then a new direction, then the shadow ray.
 #include "kernels/visible.glsl"
+#include "light/receiving.glsl"
 #include "light/shadow.glsl"
 #include "path/state.glsl"
 
 const uint ROULETTE_FROM_BOUNCE = 3u;
+// Where nothing absorbs light, a long path still ends at some point.
+const uint LONG_PATH = 64u;
+const float MAX_LONG_PATH_SURVIVAL = 0.98;
 // A ray cone widens by this fraction of a lobe's width. Textures need less blur than that, since many rays share the lobe.
 const float CONE_SPREAD_FRACTION = 0.05;
 
@@ -12,37 +16,70 @@ struct NeeSample {
     Ray ray;
     vec3 radiance;    // times the BSDF, the MIS weight and the throughput
     vec3 scattering;  // the BSDF's factor of that
+    uint crossing;
+    uint medium;
 };
 
+// What the previous vertex's shadow rays must cross to get through this surface, or CROSSES_ALL if they never do.
+uint crossing_from_previous(Path path, Vertex vertex, Bsdf bsdf) {
+    if (!HAS_GLASS || !has_nee(path.previous)) return CROSSES_ALL;
+    uint crossing = glass_crossing(vertex.isect, vertex.point, bsdf);
+    return crossing == CROSSES_THIN || path.previous.crossed != NONE ? crossing : CROSSES_ALL;
+}
+
+// Rough glass samples the light behind it exactly, so its own shadow rays need not cross the rest of it.
+bool crosses_solids(Bsdf bsdf) {
+    return HAS_GLASS && bsdf.glass == 0.0;
+}
+
 NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, float pick, vec2 u) {
-    LightSample light = has_non_delta_lobes(bsdf) ? sample_light(vertex.point.position, pick, u) : NO_LIGHT;
-    BsdfEval scattering = evaluate_bsdf(bsdf, light.direction);
-    float weight = light.pdf > 0.0 ? mis_weight(light.pdf, scattering.pdf) : 1.0;
-    vec3 radiance = light.weight * scattering.value * weight * path.throughput;
-    return NeeSample(shadow_ray(vertex.point, light), radiance, scattering.value);
+    LightSample light = has_non_delta_lobes(bsdf) ? sample_light(receiver_at(vertex.point, bsdf), pick, u) : NO_LIGHT;
+    LightResponse response = respond_to_light(vertex.point, bsdf, light);
+    float weight = light.pdf > 0.0 ? mis_weight(light.pdf, response.scattering.pdf) : 1.0;
+
+    Media media = path.media;
+    if (HAS_GLASS && bsdf.glass > 0.0 && dot(light.direction, vertex.point.normal) < 0.0) {
+        media = media_beyond(media, vertex.isect, vertex.point.is_front, vertex.beaten);
+        // The previous vertex has sampled the light that comes through this glass.
+        if (crossing_from_previous(path, vertex, bsdf) != CROSSES_ALL) weight = 0.0;
+    }
+    vec3 radiance = light.weight * response.scattering.value * weight * path.throughput;
+    uint crossing = crosses_solids(bsdf) ? light_crossing(light.pdf) : CROSSES_THIN;
+    return NeeSample(shadow_ray(response.shadow_origin, light), radiance, response.scattering.value, crossing, innermost(media));
 }
 
 // The throughput below which the path plays Russian roulette.
 float roulette_threshold(Path path) {
-    return path.bounce < ROULETTE_FROM_BOUNCE ? 0.0 : 1.0;
+    return counted_bounces(path) < ROULETTE_FROM_BOUNCE ? 0.0 : 1.0;
 }
 
 // Ends the path at random, or makes up for those that end.
 void play_roulette(inout Path path, float threshold) {
     float survival = threshold > 0.0 ? min(max_component(path.throughput) * path.eta_scale / threshold, 1.0) : 1.0;
+    if (path.bounce >= LONG_PATH && threshold > 0.0) survival = min(survival, MAX_LONG_PATH_SURVIVAL);
     path.throughput = to_unit_interval(next_bits(path.rng)) < survival ? path.throughput / survival : vec3(0.0);
+}
+
+// Makes this the previous vertex, unless it is glass that the previous one's shadow rays may cross.
+void update_previous(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next) {
+    uint crossing = crossing_from_previous(path, vertex, bsdf);
+    // Reflections between the faces of a pane would bring the same light again, as fireflies.
+    bool is_inner_reflection = is_bent(path.previous) && next.lobe == LOBE_DELTA;
+    if (crossing != CROSSES_ALL && (next.is_transmitted || is_inner_reflection)) {
+        path.previous.crossed = max(path.previous.crossed, crossing);
+    } else {
+        path.previous = previous_vertex(receiver_at(vertex.point, bsdf), next.pdf, crosses_solids(bsdf));
+    }
 }
 
 // Turns the path into the direction `next`.
 void scatter(inout Path path, Vertex vertex, Bsdf bsdf, BsdfSample next) {
     if (next.is_transmitted) {
-        path.absorption = absorption_beyond(vertex.isect, vertex.point, path.absorption);
+        path.media = media_beyond(path.media, vertex.isect, vertex.point.is_front, vertex.beaten);
         path.eta_scale /= radiance_scale(bsdf);
     }
     path.throughput *= next.weight;
-    // Shadow rays cross a thin dielectric, so behind one the earlier vertex's NEE still competes.
-    bool keeps_previous = next.is_transmitted && is_thin_dielectric(bsdf) && has_nee(path.previous);
-    if (!keeps_previous) path.previous = PreviousVertex(vertex.point.position, next.pdf, false);
+    update_previous(path, vertex, bsdf, next);
     if (next.lobe != LOBE_DELTA) path.cone.spread += CONE_SPREAD_FRACTION * next.spread;
     path.roughest_lobe = max(path.roughest_lobe, next.lobe);
     path.ray = spawn_ray(vertex.point, next.direction);
@@ -61,11 +98,12 @@ bool cross_thin_dielectric(inout Path path, Vertex vertex, Bsdf bsdf) {
 //
 // This must come last: the emulated pipelines of NVIDIA's 580 driver hang if a bounce goes on after its shadow ray.
 vec3 trace_nee(inout Path path, NeeSample light) {
-    RayOptions options = RayOptions(RAY_SHADOW | RAY_STOCHASTIC_ALPHA, next_bits(path.rng), 0.0);
+    RayOptions options = ray_options(RAY_SHADOW | RAY_STOCHASTIC_ALPHA | crossing_flags(light.crossing), next_bits(path.rng));
     if (path.throughput == vec3(0.0)) path.ray.t_max = 0.0;
     if (light.radiance == vec3(0.0)) return vec3(0.0);
-    if (!FUSES_SHADOW_RAYS) return light.radiance * transmittance(light.ray, options, false);
-    path.shadow = make_shadow_ray(light.ray, options);
+    ShadowRay shadow = make_shadow_ray(light.ray, options, light.medium);
+    if (!FUSES_SHADOW_RAYS) return light.radiance * trace_transmittance(shadow);
+    path.shadow = shadow;
     path.shadow_radiance = light.radiance;
     return vec3(0.0);
 }

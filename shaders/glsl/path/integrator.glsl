@@ -2,16 +2,19 @@
 #include "path/arrive.glsl"
 #include "path/depart.glsl"
 
-// The light that comes back along the path's ray.
-vec3 follow_path(Path path) {
+// The light that comes back along the path's ray. The colour of unlit surfaces is added to `unlit` instead.
+vec3 follow_path(Path path, inout vec3 unlit) {
     vec3 radiance = vec3(0.0);
     for (; path.bounce <= frame.bounces + MAX_LAYERS; path.bounce++) {
         // Find the next surface, and the light up to it.
-        Arrival arrival = arrive(path, PLAIN_ARRIVAL);
+        Cursor cursor = START_OF_RAY;
+        Arrival arrival = arrive(path, PLAIN_ARRIVAL, cursor);
+        unlit += arrival.unlit;
         radiance += arrival.radiance + arrival.nee_radiance;
         if (!arrival.scatters) break;
+        pick_wavelength(path, arrival.vertex);
         Bsdf bsdf = bsdf_at(path, arrival.vertex);
-        if (path.bounce >= frame.bounces) {
+        if (!has_bounces_left(path)) {
             if (cross_thin_dielectric(path, arrival.vertex, bsdf)) continue;
             break;
         }

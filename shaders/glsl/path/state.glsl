@@ -2,6 +2,8 @@
 #include "bsdf/scatter.glsl"
 #include "lib/camera.glsl"
 #include "light/sampling.glsl"
+#include "material/dispersion.glsl"
+#include "trace/ordered.glsl"
 
 struct Path {
     Ray ray;  // with a `t_max` of 0 once the path has ended
@@ -9,18 +11,28 @@ struct Path {
     RayCone cone;
     PreviousVertex previous;  // for MIS
     uint bounce;
+    uint free_bounces;   // those that do not count against the limit
     uint roughest_lobe;  // of all bounces so far
     vec3 throughput;
-    vec3 absorption;  // of the medium that the ray is in, for each metre
+    Media media;
+    float wavelength;  // its place in the spectrum, or WHITE_LIGHT
     float eta_scale;  // undoes the change of radiance inside glass, for Russian roulette
     // The last bounce's shadow ray, on a tracer that takes it along with `ray`, and the light that it brings if clear.
     ShadowRay shadow;
     vec3 shadow_radiance;
 };
 
-Path start_path(Ray ray, Sampler rng, RayCone cone) {
-    PreviousVertex none = PreviousVertex(ray.origin, 0.0, false);
-    return Path(ray, rng, cone, none, 0u, LOBE_DELTA, vec3(1.0), vec3(0.0), 1.0, NO_SHADOW_RAY, vec3(0.0));
+Path start_path(Ray ray, Sampler rng, RayCone cone, Media media) {
+    PreviousVertex none = previous_vertex(Receiver(ray.origin, NONE), 0.0, false);
+    return Path(ray, rng, cone, none, 0u, 0u, LOBE_DELTA, vec3(1.0), media, WHITE_LIGHT, 1.0, NO_SHADOW_RAY, vec3(0.0));
+}
+
+uint counted_bounces(Path path) {
+    return path.bounce - path.free_bounces;
+}
+
+bool has_bounces_left(Path path) {
+    return counted_bounces(path) < frame.bounces;
 }
 
 bool has_ended(Path path) {
@@ -32,15 +44,30 @@ bool is_specular(Path path) {
     return path.roughest_lobe == LOBE_DELTA;
 }
 
+// Unlit surfaces show in any reflection and through any glass, but light no diffuse surface.
+bool sees_unlit(Path path) {
+    return HAS_UNLIT && path.roughest_lobe != LOBE_DIFFUSE;
+}
+
 // Where a path meets a surface.
 struct Vertex {
     float distance;  // FAR_AWAY if it met none or did not ask which, and then the rest is undefined
     Intersection isect;
     SurfacePoint point;
     Surface surface;
+    uint beaten;  // as in `Cursor`
 };
 
+// Narrows the path to one wavelength, when it first meets glass that disperses.
+void pick_wavelength(inout Path path, Vertex vertex) {
+    if (!disperses(vertex.isect) || path.wavelength != WHITE_LIGHT) return;
+    path.wavelength = next_2d(path.rng).x;
+    path.throughput *= spectral_color(path.wavelength);
+}
+
 Bsdf bsdf_at(Path path, Vertex vertex) {
-    bool has_volume = has_flag(vertex.isect, MATERIAL_VOLUME);
-    return make_bsdf(vertex.surface, vertex.point.normal, -path.ray.direction, vertex.point.is_front, has_volume);
+    Surface surface = vertex.surface;
+    bool is_front = vertex.point.is_front;
+    surface.ior = relative_ior(dispersed_ior(surface.ior, vertex.isect, path.wavelength), path.media, vertex.isect, is_front);
+    return make_bsdf(surface, vertex.point.normal, -path.ray.direction, is_front, has_flag(vertex.isect, MATERIAL_VOLUME));
 }

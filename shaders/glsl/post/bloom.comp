@@ -1,5 +1,5 @@
 #version 460
-// One step down or up a pyramid of blurs, whose mean is the glare around bright things (after Jimenez 2014).
+// One downsampling or upsampling step of the bloom pyramid. The bloom is the mean of its levels (after Jimenez 2014).
 // It has no threshold, so it only moves light and never adds any.
 #include "lib/extensions.glsl"
 #include "post/enlarge.glsl"

@@ -10,6 +10,7 @@ struct EffectJob {
     uint radiance;
     uint depth;
     float time;
+    uint unlit;
 };
 layout(push_constant, scalar) uniform JobBlock { EffectJob _job; };
 
@@ -33,7 +34,8 @@ vec3 color_at(ivec2 pixel) {
 
 // Before exposure and tone mapping.
 vec3 radiance_at(ivec2 pixel) {
-    return imageLoad(float_images[_job.radiance], _nearest(pixel)).rgb;
+    vec3 unlit = _job.unlit != ~0u ? imageLoad(float_images[_job.unlit], _nearest(pixel)).rgb : vec3(0.0);
+    return imageLoad(float_images[_job.radiance], _nearest(pixel)).rgb + unlit;
 }
 
 // In metres along the camera's axis, and 1e30 for the sky.

@@ -3,7 +3,7 @@
 #include "lib/extensions.glsl"
 #include "lib/arrays.glsl"
 #include "lib/bindless.glsl"
-#include "lib/math.glsl"
+#include "post/unlit.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
@@ -15,7 +15,7 @@ struct ExportJob {
     uint source;
     vec2 depth_range;  // near and far
     uint is_orthographic;
-    uint padding;
+    uint unlit;
 };
 layout(push_constant, scalar) uniform JobBlock { ExportJob job; };
 
@@ -38,7 +38,7 @@ void main() {
     }
     vec3 texel = imageLoad(float_images[job.source], pixel).xyz;
     if (job.kind == EXPORT_RADIANCE) {
-        texel = min(texel, MAX_HALF);
+        texel = min(texel + unlit_at(job.unlit, pixel), MAX_HALF);
         job.words.at[2u * index] = packHalf2x16(texel.rg);
         job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, 1.0));
     } else if (job.kind == EXPORT_DEPTH) {

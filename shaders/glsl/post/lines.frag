@@ -10,7 +10,7 @@ layout(location = 1) in vec3 place;
 layout(location = 0) out vec4 painted;
 
 void main() {
-    // A line that lies on a surface shows at any slant, because some neighbour sees the surface further away.
+    // Tests against the farthest depth in 3×3 pixels, so that a line lying on a surface shows at any slope.
     float depth = 0.0;
     for (int tap = 0; tap < 9; tap++) {
         ivec2 pixel = clamp(ivec2(gl_FragCoord.xy) + ivec2(tap % 3, tap / 3) - 1, ivec2(0), ivec2(job.size) - 1);

@@ -1,4 +1,4 @@
-// Debug lines. Each is a ribbon that faces the film, with soft edges.
+// Debug lines. Each is a screen-space quad with anti-aliased edges.
 
 struct DebugLine {
     vec3 start;

@@ -4,6 +4,7 @@
 #include "lib/math.glsl"
 #include "post/enlarge.glsl"
 #include "post/srgb.glsl"
+#include "post/unlit.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 
@@ -19,6 +20,8 @@ struct ToneMapJob {
     uint display_mode;
     uint bloom;  // an image of half the size
     float bloom_weight;
+    uint unlit;
+    uint padding;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
 
@@ -53,6 +56,7 @@ void main() {
     } else {
         if (job.bloom_weight > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_weight);
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
+        color += unlit_at(job.unlit, pixel);
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
     }
     imageStore(byte_images[job.target], pixel, vec4(color, 1.0));

@@ -1,5 +1,5 @@
 #version 460
-// Adds each instance's geometries that touch the frustum to their indirect draws.
+// Frustum culling: adds each instance's visible geometries to their indirect draws.
 #include "lib/extensions.glsl"
 #include "lib/frame.glsl"
 

@@ -10,6 +10,22 @@ layout(location = 2) out vec3 from_camera;
 // Reversed floating-point depth stays precise however near this is.
 const float MIN_NEAR = 1e-7;
 
+// Pushes backs away a little, so that a front in the same place wins.
+const float BACK_DEPTH_SCALE = 1.0 - 1e-5;
+
+// The backs of other materials are culled.
+bool shows_back(uint part, uint primitive, Instance instance) {
+    if ((frame.materials.at[frame.parts.at[part].material].flags & MATERIAL_DOUBLE_SIDED) == 0u) return false;
+    uvec3 corners = frame.parts.at[part].triangles.at[primitive];
+    Vec3s positions = frame.parts.at[part].positions;
+    mat3 linear = linear_part(instance);
+    vec3 first = positions.at[corners.x];
+    vec3 normal = cross(linear * (positions.at[corners.y] - first), linear * (positions.at[corners.z] - first));
+    vec3 direction = frame.camera.forward;
+    if (frame.camera.is_orthographic == 0u) direction = linear * first + (translation(instance) - frame.camera.position);
+    return dot(normal, direction) > 0.0 != ((instance.flags & INSTANCE_MIRRORED) != 0u);
+}
+
 void main() {
     uvec2 drawn = Uvec2s(launch.job).at[gl_InstanceIndex];  // the instance and the geometry
     Instance instance = frame.instances.at[drawn.x];
@@ -25,6 +41,7 @@ void main() {
     vec3 view = from_camera * mat3(camera.right, -camera.up, camera.forward);
     vec2 depth = camera.is_orthographic != 0u ? vec2((camera.far - view.z) / (camera.far - camera.near), 1.0)
         : vec2(max(camera.near, MIN_NEAR), view.z);
+    if (shows_back(part, primitive, instance)) depth.x *= BACK_DEPTH_SCALE;
     vec2 shift = (1.0 - 2.0 * launch.jitter) / vec2(frame.size);
     gl_Position = vec4(view.xy / camera.half_extent + shift * depth.y, depth);
 }

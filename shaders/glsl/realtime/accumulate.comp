@@ -1,12 +1,12 @@
 #version 460
-// Blends this frame into the reprojected history, and estimates the variance that is left.
+// Temporal accumulation: blends this frame into the reprojected history, and estimates the remaining variance.
 #include "lib/extensions.glsl"
 #include "realtime/pass.glsl"
 
-// A sample is dimmed to this many times the light around it, for each frame that shares the mean with it. That loses a
-// little energy, and all the fireflies.
+// A sample is clamped to a multiple of the surrounding light: about this much for each frame of history. That loses a
+// little energy, but removes fireflies.
 const float FIREFLY_CLAMP = 20.0;
-// A young history cannot know its variance, so it starts from this share of its squared mean.
+// A short history has no reliable variance, so this fraction of its second moment is added, and fades as it grows.
 const float ASSUMED_VARIANCE = 0.5;
 
 void main() {

@@ -1,13 +1,13 @@
 #version 460
-// Decides for each tile whether its light has changed, by a paired t-test of this frame against the history.
-// A small window finds the edge of a moving shadow, and ever wider ones find a faint change under heavy noise.
+// Anti-lag: detects for each tile whether its light has changed, by a paired t-test of this frame against the history.
+// A small neighbourhood finds the edge of a moving shadow, and wider ones find a faint change under heavy noise.
 #include "lib/extensions.glsl"
 #include "realtime/tile_stats.glsl"
 
 // A difference of this many standard errors starts to shorten the history.
 const float MIN_SIGNIFICANCE = 1.5;
 const float HALVINGS_PER_ERROR = 2.5;
-// Where there is no noise at all, a change by this share of the light counts as one standard error.
+// Where there is no noise at all, a change by this fraction of the light counts as one standard error.
 const float MIN_ERROR = 0.01;
 
 float mean_level(TileStats stats) {
@@ -18,12 +18,13 @@ float significance(TileStats stats) {
     float count = stats.levels.y;
     if (count < 8.0) return 0.0;
     vec3 mean = stats.differences.rgb / count;
-    // Only the history knows of rare bright samples that this frame lacks, and only this frame of a new one.
+    // Takes the larger variance: the history has rare bright samples that this frame lacks, and this frame may have a
+    // new one.
     float variance = max(stats.differences.a / count - squared_length(mean), stats.levels.x / count);
     return length(mean) / sqrt(variance / count + square(MIN_ERROR * mean_level(stats)) + 1e-36);
 }
 
-// The strongest evidence among the square around `center` and two smaller ones.
+// The highest significance among the 7×7, 3×3 and 1×1 neighbourhoods of `center`.
 float evidence_around(uvec2 images, ivec2 center, uvec2 count, float trust_in_center, out TileStats wide) {
     TileStats middle = wide = EMPTY_STATS;
     for (int tap = 0; tap < 49; tap++) {
@@ -47,7 +48,8 @@ void main() {
         float faint = evidence_around(job.realtime.at[0].blocks, tile / BLOCK, block_count(), 0.0, far_around);
         evidence = max(evidence, faint);
         float excess = max(evidence - MIN_SIGNIFICANCE, 0.0);
-        // A long history must not make a change linger, so half an error of evidence brings it down to the short one.
+        // A long history must not delay a change, so an excess of half a standard error cuts it to
+        // `max_changed_frames`.
         kept = mix(kept, min(kept, log2(job.realtime.at[0].max_changed_frames)), saturate(2.0 * excess));
         kept = max(kept - HALVINGS_PER_ERROR * excess, -4.0);
     }

@@ -1,5 +1,5 @@
 #version 460
-// Puts the albedo back and adds the signals to the glow. It also notes, for anti-aliasing, how each pixel has moved.
+// Multiplies the signals by their albedo again, and adds them to the emission. It also writes motion vectors for TAA.
 #include "lib/extensions.glsl"
 #include "realtime/pass.glsl"
 
@@ -21,12 +21,12 @@ void main() {
             history_length = imageLoad(scalar_images[signal.frames], pixel).x;
         }
     }
-    // Each signal has a say in how much history to keep, by its share of the pixel.
+    // How much history TAA keeps: a geometric mean over the signals, weighted by their contribution to the pixel.
     float kept = max_frames * exp2(-staleness / (average(color) + 2e-30));
 
     Signal base = job.realtime.at[0].signals[BASE];
     float depth = load_gbuffer(base.gbuffer, pixel).depth;
-    // Without perspective, the sky is the same everywhere.
+    // With an orthographic camera, the sky is the same in every pixel.
     if (frame.camera.is_orthographic != 0u && depth > 0.5 * SKY_DEPTH) depth = 0.0;
     vec3 position = sample_position(pixel, depth);
     vec2 motion = film_motion(position, position + step_back(base, pixel, depth));

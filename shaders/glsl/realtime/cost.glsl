@@ -1,9 +1,9 @@
-// Counts the work of a pixel's rays. It wraps the tracer's functions, so it must be included before the tracer.
+// Counts the traversal steps of a pixel's rays. It wraps the tracer's functions, so include it before the tracer.
 #include "trace/wide_node.glsl"
 
 uint traversal_steps = 0u;
 
-// A driver does not tell which nodes it visits, so there each ray counts as a typical number of them.
+// The driver does not report the nodes that it visits, so on its tracers each ray counts as a typical number of steps.
 const uint STEPS_OF_A_DRIVER_RAY = 16u;
 
 #if defined(TRACER_PIPELINE) || defined(TRACER_QUERY)

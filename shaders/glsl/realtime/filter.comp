@@ -1,8 +1,9 @@
 #version 460
 // One level of the variance-guided à-trous filter of SVGF (Schied et al. 2017).
 //
-// Two pixels judge their difference by the sum of their variances, and the weight that it costs stays with the centre.
-// So each gives the other what it takes, and rare bright samples are spread out instead of being lost.
+// The difference between two pixels is measured against the sum of their variances, and any weight that it removes from
+// a neighbour goes to the centre. The weights are thus symmetric, and rare bright samples are spread out instead of
+// being lost.
 #include "lib/extensions.glsl"
 #include "realtime/pass.glsl"
 
@@ -10,14 +11,14 @@
 const float LIGHT_TOLERANCE = 3.0;
 const float NORMAL_SHARPNESS = 14.0;
 const float LOBE_SHARPNESS = 0.4;
-// Past this share of the picture's height, even smooth light curves too much, and a stride fades out.
+// A stride longer than this fraction of the image's height fades out, because it would blur even smooth lighting.
 const float MAX_STRIDE = 0.045, STRIDE_FADE = 0.025;
 
 float edge_stopping_weight(GBuffer gbuffer, GBuffer other, vec3 span) {
-    // A narrow lobe sees something else as soon as the normal turns.
+    // The narrower the lobe, the more its reflection changes with the normal.
     float sharpness = NORMAL_SHARPNESS / max(square(gbuffer.roughness), 0.02);
     float gap = max(plane_distance(gbuffer, other, span), plane_distance(other, gbuffer, span));
-    // So it does when the view turns by more than its width.
+    // The reflection also changes once the view direction turns by more than the lobe's width.
     float width = float(job.stride) / float(frame.size.y), turn = width / max(square(gbuffer.roughness), 1e-3);
     float distance = gap / (0.5 + 0.25 * float(job.stride)) + LOBE_SHARPNESS * turn
         + square(max(width - MAX_STRIDE, 0.0) / STRIDE_FADE)
@@ -39,7 +40,7 @@ void main() {
     [[unroll]] for (int tap = 0; tap < 9; tap++) {
         if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1, wanted = pixel + job.stride * offset;
-        // Loading first and deciding afterwards lets all the loads overlap.
+        // Loading before testing lets all the loads overlap.
         ivec2 texel = clamp(wanted, ivec2(0), ivec2(frame.size) - 1);
         GBuffer other = load_gbuffer(job.signal.gbuffer, texel);
         vec4 light = imageLoad(float_images[job.source], texel);

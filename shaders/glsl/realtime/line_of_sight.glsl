@@ -31,11 +31,11 @@ bool looks_behind_blend(inout LineOfSight sight, inout Path path, inout Arrival 
     if ((sight.signal == BASE) != (covered < 0.5)) {
         path.throughput *= covered;
         arrival.radiance *= covered;
+        arrival.unlit *= covered;
         return false;
     }
-    // The ray starts over, so it crosses any fog again.
+    // The ray starts over, so it crosses any fog again. Its cursor takes it past this surface.
     path.throughput = vec3(1.0 - covered);
-    path.ray.t_min = just_after(arrival.vertex.distance);
     path.cone = camera_cone();
     return true;
 }
@@ -53,9 +53,13 @@ bool follows_delta_lobe(inout LineOfSight sight, inout Path path, Vertex vertex,
     BsdfSample next;
     if (forks ? takes_reflection : reflected > transmitted) next = reflection;
     else next = transmission;
-    // After the fork, the stronger lobe stands in for both.
-    if (!forks) next.weight = reflection.weight + transmission.weight;
-    if (next.is_transmitted) next.weight *= radiance_scale(bsdf);
+    // After the fork, the stronger lobe stands in for both. What a thin pane reflects comes from elsewhere, and is dropped.
+    if (!forks && !(next.is_transmitted && bsdf.is_thin)) next.weight = reflection.weight + transmission.weight;
+    if (next.is_transmitted) {
+        next.weight *= radiance_scale(bsdf);
+        // This mode has few bounces, and a stack of panes must not use them up.
+        path.free_bounces++;
+    }
     note_delta_bounce(sight.psr, vertex, bsdf, next);
     scatter(path, vertex, bsdf, next);
     return true;
@@ -71,7 +75,7 @@ void store_no_surface(LineOfSight sight, Vertex vertex) {
 void end_line_of_sight(inout LineOfSight sight, Path path, Vertex vertex, inout Bsdf bsdf) {
     sight.ended_at = path.bounce;
     if (sight.forked_at == path.bounce) remove_delta_reflection(bsdf);
-    vec3 diffuse = path.throughput * (bsdf.diffuse + bsdf.sheen_albedo);
+    vec3 diffuse = path.throughput * (bsdf.diffuse + bsdf.sheen_albedo + bsdf.translucency);
     vec3 glossy = path.throughput * (bsdf.specular_albedo + bsdf.coat_albedo + bsdf.glass * bsdf.tint);
     if (has_forked(sight)) {
         store_surface(sight.signal, sight.psr, vertex, diffuse + glossy, 1.0);

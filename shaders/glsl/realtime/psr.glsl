@@ -2,18 +2,19 @@
 // place where its image appears.
 #include "realtime/signals.glsl"
 #include "path/integrator.glsl"
+#include "material/curvature.glsl"
 #include "material/motion.glsl"
 
 struct Psr {
     float distance;   // to the first surface
-    float beyond;     // from there on
-    float curvature;  // the greatest on the way
+    float beyond;     // from the first surface onwards
+    float curvature;  // the maximum along the chain
     vec3 motion;      // of the first surface
     uint mirror;      // the packed normal of the last reflection, or NONE
     uint chain_id;    // as in `GBuffer`
 };
 
-// A link in a chain, beside reflection and transmission.
+// The event that a blended surface adds to a chain. Reflection is 0, and transmission is 1.
 const uint THROUGH_A_BLEND = 2u;
 
 const Psr UNOBSTRUCTED = Psr(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
@@ -25,23 +26,8 @@ Signal signal_of(uint index) {
 // The index of a storage image must be uniform, and a driver may regroup threads whenever they trace.
 #define ON_IMAGES_OF(signal, own) [[unroll]] for (uint own = BASE; own <= GLOSS; own++) if (own == signal)
 
-// How fast the normal turns, in radians for each metre.
-float curvature_at(Intersection isect, SurfacePoint point) {
-    mat3 linear = linear_part(frame.instances.at[isect.instance]);
-    if (isect.is_sphere) return 1.0 / length(linear * isect.weights);
-    if ((frame.parts.at[isect.part].flags & PART_NORMALS) == 0u) return 0.0;
-    Uvec2s directions = frame.parts.at[isect.part].directions;
-    mat3 corners = linear * corner_positions(isect);
-    vec3 first_normal = unpack_direction(directions.at[isect.vertices.x].x);
-    float curvature = 0.0;
-    [[unroll]] for (int corner = 1; corner < 3; corner++) {
-        float turn = distance(unpack_direction(directions.at[isect.vertices[corner]].x), first_normal);
-        curvature = max(curvature, turn / max(distance(corners[corner], corners[0]), 1e-18));
-    }
-    return curvature;
-}
-
-// By the mirror equation, a curved surface shrinks an image and draws it near. Concave ones count as convex.
+// By the mirror equation, a curved surface shrinks the virtual image and brings it closer. Concave ones count as
+// convex.
 float magnification(Psr psr, float distance) {
     return 1.0 / (1.0 + 2.0 * psr.curvature * distance);
 }
@@ -72,14 +58,15 @@ void note_delta_bounce(inout Psr psr, Vertex vertex, Bsdf bsdf, BsdfSample next)
     psr.chain_id = extend_chain(psr.chain_id, uint(next.is_transmitted));
 }
 
-// What fraction of the way to a rough reflection's image lies behind the surface. The lobe's ray went `distance`.
+// The fraction of the distance to a rough reflection's virtual image that lies behind the surface. `distance` is the
+// hit distance of the specular ray.
 float reflection_reach(Psr psr, float distance) {
     distance = min(distance, SKY_DEPTH);
     float behind = distance * magnification(psr, distance);
     return behind / (behind + psr.distance + psr.beyond * magnification(psr, psr.beyond));
 }
 
-// Describes `vertex` as the surface of `signal`. With a black albedo, the signal is absent.
+// Writes `vertex` to the G-buffer of `signal`. A black albedo marks the signal as absent.
 void store_surface(uint signal, Psr psr, Vertex vertex, vec3 albedo, float roughness) {
     ivec2 pixel = ivec2(current_pixel());
     float scale = magnification(psr, psr.beyond);

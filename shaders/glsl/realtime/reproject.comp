@@ -1,5 +1,5 @@
 #version 460
-// Fetches each pixel's history from where its surface was, and sums for each tile how this frame differs from it.
+// Reprojects each pixel's history, and sums for each tile how this frame differs from it, for anti-lag.
 #include "lib/extensions.glsl"
 #include "realtime/tile_stats.glsl"
 
@@ -65,7 +65,7 @@ float reach_around(ivec2 pixel) {
 
 History reproject(ivec2 pixel, GBuffer gbuffer) {
     vec3 position = sample_position(pixel, gbuffer.depth), back = step_back(job.signal, pixel, gbuffer.depth);
-    // A glossy reflection moves with its image, behind the surface.
+    // A glossy reflection moves with its virtual image, behind the surface.
     float reach = 0.0;
     if (gbuffer.roughness < MAX_VIRTUAL_MOTION_ROUGHNESS && job.realtime.at[0].is_still == 0u) {
         reach = min(reach_around(pixel), 0.999) * (1.0 - smoothstep(0.5, 1.0, gbuffer.roughness / MAX_VIRTUAL_MOTION_ROUGHNESS));
@@ -73,7 +73,8 @@ History reproject(ivec2 pixel, GBuffer gbuffer) {
     vec3 image = sample_position(pixel, gbuffer.depth / (1.0 - reach));
     History history = fetch(pixel, film_motion(image, image + back), gbuffer, position + back);
 
-    // What is left of the view's turn slides the lobe over the scene, and history older than its width is stale.
+    // Any remaining change of view direction moves the lobe over the scene. History from more than a lobe's width ago
+    // is stale.
     float turn = (1.0 - reach) * length(cross(back, normalize(position))) / length(position);
     history.frames = min(history.frames, 4.0 + 2.0 * square(gbuffer.roughness) / max(turn, 1e-6));
     return history;

@@ -1,4 +1,4 @@
-// What the `realtime` kernel hands to the denoiser. A pixel is its glow, which has no noise, plus two signals.
+// What the `realtime` kernel hands to the denoiser. A pixel is its emission, which has no noise, plus two signals.
 #include "lib/bindless.glsl"
 #include "lib/frame.glsl"
 
@@ -7,15 +7,15 @@ const uint BASE = 0u;
 // Rough specular light, or all that is seen in a polished surface.
 const uint GLOSS = 1u;
 
-// The images of one signal. Each has a surface of its own, which for a mirror is the one seen in it.
+// The images of one signal. Each signal has its own G-buffer, which for a mirror holds the surface seen in it.
 struct Signal {
     uint gbuffer;
     uint previous_gbuffer;
-    uint motion;   // back to where the surface was, over its depth
+    uint motion;   // the offset to the surface's previous position, divided by its depth
     uint albedo;
     uint light;    // noisy, with `reflection_reach` in alpha; after the filter, clean and divided by the albedo
     uint history;  // the mean, and the mean of the squared length
-    uint frames;   // how many that history holds
+    uint frames;   // the history's length
     uint anti_lag; // for each tile: how many frames it may keep, and how bright its surroundings are
 };
 
@@ -28,13 +28,13 @@ struct RealtimeJob {
     uint emission;  // with the traversal cost in alpha; after composition, the whole pixel
     uint scratch;
     uint scratch_frames;
-    uvec2 tiles;   // the two images of their `TileStats`s
+    uvec2 tiles;   // the two images that hold the tiles' `TileStats`
     uvec2 blocks;
     float max_frames;          // in the denoiser's history
     float max_changed_frames;  // the same, where anti-lag sees a change
     float max_taa_frames;      // in the anti-aliased picture; 0 if there is none
     uint may_have_changed;     // whether the history may hold light that is no longer there
-    uint is_still;             // whether this frame shows just what the last did
+    uint is_still;             // whether this frame shows exactly what the last one did
     uint debug_view;
     uvec3 padding;
 };
@@ -42,7 +42,7 @@ READ_ONLY_ARRAY(RealtimeJobs, RealtimeJob, 16);
 
 // The surface that a signal belongs to.
 struct GBuffer {
-    float depth;  // along the camera's axis; in a mirror, of the image
+    float depth;  // along the camera's axis; in a mirror, of the virtual image
     vec3 normal;
     vec3 geometric_normal;
     float roughness;  // 1 for diffuse light
@@ -53,7 +53,7 @@ const uint NO_SIGNAL = 0u;
 const uint SEEN_DIRECTLY = 1u;
 const float SKY_DEPTH = 1e15;
 const float MIN_ALBEDO = 1e-3;
-// A rougher reflection moves with its surface.
+// A rougher reflection is reprojected with its surface, not with its virtual image.
 const float MAX_VIRTUAL_MOTION_ROUGHNESS = 0.4;
 
 void store_gbuffer(uint image, ivec2 pixel, GBuffer gbuffer) {

@@ -1,6 +1,6 @@
 #version 460
-// Temporal anti-aliasing and upscaling (after Karis 2014). A sample counts towards the pixel that it falls in, so a
-// still picture converges to the same box filter as `path`, at any render scale. Alpha holds the weight gathered.
+// Temporal anti-aliasing (TAA) and upscaling (after Karis 2014). A sample counts towards the pixel that it falls in, so
+// a still picture converges to the same box filter as `path`, at any render scale. Alpha holds the accumulated weight.
 #include "lib/extensions.glsl"
 #include "realtime/pass.glsl"
 
@@ -9,7 +9,7 @@ const float MOVING_SOFTNESS = 0.1;
 // History is resampled sharply, because its blur adds up over the frames.
 const float SHARPNESS = 0.67;
 const float OVERSHOOT = 1.3;
-// A pixel that no sample falls in takes this weight of its neighbours.
+// The weight of the neighbouring samples, which fill a pixel that no sample falls in.
 const float FALLBACK_WEIGHT = 0.02;
 
 vec3 to_ycocg(vec3 c) {
@@ -26,7 +26,7 @@ vec4 cubic_weights(float t) {
     return vec4(outer.x, inner, outer.y);
 }
 
-// It filters the fourth root of the light, or every bright thing would grow.
+// It filters the fourth root of the radiance, because bright areas would otherwise grow.
 vec4 resample_history(vec2 place, ivec2 size) {
     ivec2 corner = ivec2(floor(place));
     vec2 fraction = place - vec2(corner);
@@ -51,7 +51,7 @@ vec4 resample_history(vec2 place, ivec2 size) {
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(float_images[job.target]);
     if (!is_inside(pixel, uvec2(size))) return;
-    uint colors = job.realtime.at[0].emission, motions = job.realtime.at[0].scratch;
+    uint colors = job.colors, motions = job.realtime.at[0].scratch;
     bool is_still = job.realtime.at[0].is_still != 0u;
     vec2 scale = vec2(frame.size) / vec2(size), center = (vec2(pixel) + 0.5) * scale;
     if (job.realtime.at[0].debug_view != 0u) {
@@ -72,7 +72,7 @@ void main() {
         fallback += tent.x * tent.y * vec4(color, 1.0);
         lowest = min(lowest, to_ycocg(color));
         highest = max(highest, to_ycocg(color));
-        // An edge moves with what is in front.
+        // Takes the motion of the nearest surface, so that an edge moves with the foreground.
         vec4 motion = imageLoad(float_images[motions], texel);
         if (motion.z < nearest.z) nearest = motion;
     }

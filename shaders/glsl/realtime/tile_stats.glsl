@@ -1,11 +1,11 @@
-// Sums over part of the picture, by which a frame is compared with the history.
+// Statistics over a tile or a block of tiles, with which anti-lag compares a frame to the history.
 #include "realtime/pass.glsl"
 
 const int BLOCK = int(ANTI_LAG_BLOCK);
 
 struct TileStats {
     vec4 differences;  // their sum, and the sum of their squared lengths
-    vec4 levels;       // the history's variance and the pixels that have one; the light and the pixels that have any
+    vec4 levels;       // the sum of history variances, and its pixel count; the sum of light, and its pixel count
 };
 
 const TileStats EMPTY_STATS = TileStats(vec4(0.0), vec4(0.0));

@@ -1,9 +1,9 @@
-// A BVH of the `compute` tracer is an array of cells, each of four words of 16 bytes. Cell 0 is the root.
-// A cell of zeros is a whole, empty BVH.
+// A BVH of the `compute` tracer is an array of nodes, each of four 16-byte words. Node 0 is the root.
+// A single node of zeros is a valid, empty BVH.
 //
-// A node is compressed and 8-wide (after Ylitie, Karras and Laine 2017):
+// An inner node is compressed and 8-wide (after Ylitie, Karras and Laine 2017):
 //   0  its grid's corner, where the lowest 9 bits of each float are also the exponent of that axis's step; its link
-//   1+ for each axis, the children's low and then their high planes, a byte each. An absent child is inside out
+//   1+ for each axis, the children's low and then their high planes, a byte each. An absent child has low > high
 //
 // A leaf of a mesh is two triangles, (a, b, c) and (d, c, b). For a single one, d is c.
 //   0  a; the first's primitive
@@ -22,7 +22,7 @@ READ_ONLY_ARRAY(BvhNodes, BvhNode, 16);
 const uint NODE_WORDS = 4u;
 const uint PAIR_OPAQUE = 0x10u;
 
-// A link names a node's children. They lie side by side, nodes before leaves.
+// A link locates a node's children. They are contiguous, with inner nodes before leaves.
 uint make_link(uint first_child, uint children, uint nodes) {
     return first_child << 7 | (children - 1u) << 4 | nodes;
 }

@@ -1,21 +1,22 @@
-// The `compute` tracer: a BVH of instances over BVHs of triangles, walked with one stack.
+// The `compute` tracer: a TLAS over BLASes, traversed with one stack.
 //
-// A ray takes the three nearest children of a node in order, and then the rest. An entry of the stack is a link and
-// a key, which has a bit for every child that the entry stands for.
+// A ray visits the three nearest children of a node in order, and then the rest. A stack entry is a link and a key,
+// which has a bit for each child that is still to be visited from that entry.
 #include "trace/pair.glsl"
 #include "trace/sphere_candidate.glsl"
 #include "trace/wide_node.glsl"
 
 const bool FUSES_SHADOW_RAYS = true;
+const bool BIASES_BACK_FACES = true;
 
-// Each level leaves up to two entries behind. The TLAS has at most 12.
+// Each level pushes up to two entries. The TLAS has at most 12 levels.
 const uint STACK_ENTRIES = 2u * (MAX_BVH_LEVELS + 12u);
 
 const uint TO_NODE = 0u;
 const uint TO_LEAF = 1u;
 const uint TO_STACK = 2u;
 
-// Where a ray is in the BVHs.
+// A ray's traversal state.
 struct Traversal {
     BvhNodes bvh;
     BoxRay boxes;
@@ -33,7 +34,7 @@ void go_to_child(inout Traversal traversal, uint link, uint child) {
     traversal.next = child < node_count(link) ? TO_NODE : child < child_count(link) ? TO_LEAF : TO_STACK;
 }
 
-// Goes into a mesh's BVH. A sphere is tested at once.
+// Enters a mesh's BLAS. A sphere has none, and is tested at once.
 void enter_instance(BvhNode leaf, Ray ray, int top, bool trusts_opaque,
     inout Traversal traversal, inout InstanceRay instance_ray, inout RayOptions options, inout Hit closest) {
     uvec4 about = leaf.words[3];
@@ -57,7 +58,8 @@ Hit no_hit_yet(Ray ray) {
     return closest;
 }
 
-// One loop serves both rays, so a thread whose shadow ray is short or absent does not wait for its neighbours'.
+// One loop traces the shadow ray and then the main ray, so a thread whose shadow ray is short or absent does not wait
+// for other threads' shadow rays.
 Hit find_hit(inout ShadowRay shadow, Ray main_ray, inout RayOptions main_options, bool accepts_any_hit) {
     Ray ray = shadow.is_pending ? shadow.ray : main_ray;
     RayOptions options = shadow.is_pending ? shadow.options : main_options;
@@ -111,5 +113,6 @@ Hit find_hit(inout ShadowRay shadow, Ray main_ray, inout RayOptions main_options
         }
     }
     main_options.flags = options.flags;
+    main_options.rank = options.rank;
     return closest;
 }

@@ -1,7 +1,9 @@
-// What the two tracers on the driver's acceleration structure share.
+// Code shared by the two tracers that use the driver's acceleration structures.
 
-// A driver would trace them one after the other, and keep more of the kernel's state meanwhile.
+// The driver would trace the two rays one after the other anyway, and keep more of the kernel's state live meanwhile.
 const bool FUSES_SHADOW_RAYS = false;
+// A driver tests opaque triangles itself, so a second ray has to look for a front where a back was hit.
+const bool BIASES_BACK_FACES = false;
 
 uint ray_flags(RayOptions options, bool accepts_any_hit) {
     uint flags = accepts_any_hit ? gl_RayFlagsTerminateOnFirstHitEXT | gl_RayFlagsSkipClosestHitShaderEXT : 0u;

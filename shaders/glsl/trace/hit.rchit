@@ -4,4 +4,5 @@
 
 void main() {
     payload.hit = reported_hit();
+    note_side(payload.options, reported_front());
 }

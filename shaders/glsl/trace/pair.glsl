@@ -1,4 +1,4 @@
-// A ray against a leaf of two triangles.
+// Intersects a ray with a leaf of two triangles.
 #include "trace/candidate.glsl"
 #include "trace/bvh_layout.glsl"
 #include "trace/triangle.glsl"
@@ -35,10 +35,18 @@ void hit_pair(BvhNode pair, vec3 origin, InstanceRay instance_ray, Ray ray, bool
         bool is_front = (approach < 0.0) == has_first;
         has_second = has_second && has_first;
         has_first = false;
-        if (approach != 0.0 && hit.t > ray.t_min && hit.t < closest.t) {
+        bool is_ahead = approach != 0.0 && hit.t > ray.t_min;
+        // A back counts as further by more than the rounding of this test, so that a front in the same place wins.
+        if (!is_front && (options.flags & RAY_PREFERS_FRONT) != 0u) {
+            hit.t += 4e-6 * hit.t + 6e-7 * dot(abs(apex) + abs(origin), abs(normal)) / abs(approach);
+        }
+        if (is_ahead && hit.t < closest.t) {
             bool is_opaque = !HAS_CANDIDATES || (instance_ray.shape_flags & SHAPE_ALL_OPAQUE) != 0u
                 || ((flags & PAIR_OPAQUE) != 0u && (instance_ray.shape_flags & SHAPE_NONE_OPAQUE) == 0u);
-            if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, options)) closest = hit;
+            if ((is_opaque && trusts_opaque) || accept_candidate(hit, is_front, ray.direction, options)) {
+                closest = hit;
+                note_side(options, is_front);
+            }
         }
     }
 }

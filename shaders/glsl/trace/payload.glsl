@@ -15,6 +15,11 @@ layout(location = 0) rayPayloadInEXT Payload payload;
 // Triangles and spheres both report two coordinates, so they share their hit shaders.
 hitAttributeEXT vec2 hit_coordinates;
 
+// A sphere reports its entry as kind 0.
+bool reported_front() {
+    return gl_HitKindEXT == gl_HitKindFrontFacingTriangleEXT || gl_HitKindEXT == 0u;
+}
+
 Hit reported_hit() {
     return Hit(gl_HitTEXT, gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_PrimitiveID, hit_coordinates);
 }

@@ -8,5 +8,6 @@ Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool acc
     traceRayEXT(accelerationStructureEXT(frame.tlas), ray_flags(options, accepts_any_hit), instance_mask(options), 0, 0, 0,
         ray.origin, ray.t_min, ray.direction, ray.t_max, 0);
     options.flags = payload.options.flags;
+    options.rank = payload.options.rank;
     return payload.hit;
 }

@@ -31,6 +31,7 @@ Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool acc
     uint kind = rayQueryGetIntersectionTypeEXT(query, true);
     if (kind == gl_RayQueryCommittedIntersectionNoneEXT) return MISS;
     if (kind == gl_RayQueryCommittedIntersectionGeneratedEXT) return sphere;
+    note_side(options, rayQueryGetIntersectionFrontFaceEXT(query, true));
     return Hit(rayQueryGetIntersectionTEXT(query, true), rayQueryGetIntersectionInstanceCustomIndexEXT(query, true),
         rayQueryGetIntersectionGeometryIndexEXT(query, true), rayQueryGetIntersectionPrimitiveIndexEXT(query, true),
         rayQueryGetIntersectionBarycentricsEXT(query, true));

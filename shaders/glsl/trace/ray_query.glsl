@@ -1,10 +1,10 @@
-// What a game asks of the scene. Every stage can find the ray query that its ray belongs to.
+// Gameplay ray queries. Every shader stage can look up the query that its ray belongs to.
 #include "lib/launch.glsl"
 
 struct RayQuery {
     vec3 origin;     // for a pick, the place on the film
     float reach;
-    vec3 direction;  // for light, the normal or 0
+    vec3 direction;  // for a light meter, the normal or 0
     uint layers;
 };
 READ_ONLY_ARRAY(RayQueries, RayQuery, 16);

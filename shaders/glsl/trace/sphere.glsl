@@ -16,7 +16,7 @@ bool cross_unit_sphere(vec3 origin, vec3 direction, out SphereCrossings crossing
     if (!(half_chord_squared > 0.0)) return false;
 
     float half_chord = sqrt(half_chord_squared);
-    // The root that adds like signs is precise, and the product of the roots gives the other.
+    // The root whose terms have the same sign is free of cancellation, and the product of the roots gives the other.
     float outer = ahead + (ahead < 0.0 ? -half_chord : half_chord);
     float inner = (dot(origin, origin) - 1.0) / outer;
     crossings.t = float[2](min(inner, outer) / speed, max(inner, outer) / speed);

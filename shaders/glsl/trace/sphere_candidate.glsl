@@ -11,6 +11,7 @@ bool hit_sphere(Ray local, uint instance, bool is_opaque, vec3 world_direction, 
         if (hit.t > local.t_min && hit.t < local.t_max
             && (is_opaque || accept_candidate(hit, is_front, world_direction, options))) {
             closest = hit;
+            note_side(options, is_front);
             return true;
         }
     }

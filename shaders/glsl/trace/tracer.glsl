@@ -13,7 +13,7 @@
 #endif
 
 // Traces a shadow ray and another at once. If `accepts_any_hit`, the hit tells only whether there was one.
-Hit trace(inout ShadowRay shadow, Ray ray, RayOptions options, bool accepts_any_hit) {
+Hit trace(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool accepts_any_hit) {
     if (!is_traceable(ray)) ray.t_max = 0.0;
     return shadow.is_pending || ray.t_max > 0.0 ? find_hit(shadow, ray, options, accepts_any_hit) : MISS;
 }

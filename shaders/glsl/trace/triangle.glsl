@@ -34,7 +34,7 @@ float edge_side(vec2 from, vec2 to) {
     return side;
 }
 
-// Whether the ray passes within three edges. It does not if it is on all of them, as with a triangle of no area.
+// Whether the ray passes inside all three edges. A ray that lies on all of them misses, as with a degenerate triangle.
 bool is_inside(vec3 sides) {
     return (min_component(sides) < 0.0) != (max_component(sides) > 0.0);
 }

@@ -1,8 +1,9 @@
-// A ray against one node.
+// Intersects a ray with the eight child boxes of one node.
 #include "lib/frame.glsl"
 #include "trace/bvh_layout.glsl"
 
-// A child's key sorts by where the ray enters it. It holds the top of that float, the child's number, and a bit for it.
+// A child's key sorts by entry distance. It holds the high bits of that float, the child's index, and its bit in a
+// mask.
 const uint KEY_DISTANCE = 0xfffff800u;
 const uint KEY_BITS = 0xffu;
 const uint MISSED = 0x7fffff00u;
@@ -11,7 +12,7 @@ uint child_of(uint key) {
     return key >> 8 & 7u;
 }
 
-// The greatest key of a child that begins within `distance`.
+// The largest key of a child that the ray enters within `distance`.
 uint last_key_within(float distance) {
     return floatBitsToUint(distance) | ~KEY_DISTANCE;
 }
@@ -27,8 +28,8 @@ BoxRay box_ray(vec3 origin, vec3 direction) {
     return BoxRay(origin, 1.0 / mix(max(direction, lowest), min(direction, -lowest), lessThan(direction, vec3(0.0))));
 }
 
-// The distances to four planes, as bits. Those order like the floats wherever one side is not negative, and GPUs
-// take the least or greatest of three integers faster.
+// The distances to four planes, as integer bits. These compare like the floats as long as one side is not negative, and
+// GPUs take the minimum or maximum of three integers faster.
 ivec4 plane_distances(uint bytes, float step, float start) {
     // NVIDIA converts a byte in one instruction if it is extracted this way, and in three if it is shifted and masked.
     vec4 planes = vec4(bytes & 0xffu, bitfieldExtract(bytes, 8, 8), bitfieldExtract(bytes, 16, 8), bytes >> 24);
@@ -60,7 +61,7 @@ uvec4[2] visit_node(BvhNode node, BoxRay ray) {
         four_keys(uvec3(x.y, y.y, z.y), uvec3(x.w, y.w, z.w), 4u, step, start - slack, start + slack));
 }
 
-// The least key from `floor` on. Those below it wrap around to the top.
+// The smallest key that is at least `floor`. Smaller keys wrap around to large values.
 uint min_key(uvec4 keys[2], uint floor) {
     uvec4 a = keys[0] - floor, b = keys[1] - floor;
     return floor + min(min(min(min(a.x, a.y), a.z), min(min(b.x, b.y), b.z)), min(a.w, b.w));

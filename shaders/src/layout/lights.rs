@@ -17,26 +17,29 @@ shared_structs! {
     LightNode {
         center: Vec3,
         radius: f32,
+        axis: Vec3,
+        cos_spread: f32,
         intensity: f32,
+        cos_falloff: f32,
+        inverse_range: f32,
+        is_two_sided: u32,
         parent: u32,
         next: u32,
         instance: u32,
         index: u32,
-        padding: [u32; 3],
     }
     Lights {
         lamps: Address,
         nodes: Address,
         emitter_nodes: Address,
-        brightest_emitters: Address,
         sun_count: u32,
         lamp_count: u32,
         node_count: u32,
-        brightest_count: u32,
+        emitter_count: u32,
+        emitter_root: u32,
         environment_probability: f32,
         bvh_probability: f32,
         has_sized_lamps: u32,
-        padding: u32,
     }
     Environment {
         texels: Address,

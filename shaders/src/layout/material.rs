@@ -66,7 +66,7 @@ shared_structs! {
         emission_slot: u32,
         alpha_cutoff: f32,
         custom: u32,
-        tangent_uv_set: u32,
+        normal_slot: u32,
         occlusion_strength: f32,
         absorption: Vec3,
         transmission: f32,
@@ -80,7 +80,10 @@ shared_structs! {
         iridescence_thickness: Vec2,
         iridescence: f32,
         iridescence_ior: f32,
-        padding: [u32; 2],
+        dispersion: f32,
+        normal_length: f32,
+        diffuse_transmission_color: Vec3,
+        diffuse_transmission: f32,
         params: [[f32; 4]; 4],
     }
     Slot {
@@ -91,6 +94,6 @@ shared_structs! {
         role: u32,
         uv_set: u32,
         lod_bias: f32,
-        padding: u32,
+        anisotropic_sampler: u32,
     }
 }

@@ -25,6 +25,12 @@ shared_structs! {
         stops: Address,
         source: u32,
         adaptation: f32,
+        min_stops: f32,
+        max_stops: f32,
+        darkness: f32,
+        dusk: f32,
+        sky_luminance: f32,
+        padding: u32,
     }
     ToneMapJob {
         metered: Address,
@@ -36,6 +42,8 @@ shared_structs! {
         display_mode: u32,
         bloom: u32,
         bloom_weight: f32,
+        unlit: u32,
+        padding: u32,
     }
     BloomJob {
         source: u32,
@@ -49,6 +57,7 @@ shared_structs! {
         radiance: u32,
         depth: u32,
         time: f32,
+        unlit: u32,
     }
     ExportJob {
         words: Address,
@@ -56,7 +65,7 @@ shared_structs! {
         source: u32,
         depth_range: Vec2,
         is_orthographic: u32,
-        padding: u32,
+        unlit: u32,
     }
     DebugLine {
         start: Vec3,

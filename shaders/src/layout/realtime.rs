@@ -53,6 +53,6 @@ shared_structs! {
         source: u32,
         target: u32,
         stride: i32,
-        padding: u32,
+        colors: u32,
     }
 }

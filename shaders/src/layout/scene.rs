@@ -9,6 +9,8 @@ shared_constants! {
     INSTANCE_MIRRORED = 2;
     INSTANCE_SHOWN = 4;
     INSTANCE_TINTED = 8;
+    /// The whole instance is an inverted hull around another.
+    INSTANCE_OUTLINE = 16;
     /// Tells apart the entities that have had a slot.
     INSTANCE_GENERATION = 0xffff_0000;
 
@@ -29,6 +31,21 @@ shared_constants! {
     PART_TANGENTS = 2;
     PART_COLORS = 4;
     PART_POSED = 8;
+    /// Its `outline_triangles` are an inverted hull around the rest of the mesh.
+    PART_OUTLINE = 16;
+    /// It is unlit, and does not block a shadow ray that meets its front.
+    PART_PASSES_FRONT = 32;
+    /// The same for its back.
+    PART_PASSES_BACK = 64;
+    /// The same for both sides, if the instance is as large as a backdrop.
+    PART_PASSES_IF_HUGE = 128;
+    /// It is a solid whose flat faces bend light, as a prism's do.
+    PART_FACETED = 256;
+    /// The bits from here up say into how many cells along each edge an emitter's triangles are split, less one.
+    PART_SUBDIVISION_SHIFT = 16;
+
+    /// At this many bounces, only Russian roulette ends a path.
+    UNLIMITED_BOUNCES = 1024;
 
     AOV_COLOR = 0;
     AOV_ALBEDO = 1;
@@ -65,7 +82,7 @@ shared_structs! {
         directions: Address,
         uvs: Address,
         colors: Address,
-        area_cdf: Address,
+        emission_cdf: Address,
         material: u32,
         flags: u32,
         vertex_count: u32,
@@ -73,6 +90,8 @@ shared_structs! {
         triangle_count: u32,
         emitter: u32,
         previous_positions: Address,
+        outline_triangles: [u32; 2],
+        padding: [u32; 2],
     }
     Camera {
         position: Vec3,
@@ -104,6 +123,7 @@ shared_structs! {
         tlas: Address,
         albedo_tables: Address,
         rejected_samples: Address,
+        camera_media: Address,
         size: [u32; 2],
         lights: Lights,
         environment: Environment,
@@ -124,7 +144,7 @@ shared_structs! {
         sample_index: u32,
         first_row: u32,
         end_row: u32,
-        padding: u32,
+        unlit_target: u32,
     }
     DepthJob {
         previous_camera: Camera,

@@ -1,4 +1,4 @@
-//! Bottom-level structures. Rigid ones are compacted a few frames after their build, once their sizes are known.
+//! The driver's BLASes. Rigid ones are compacted a few frames after their build, once their sizes are known.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
@@ -17,12 +17,12 @@ type Batch = (Vec<(BlasId, AccelerationStructure)>, Measurement);
 pub(super) struct Blases {
     waiting: BTreeMap<BlasId, Content>,
     building: Option<Upload<Batch>>,
-    /// Those of that batch which have not been removed since.
+    /// The BLASes in `building` that have not been removed since it started.
     wanted: HashSet<BlasId>,
     rigid: HashMap<BlasId, AccelerationStructure>,
     posed: HashMap<BlasId, (Input, AccelerationStructure)>,
     measuring: Vec<Measurement>,
-    /// With their compacted sizes.
+    /// BLASes that wait for compaction, with their compacted sizes.
     measured: VecDeque<(BlasId, u64)>,
 }
 
@@ -34,7 +34,9 @@ impl Blases {
     pub fn add_posed(&mut self, device: &Device, id: BlasId, parts: &[Part], opaque: &[bool]) -> Result<Address> {
         let input = Input::triangles(device, parts, opaque, Flags::PREFER_FAST_BUILD | Flags::ALLOW_UPDATE);
         let structure = input.allocate(device)?;
-        Ok(self.posed.entry(id).or_insert((input, structure)).1.address)
+        let address = structure.address;
+        self.posed.insert(id, (input, structure));
+        Ok(address)
     }
 
     pub fn remove(&mut self, id: BlasId) {
@@ -44,7 +46,7 @@ impl Blases {
         self.posed.remove(&id);
     }
 
-    /// Starts building the oldest that wait, up to this many triangles. Returns those that have been built.
+    /// Starts building the oldest waiting BLASes, up to `max_triangles`. Returns those whose build has finished.
     pub fn build(
         &mut self,
         recorder: &mut Recorder,
@@ -52,7 +54,8 @@ impl Blases {
         max_triangles: usize,
     ) -> Result<Vec<(BlasId, Address)>> {
         let mut built = self.take_built(uploads)?;
-        let (mut batch, mut triangles) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut triangles = 0;
         while self.building.is_none()
             && (batch.is_empty() || triangles < max_triangles)
             && let Some((id, content)) = self.waiting.pop_first()
@@ -64,7 +67,7 @@ impl Blases {
             batch.push((id, content));
         }
         if !batch.is_empty() {
-            // Allocating and recording take a driver milliseconds, so a large batch goes the way of an upload.
+            // The driver takes milliseconds to allocate and record, so a large batch goes to the upload thread.
             let bytes = triangles * size_of::<[u32; 3]>();
             self.building = Some(uploads.start(recorder, bytes, move |recorder| build_rigid(recorder, &batch)));
             built.extend(self.take_built(uploads)?);
@@ -86,7 +89,7 @@ impl Blases {
     }
 
     pub fn update_posed(&mut self, recorder: &mut Recorder, updates: &[(BlasId, Update)]) -> Result<()> {
-        // Drivers run like builds side by side, and unlike ones in turn.
+        // Drivers run builds of one kind in parallel but serialize mixed ones, so each kind gets its own call.
         [Update::Rebuild, Update::Refit].into_iter().try_for_each(|kind| {
             let alike = updates.iter().filter(|(_, update)| *update == kind).map(|(id, _)| &self.posed[id]);
             record(recorder, &alike.map(|(input, structure)| (input, structure, kind)).collect::<Vec<_>>())
@@ -97,12 +100,13 @@ impl Blases {
         self.rigid.values().map(|structure| structure.buffer.size()).sum()
     }
 
-    /// Copies measured structures into smaller ones, until it has done this many bytes. Returns those that moved.
+    /// Compacts the BLASes whose sizes are known, up to `max_bytes`. Returns those that moved.
     pub fn compact(&mut self, recorder: &mut Recorder, max_bytes: usize) -> Result<Vec<(BlasId, Address)>> {
         for measurement in self.measuring.extract_if(.., |measurement| measurement.has_arrived()) {
             self.measured.extend(measurement.sizes()?);
         }
-        let (mut moved, mut bytes) = (Vec::new(), 0);
+        let mut moved = Vec::new();
+        let mut bytes = 0;
         while (moved.is_empty() || bytes < max_bytes)
             && let Some((id, size)) = self.measured.pop_front()
         {
@@ -121,9 +125,11 @@ impl Blases {
 }
 
 fn build_rigid(recorder: &mut Recorder, batch: &[(BlasId, Content)]) -> Result<Batch> {
-    let (device, flags) = (recorder.device().clone(), Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION);
+    let device = recorder.device().clone();
+    let flags = Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION;
     let unit_box = recorder.upload("sphere's box", &[UNIT_BOUNDS.min, UNIT_BOUNDS.max])?;
-    let (mut inputs, mut structures) = (Vec::new(), Vec::new());
+    let mut inputs = Vec::new();
+    let mut structures = Vec::new();
     for (id, content) in batch {
         let input = match content {
             Content::Mesh { mesh, opaque } => Input::triangles(&device, mesh.parts(), opaque, flags),

@@ -1,4 +1,4 @@
-//! Describes structures to the driver, and records their builds in batches.
+//! Describes acceleration structures to the driver, and records their builds in batches.
 
 use ash::vk;
 use sunlit_shaders::layout::Part;
@@ -15,7 +15,7 @@ const SCRATCH_ALIGNMENT: u64 = 256;
 
 type Geometry = vk::AccelerationStructureGeometryKHR<'static>;
 
-/// What a structure is built from, and the memory that takes.
+/// The input of an acceleration structure build, and the memory that the build needs.
 pub(super) struct Input {
     kind: vk::AccelerationStructureTypeKHR,
     flags: Flags,
@@ -68,7 +68,8 @@ impl Input {
         let range = |&count: &u32| vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count);
         let mut input =
             Self { kind, flags, geometries, ranges: counts.iter().map(range).collect(), sizes: Default::default() };
-        let (mut sizes, on_gpu) = (Default::default(), vk::AccelerationStructureBuildTypeKHR::DEVICE);
+        let mut sizes = Default::default();
+        let on_gpu = vk::AccelerationStructureBuildTypeKHR::DEVICE;
         // SAFETY: there is a count for each geometry.
         unsafe {
             device.structures().get_acceleration_structure_build_sizes(on_gpu, &input.info(), &counts, &mut sizes)
@@ -77,7 +78,7 @@ impl Input {
         input
     }
 
-    /// A structure that it can be built into.
+    /// Allocates an acceleration structure that is large enough for this input.
     pub fn allocate(&self, device: &Device) -> Result<AccelerationStructure> {
         AccelerationStructure::new(device, self.kind, self.sizes.acceleration_structure_size)
     }
@@ -96,8 +97,8 @@ impl Input {
     }
 }
 
-/// Each structure comes from its input's [`allocate`](Input::allocate). A refit must follow a build from the same
-/// input, in which the same instances were active.
+/// Each acceleration structure comes from its input's [`allocate`](Input::allocate). A refit must follow a build from
+/// the same input, in which the same instances were active.
 pub(super) fn record(recorder: &mut Recorder, mut builds: &[(&Input, &AccelerationStructure, Update)]) -> Result<()> {
     while !builds.is_empty() {
         let mut offsets = vec![0];
@@ -124,7 +125,7 @@ pub(super) fn record(recorder: &mut Recorder, mut builds: &[(&Input, &Accelerati
         let ranges: Vec<&[_]> = batch.iter().map(|(input, ..)| input.ranges.as_slice()).collect();
         let commands = recorder.barrier().commands();
         // SAFETY: `Geometry` has checked the indices, the barrier follows what writes the input, and each build has
-        // its own structure and stretch of scratch.
+        // its own acceleration structure and range of scratch memory.
         unsafe { recorder.device().structures().cmd_build_acceleration_structures(commands, &infos, &ranges) };
         builds = rest;
     }

@@ -21,9 +21,11 @@ impl Measurement {
         built: impl Iterator<Item = (BlasId, &'a AccelerationStructure)>,
     ) -> Result<Self> {
         let (ids, structures): (Vec<BlasId>, Vec<_>) = built.map(|(id, structure)| (id, structure.raw)).unzip();
-        let (device, commands, count) = (recorder.device().clone(), recorder.commands(), ids.len() as u32);
+        let device = recorder.device().clone();
+        let commands = recorder.commands();
+        let count = ids.len() as u32;
         let info = vk::QueryPoolCreateInfo::default().query_type(COMPACTED_SIZE).query_count(count);
-        // SAFETY: there is a query for each structure, and each was built for compaction.
+        // SAFETY: there is a query for each BLAS, and each was built for compaction.
         let pool = unsafe {
             let pool = device.raw().create_query_pool(&info, None).or_fail_to("create a query pool")?;
             device.raw().cmd_reset_query_pool(commands, pool, 0, count);
@@ -43,7 +45,7 @@ impl Measurement {
         self.arrival.is_reached()
     }
 
-    /// Call it once they have arrived.
+    /// Call it only once [`has_arrived`](Self::has_arrived) is true.
     pub fn sizes(&self) -> Result<impl Iterator<Item = (BlasId, u64)>> {
         let mut sizes = vec![0u64; self.ids.len()];
         // SAFETY: there is room for each query, and one that has not arrived is an error.
@@ -61,7 +63,7 @@ impl Drop for Measurement {
     }
 }
 
-/// Records a copy of `loose` into a structure of its measured `size`.
+/// Records a compacting copy of `loose` into a new BLAS of its measured `size`.
 pub(super) fn compact(
     recorder: &mut Recorder,
     loose: &AccelerationStructure,

@@ -13,7 +13,7 @@ impl AccelerationStructure {
     pub fn new(device: &Device, kind: vk::AccelerationStructureTypeKHR, size: u64) -> Result<Self> {
         let buffer = Buffer::new(device, "acceleration structure", size as usize, Memory::Gpu)?;
         let info = vk::AccelerationStructureCreateInfoKHR::default().buffer(buffer.raw()).size(size).ty(kind);
-        // SAFETY: the buffer has the size and the usage, and lives as long as the structure.
+        // SAFETY: the buffer has the size and the usage, and lives as long as the acceleration structure.
         let (raw, address) = unsafe {
             let raw = device
                 .structures()
@@ -29,7 +29,7 @@ impl AccelerationStructure {
 impl Drop for AccelerationStructure {
     fn drop(&mut self) {
         let raw = self.raw;
-        // SAFETY: retirement runs this once, after the GPU has finished with the structure.
+        // SAFETY: retirement runs this once, after the GPU has finished with the acceleration structure.
         self.device.retire(move |_, structures| unsafe { structures.destroy_acceleration_structure(raw, None) });
     }
 }

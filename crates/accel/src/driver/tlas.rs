@@ -36,7 +36,8 @@ impl Tlas {
         shapes: Address,
         update: Update,
     ) -> Result<Address> {
-        let (count, max) = (instances.shown, self.max_instances);
+        let count = instances.shown;
+        let max = self.max_instances;
         if u64::from(count) > max {
             return Err(GpuError::Limit(format!("there are {count} instances, and the driver's limit is {max}")));
         }

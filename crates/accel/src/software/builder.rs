@@ -1,6 +1,6 @@
-//! Shapes a BVH with obvhs: PLOC (Meister and Bittner 2018), reinsertion, then collapse to eight children.
+//! Builds a BVH's topology with obvhs: PLOC (Meister and Bittner 2018), reinsertion, then collapse to eight children.
 //!
-//! Only plain arrays cross over, since obvhs may use another version of glam.
+//! Only plain arrays are passed to obvhs, since it may use another version of glam.
 
 use glam::Vec3;
 use obvhs::aabb::Aabb;
@@ -17,22 +17,22 @@ use super::bvh::{Bvh, InnerNode};
 
 /// obvhs recurses over the binary BVH, and sizes its own stacks for about this depth.
 const MAX_BINARY_LEVELS: usize = 90;
-/// PLOC merges one pair a round where boxes tie, so it takes quadratic time over many equal ones.
+/// PLOC merges only one pair a round where boxes tie, so it takes quadratic time over many equal boxes.
 const MAX_COINCIDENT: usize = 64;
-/// The share of the nodes that are tried in other places.
+/// The fraction of the nodes that are candidates for reinsertion.
 const REINSERTION: f32 = 0.15;
-/// The nodes that gain most are tried first, so a larger mesh gets only as many tries as one of this many boxes.
+/// The most promising nodes are tried first, so a larger mesh gets no more candidates than one with this many boxes.
 const MAX_REINSERTED_BOXES: f32 = 150_000.0;
 
-/// A BVH over `boxes` of at most [`MAX_BVH_LEVELS`].
+/// A BVH over `boxes`, at most [`MAX_BVH_LEVELS`] deep.
 pub(super) fn build(boxes: &[Bounds]) -> Bvh {
     if boxes.is_empty() {
         return Bvh { nodes: Vec::new(), leaves: Vec::new() };
     }
     let aabbs = normalized(boxes);
-    // Reinsertion can deepen a BVH, so clustering gets a second probability without it.
-    let share = REINSERTION * (MAX_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
-    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![share, 0.0] };
+    // Reinsertion can make a BVH too deep, so clustering gets a second try without it.
+    let fraction = REINSERTION * (MAX_REINSERTED_BOXES / boxes.len() as f32).min(1.0);
+    let attempts = if has_many_coincident(&aabbs) { vec![] } else { vec![fraction, 0.0] };
     let mut bvhs = attempts.into_iter().filter_map(|reinsertion| clustered(&aabbs, reinsertion)).map(collapse);
     bvhs.find(|bvh| bvh.levels() <= MAX_BVH_LEVELS as usize).unwrap_or_else(|| collapse(halved(&aabbs)))
 }
@@ -40,8 +40,10 @@ pub(super) fn build(boxes: &[Bounds]) -> Bvh {
 fn collapse(binary: Bvh2) -> Bvh {
     let wide = bvh2_to_cwbvh(&binary, 1, false, false);
     let node = |node: &CwBvhNode| {
-        let (first_node, first_leaf) = (node.child_base_idx as usize, node.primitive_base_idx as usize);
-        let (nodes, children) = (node.imask.count_ones() as usize, node.child_meta.iter().filter(|&&meta| meta != 0));
+        let first_node = node.child_base_idx as usize;
+        let first_leaf = node.primitive_base_idx as usize;
+        let nodes = node.imask.count_ones() as usize;
+        let children = node.child_meta.iter().filter(|&&meta| meta != 0);
         InnerNode { nodes: first_node..first_node + nodes, leaves: first_leaf..first_leaf + children.count() - nodes }
     };
     Bvh { nodes: wide.nodes.iter().map(node).collect(), leaves: wide.primitive_indices }
@@ -73,7 +75,8 @@ fn clustered(aabbs: &[Aabb], reinsertion: f32) -> Option<Bvh2> {
 }
 
 fn binary_levels(binary: &Bvh2) -> usize {
-    let (mut deepest, mut waiting) = (0, vec![(0, 1)]);
+    let mut deepest = 0;
+    let mut waiting = vec![(0, 1)];
     while let Some((index, level)) = waiting.pop() {
         let node: &Bvh2Node = &binary.nodes[index];
         deepest = deepest.max(level);
@@ -84,7 +87,7 @@ fn binary_levels(binary: &Bvh2) -> usize {
     deepest
 }
 
-/// Splits at the median of the longest axis. Whatever the input, the depth is its logarithm.
+/// Splits at the median of the longest axis, so the depth is logarithmic for any input.
 fn halved(aabbs: &[Aabb]) -> Bvh2 {
     let mut order: Vec<u32> = (0..aabbs.len() as u32).collect();
     let mut nodes = vec![Bvh2Node::default()];
@@ -96,7 +99,8 @@ fn halved(aabbs: &[Aabb]) -> Bvh2 {
             nodes[index] = Bvh2Node::new(around, 1, range.start as u32);
             continue;
         }
-        let (axis, half) = (around.largest_axis(), members.len() / 2);
+        let axis = around.largest_axis();
+        let half = members.len() / 2;
         let place = |member: &u32| aabbs[*member as usize].center()[axis];
         members.select_nth_unstable_by(half, |first, second| place(first).total_cmp(&place(second)));
         nodes[index] = Bvh2Node::new(around, 0, nodes.len() as u32);

@@ -7,13 +7,13 @@ use sunlit_vulkan_core::{GpuError, Result};
 /// A node or a leaf.
 pub(super) type BvhNode = [[u32; 4]; 4];
 
-/// As many as a link can name.
+/// The most nodes that a child link can address.
 const MAX_NODES: usize = 1 << 25;
 
-/// A BVH's shape. The root is its first node, and a node comes after its parent.
+/// A BVH's topology. The root is the first node, and every node comes after its parent.
 pub(super) struct Bvh {
     pub nodes: Vec<InnerNode>,
-    /// What each leaf stands for.
+    /// The index of each leaf's primitive.
     pub leaves: Vec<u32>,
 }
 
@@ -33,7 +33,7 @@ pub(super) fn check_size(packed_nodes: usize) -> Result<()> {
 }
 
 impl Bvh {
-    /// How many nodes the longest way down has.
+    /// The number of inner nodes on the longest path from the root.
     pub fn levels(&self) -> usize {
         let mut levels = vec![1; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| !node.nodes.is_empty()) {
@@ -43,7 +43,7 @@ impl Bvh {
         levels.into_iter().max().unwrap_or(0)
     }
 
-    /// The BVH as it goes to the GPU. `leaf` gives the cell and the box of what a leaf stands for.
+    /// The BVH in its GPU layout. `leaf` gives the packed leaf and the box of a primitive.
     pub fn packed_nodes(&self, leaf: impl Fn(u32) -> (BvhNode, Bounds)) -> Result<Vec<BvhNode>> {
         let count = (self.nodes.len() + self.leaves.len()).max(1);
         check_size(count)?;
@@ -55,14 +55,16 @@ impl Bvh {
         Ok(packed_nodes)
     }
 
-    /// Appends all that is below `node`, and returns its own cell and box.
+    /// Appends the descendants of `node`, and returns its own packed node and box.
     fn append_below(
         &self,
         node: &InnerNode,
         leaf: &impl Fn(u32) -> (BvhNode, Bounds),
         packed_nodes: &mut Vec<BvhNode>,
     ) -> (BvhNode, Bounds) {
-        let (first, nodes, count) = (packed_nodes.len(), node.nodes.len(), node.nodes.len() + node.leaves.len());
+        let first = packed_nodes.len();
+        let nodes = node.nodes.len();
+        let count = node.nodes.len() + node.leaves.len();
         packed_nodes.resize(first + count, BvhNode::default());
         let mut boxes = [Bounds::EMPTY; 8];
         for child in 0..count {
@@ -76,10 +78,10 @@ impl Bvh {
     }
 }
 
-/// Rounds the children outwards on a grid whose step is a power of two. `geometry/bvh_fit.comp` does the same.
+/// Quantizes the children's boxes outwards, on a power-of-two grid. `geometry/bvh_fit.comp` does the same.
 fn inner_node(link: u32, whole: Bounds, children: &[Bounds; 8]) -> BvhNode {
     let mut packed = [[0, 0, 0, link], [0; 4], [0; 4], [0; 4]];
-    // The exponent will move the corner by less than this.
+    // The exponent is stored in the corner's low bits, which moves the corner by less than this margin.
     let margin = whole.min.abs() / 16_000.0 + Vec3::splat(1e-30);
     for axis in 0..3 {
         let min_step = (whole.max[axis] - whole.min[axis] + 2.0 * margin[axis]) / 254.99;

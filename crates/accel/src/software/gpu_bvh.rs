@@ -1,4 +1,4 @@
-//! BVHs that the GPU builds and refits, many in each dispatch. `geometry/bvh_job.glsl` is the other half.
+//! BVHs that the GPU builds and refits, many in each dispatch. The GLSL side is `geometry/bvh_job.glsl`.
 
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::MAX_BVH_LEVELS;
@@ -13,13 +13,13 @@ use crate::{InstanceTable, MAX_INSTANCES};
 const BOX_BYTES: u64 = 24;
 const KEY_BYTES: u64 = 16;
 const EXTENT_BYTES: u64 = 32;
-/// Levels beyond those of a balanced BVH, for following the items' distribution. Each costs a dispatch.
+/// Levels beyond those of a balanced BVH, which let it adapt to the items' distribution. Each costs a dispatch.
 const SPARE_LEVELS: u32 = 4;
 const _: () = assert!(MAX_INSTANCES.ilog(8) + SPARE_LEVELS <= 12, "the stack in trace/compute.glsl is too small");
-/// Few, so that their atomics do not queue.
+/// Kept low to limit contention on the atomics.
 const EXTENT_THREADS: u32 = 8192;
 
-/// A BVH, with what it takes to refit it.
+/// A BVH, with the data needed to refit it.
 pub(super) struct GpuBvh {
     job: BvhJob,
     _buffer: Buffer,
@@ -32,7 +32,8 @@ impl GpuBvh {
     }
 
     pub fn over_triangles(recorder: &mut Recorder, parts: &[Part], opaque: &[bool]) -> Result<Self> {
-        let (mut geometries, mut count) = (Vec::new(), 0);
+        let mut geometries = Vec::new();
+        let mut count = 0;
         for (part, &is_opaque) in parts.iter().zip(opaque) {
             let Part { positions, triangles, .. } = *part;
             geometries.push(BvhGeometry { positions, triangles, first_item: count, is_opaque: is_opaque.into() });
@@ -49,10 +50,11 @@ impl GpuBvh {
     }
 
     fn new(device: &Device, mut job: BvhJob, geometries: Option<Buffer>) -> Result<Self> {
-        // A node with a node below it has eight children, and any other has at least two leaves.
+        // A node with an inner child has eight children, and any other node has at least two leaves.
         job.max_nodes = 4 * job.leaf_count.div_ceil(7) + 1;
         job.levels = if job.leaf_count <= 8 { 1 } else { passes(job.leaf_count, 8) + SPARE_LEVELS };
-        let (nodes, leaves) = (u64::from(job.max_nodes), u64::from(job.leaf_count));
+        let nodes = u64::from(job.max_nodes);
+        let leaves = u64::from(job.leaf_count);
         check_size((nodes + leaves) as usize)?;
         let mut layout = Layout::default();
         job.words = layout.add((nodes + leaves) * size_of::<BvhNode>() as u64);
@@ -60,7 +62,7 @@ impl GpuBvh {
         job.inner_nodes = layout.add(4 * nodes);
         job.items = layout.add(4 * (nodes + leaves));
         job.boxes = layout.add((nodes + leaves) * BOX_BYTES);
-        let buffer = Buffer::new(device, "changing tree", layout.bytes as usize, Memory::Gpu)?;
+        let buffer = Buffer::new(device, "changing BVH", layout.bytes as usize, Memory::Gpu)?;
         for offset in [&mut job.words, &mut job.counts, &mut job.inner_nodes, &mut job.items, &mut job.boxes] {
             *offset += buffer.address();
         }
@@ -72,7 +74,7 @@ impl GpuBvh {
     }
 }
 
-/// Records the updates. `list` names the instances, for a BVH over those.
+/// Records the rebuilds and refits. For a TLAS, `list` holds the instances.
 pub(super) fn update(
     recorder: &mut Recorder,
     pipelines: &mut Pipelines,
@@ -82,7 +84,7 @@ pub(super) fn update(
     let rebuilt: Vec<BvhJob> =
         bvhs.iter().filter(|(_, update)| *update == Update::Rebuild).map(|(bvh, _)| bvh.job).collect();
     if !rebuilt.is_empty() {
-        shape(recorder, pipelines, rebuilt, list)?;
+        build_topology(recorder, pipelines, rebuilt, list)?;
     }
     let all: Vec<BvhJob> = bvhs.iter().map(|(bvh, _)| bvh.job).collect();
     let jobs = Jobs::upload(recorder, &all)?;
@@ -94,9 +96,15 @@ pub(super) fn update(
 }
 
 /// Decides which item goes in which leaf.
-fn shape(recorder: &mut Recorder, pipelines: &mut Pipelines, mut bvhs: Vec<BvhJob>, list: JobList) -> Result<()> {
+fn build_topology(
+    recorder: &mut Recorder,
+    pipelines: &mut Pipelines,
+    mut bvhs: Vec<BvhJob>,
+    list: JobList,
+) -> Result<()> {
     let items = max(&bvhs, |job| job.leaf_count);
-    let (sort_passes, mut layout) = (passes(items, 4), Layout::default());
+    let sort_passes = passes(items, 4);
+    let mut layout = Layout::default();
     for job in &mut bvhs {
         job.keys = layout.add(2 * u64::from(job.leaf_count) * KEY_BYTES);
         job.ranges = layout.add(8 * u64::from(job.max_nodes));
@@ -132,7 +140,7 @@ fn max(jobs: &[BvhJob], of: impl Fn(&BvhJob) -> u32) -> u32 {
     jobs.iter().map(of).max().unwrap_or(0)
 }
 
-/// About as many as the level can have nodes. Only the GPU knows how many it has.
+/// An estimate of the level's node count. Only the GPU knows the real one.
 fn level_threads(jobs: &[BvhJob], level: u32) -> u32 {
     8u32.saturating_pow(level).min(max(jobs, |job| job.max_nodes.div_ceil(2)))
 }

@@ -1,6 +1,6 @@
 //! Sunlit's own BVHs, for the `compute` tracer. `trace/bvh_layout.glsl` documents their layout.
 //!
-//! A rigid mesh's BVH is built once, with care, by a worker thread. The GPU builds those that change on any frame.
+//! A rigid mesh gets a high-quality BVH, built once on a worker thread. The GPU builds the TLAS and posed meshes' BVHs.
 
 mod builder;
 mod bvh;
@@ -108,10 +108,10 @@ impl Backend for Software {
 }
 
 fn upload_bvh(recorder: &mut Recorder, packed_nodes: Result<Vec<BvhNode>>) -> Result<Buffer> {
-    match packed_nodes.and_then(|packed_nodes| recorder.upload("triangle tree", &packed_nodes)) {
+    match packed_nodes.and_then(|packed_nodes| recorder.upload("triangle BVH", &packed_nodes)) {
         Err(GpuError::Limit(limit)) => {
             tracing::warn!("a mesh is left out: {limit}");
-            recorder.upload("empty tree", &[BvhNode::default()])
+            recorder.upload("empty BVH", &[BvhNode::default()])
         }
         other => other,
     }

@@ -8,12 +8,12 @@ use super::bvh::BvhNode;
 /// Two triangles of one geometry, as `trace/bvh_layout.glsl` describes them.
 pub(super) struct Pair {
     corners: [Vec3; 4],
-    /// Each names the vertex that lies off the shared edge.
+    /// For each triangle, the vertex that is not on the shared edge.
     apexes: [Corner; 2],
     geometry: u32,
 }
 
-/// A vertex of a triangle, which also stands for the edge across from it.
+/// A vertex of a triangle. It also identifies the opposite edge.
 #[derive(Clone, Copy)]
 struct Corner {
     triangle: u32,
@@ -36,7 +36,7 @@ impl Pair {
     }
 }
 
-/// Every triangle of the geometry with this `index`, once. The pairs that fit best in one box are made first.
+/// Puts each triangle of the geometry with this `index` in exactly one pair. The tightest pairs are made first.
 pub(super) fn pairs(geometry: &Geometry, index: u32) -> Vec<Pair> {
     let triangles: Vec<[Vec3; 3]> =
         geometry.triangles().iter().map(|triangle| triangle.map(|at| geometry.positions()[at as usize])).collect();
@@ -46,7 +46,9 @@ pub(super) fn pairs(geometry: &Geometry, index: u32) -> Vec<Pair> {
     let (mut pairs, mut is_single) = (Vec::with_capacity(triangles.len() / 2), vec![true; triangles.len()]);
     for (_, apexes) in joins {
         if apexes.iter().all(|apex| is_single[apex.triangle as usize]) {
-            apexes.iter().for_each(|apex| is_single[apex.triangle as usize] = false);
+            for apex in apexes {
+                is_single[apex.triangle as usize] = false;
+            }
             let [[a, b, c], [d, ..]] = apexes.map(|apex| starting_at(&triangles, apex));
             pairs.push(Pair { corners: [a, b, c, d], apexes, geometry: index });
         }
@@ -60,8 +62,8 @@ pub(super) fn pairs(geometry: &Geometry, index: u32) -> Vec<Pair> {
     pairs
 }
 
-/// The neighbours whose common box has less area than their two, with the ratio. Edges are matched by position, so
-/// that seams and flat shading do not part them.
+/// The pairs of neighbours whose joint box has less area than their two boxes, each with that ratio. Edges are matched
+/// by position, so that UV seams and flat shading do not separate neighbours.
 fn possible_joins(triangles: &[[Vec3; 3]]) -> Vec<(f32, [Corner; 2])> {
     let corners =
         (0..triangles.len() as u32).flat_map(|triangle| (0..3).map(move |vertex| Corner { triangle, vertex }));

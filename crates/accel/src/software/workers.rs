@@ -23,7 +23,7 @@ impl Workers {
         Self { sender, results }
     }
 
-    /// Dropping what this returns cancels a build that has not begun.
+    /// Dropping the returned token cancels the build if it has not begun.
     pub fn start(&self, id: BlasId, mesh: Arc<Mesh>, opaque: Vec<bool>) -> Arc<()> {
         let token = Arc::new(());
         let wanted = Arc::downgrade(&token);
@@ -32,7 +32,7 @@ impl Workers {
             if wanted.strong_count() == 0 {
                 return;
             }
-            // The frame may be waiting for a result, so a panic must become one.
+            // The frame may be waiting for a result, so a panic must be turned into an error.
             let nodes = catch_unwind(AssertUnwindSafe(|| triangle_bvh(&mesh, &opaque)));
             let failed = |_| GpuError::Unsupported(format!("the BVH builder failed on mesh {:?}", mesh.name));
             _ = sender.send((id, nodes.map_err(failed).flatten()));
@@ -40,12 +40,12 @@ impl Workers {
         token
     }
 
-    /// To `wait`, a build that is still wanted must have been started.
+    /// With `wait`, at least one build that is not cancelled must be under way, or this blocks for ever.
     pub fn finished(&self, wait: bool) -> Option<Finished> {
         if !wait {
             return self.results.try_recv().ok();
         }
-        // Loads may have every thread of the pool, so this one builds too.
+        // Loads may occupy every thread of the pool, so this thread helps to build.
         while self.results.is_empty() && background::run_urgent_job() {}
         self.results.recv().ok()
     }

@@ -1,6 +1,6 @@
 //! Turns the kernel's two noisy signals into clean light: reprojection, anti-lag, accumulation and an à-trous filter.
 
-use sunlit_pipelines::{Encoder, Program};
+use sunlit_pipelines::{Encoder, Film, Program};
 use sunlit_shaders::layout::{ANTI_LAG_BLOCK, ANTI_LAG_TILE, DENOISER_GROUP, DenoiseJob, RealtimeJob, Signal};
 use sunlit_vulkan_core::{Address, Format, Image, Recorder, Result};
 
@@ -62,8 +62,8 @@ impl SignalImages {
 /// The G-buffers, signals and history of one view. A smaller render scale uses their top left part.
 pub(super) struct Denoiser {
     signals: [SignalImages; 2],
-    /// The kernel writes emission here, and composition adds the clean signals to it.
-    pub color: Image,
+    /// The kernel writes emission and unlit colour here, and composition adds the clean signals.
+    pub frame: Film,
     scratch: Image,
     scratch_frames: Image,
     tile_stats: [Image; 2],
@@ -76,7 +76,7 @@ impl Denoiser {
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
         Ok(Self {
             signals: [SignalImages::new(recorder, size)?, SignalImages::new(recorder, size)?],
-            color: Image::storage(recorder, "emission", size, FLOATS)?,
+            frame: Film::new(recorder, size)?,
             scratch: Image::storage(recorder, "denoiser scratch", size, FLOATS)?,
             scratch_frames: Image::storage(recorder, "reprojected history length", size, SCALARS)?,
             tile_stats: stats_images(recorder, tiles(size))?,
@@ -91,7 +91,7 @@ impl Denoiser {
         }
         RealtimeJob {
             signals: self.signals.each_ref().map(SignalImages::indices),
-            emission: self.color.storage_index(),
+            emission: self.frame.radiance.storage_index(),
             scratch: self.scratch.storage_index(),
             scratch_frames: self.scratch_frames.storage_index(),
             tiles: self.tile_stats.each_ref().map(Image::storage_index),
@@ -118,10 +118,10 @@ impl Denoiser {
         Ok(())
     }
 
-    /// Adds the signals to `color`, and leaves motion vectors for TAA in the scratch image.
+    /// Adds the signals to `frame`, and leaves motion vectors for TAA in the scratch image.
     pub fn compose(&self, encoder: &mut Encoder<'_>, realtime: Address) -> Result<()> {
         let size = encoder.constants().size;
-        encoder.launch(COMPOSE, &self.job(realtime, &self.color), size)
+        encoder.launch(COMPOSE, &self.job(realtime, &self.frame.radiance), size)
     }
 
     fn job(&self, realtime: Address, source: &Image) -> DenoiseJob {

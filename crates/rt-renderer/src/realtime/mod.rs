@@ -14,16 +14,15 @@ use glam::Vec2;
 pub use history::LightChange;
 use history::{GROWTH_PER_FRAME, HistoryAge};
 pub use render_scale::ScaleLimits;
-use sunlit_pipelines::{Encoder, Film, Program, Variant, jitter};
+use sunlit_pipelines::{Encoder, Film, Variant, jitter};
 use sunlit_shaders::layout::{self, Camera, Launch, RealtimeJob};
-use sunlit_shaders::{Features, Module, Tracer};
+use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
 use upscaler::Upscaler;
 
+use crate::workgroup::long_kernel;
+
 const KERNEL: &str = "realtime/trace.rgen";
-/// A workgroup this large makes NVIDIA's compiler spend fewer registers on a thread, which pays in this long kernel.
-const LARGE_WORKGROUP: [u32; 2] = [32, 16];
-const NVIDIA: u32 = 0x10de;
 /// The frames that TAA blends while anything in the picture changes.
 const MOVING_TAA_FRAMES: f32 = 8.0;
 
@@ -51,11 +50,7 @@ pub struct Realtime {
 impl Realtime {
     /// The kernel that traces its noisy input.
     pub fn kernel(device: &Device, tracer: Tracer, features: Features) -> Variant {
-        let allows_large =
-            device.limits().max_compute_work_group_invocations >= LARGE_WORKGROUP[0] * LARGE_WORKGROUP[1];
-        let prefers_large = tracer == Tracer::Compute && device.vendor() == NVIDIA && allows_large;
-        let workgroup = if prefers_large { LARGE_WORKGROUP } else { Program::PIXEL_WORKGROUP };
-        Program::Launched { module: Module::kernel(KERNEL, tracer), workgroup }.with(features)
+        long_kernel(device, KERNEL, tracer, [32, 16]).with(features)
     }
 
     /// The other pipelines that it needs.
@@ -102,6 +97,10 @@ impl Realtime {
         frames: Range<u32>,
         debug_view: Option<DebugView>,
     ) -> Result<()> {
+        self.denoiser.frame.prepare(&mut encoder.recorder, kernel.features)?;
+        // The other debug views are not pictures, so no colour is added to them.
+        let shows_color = matches!(debug_view, None | Some(DebugView::Noisy));
+        self.upscaler.prepare(&mut encoder.recorder, kernel.features.when(shows_color))?;
         for still_frames in frames {
             let launch = self.begin_frame(encoder, still_frames, debug_view)?;
             encoder.trace("realtime", kernel, launch)?;
@@ -110,7 +109,7 @@ impl Realtime {
                 self.denoiser.denoise(encoder, launch.job)?;
             }
             self.denoiser.compose(encoder, launch.job)?;
-            self.upscaler.resolve(encoder.pass("anti-alias"), launch.job)?;
+            self.upscaler.resolve(encoder.pass("anti-alias"), launch.job, &self.denoiser.frame)?;
             self.end_frame(encoder, launch.jitter, debug_view);
         }
         Ok(())
@@ -141,8 +140,7 @@ impl Realtime {
             ..self.denoiser.begin_frame()
         };
         encoder.barrier().recorder.write(&self.job, 0, &[job])?;
-        let target = self.denoiser.color.storage_index();
-        Ok(Launch { job: self.job.address(), jitter, target, sample_index: self.frame_index, ..Launch::default() })
+        Ok(Launch { job: self.job.address(), ..self.denoiser.frame.launch(self.frame_index) })
     }
 
     fn end_frame(&mut self, encoder: &mut Encoder<'_>, jitter: Vec2, debug_view: Option<DebugView>) {

@@ -1,6 +1,7 @@
 use sunlit_pipelines::{Encoder, Film, Program};
+use sunlit_shaders::Features;
 use sunlit_shaders::layout::DenoiseJob;
-use sunlit_vulkan_core::{Address, Recorder, Result};
+use sunlit_vulkan_core::{Address, Image, Recorder, Result};
 
 /// Temporal anti-aliasing (TAA), which also upscales from the render scale to the view's size.
 pub(super) struct Upscaler {
@@ -16,15 +17,22 @@ impl Upscaler {
         Ok(Self { film: Film::new(recorder, size)?, next: Film::new(recorder, size)? })
     }
 
-    /// Blends the composed frame into the film.
-    pub fn resolve(&mut self, encoder: &mut Encoder<'_>, realtime: Address) -> Result<()> {
-        let job = DenoiseJob {
-            realtime,
-            source: self.film.radiance.storage_index(),
-            target: self.next.radiance.storage_index(),
-            ..DenoiseJob::default()
+    pub fn prepare(&mut self, recorder: &mut Recorder, features: Features) -> Result<()> {
+        self.film.prepare(recorder, features)?;
+        self.next.prepare(recorder, features)
+    }
+
+    /// Blends the composed `frame` into the film.
+    pub fn resolve(&mut self, encoder: &mut Encoder<'_>, realtime: Address, frame: &Film) -> Result<()> {
+        let mut blend = |colors: &Image, history: &Image, target: &Image| {
+            let [colors, source, target_index] = [colors, history, target].map(Image::storage_index);
+            let job = DenoiseJob { realtime, colors, source, target: target_index, ..DenoiseJob::default() };
+            encoder.launch(Self::PROGRAM, &job, target.size())
         };
-        encoder.launch(Self::PROGRAM, &job, self.film.size())?;
+        blend(&frame.radiance, &self.film.radiance, &self.next.radiance)?;
+        if let (Some(colors), Some(history), Some(target)) = (&frame.unlit, &self.film.unlit, &self.next.unlit) {
+            blend(colors, history, target)?;
+        }
         std::mem::swap(&mut self.film, &mut self.next);
         Ok(())
     }

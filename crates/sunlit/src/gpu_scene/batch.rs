@@ -1,17 +1,18 @@
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
-use glam::{Affine3A, Mat3A, Vec3};
-use sunlit_accel::{Accel, BlasId, Opacity, ShapeDesc, UNIT_BOUNDS};
-use sunlit_lighting::Emitter;
+use sunlit_accel::{Accel, BlasId, GpuMesh, Opacity, ShapeDesc, UNIT_BOUNDS};
 use sunlit_materials::{Coverage, MaterialTraits};
 use sunlit_rasterizer::Draw;
 use sunlit_scene::Bounds;
 use sunlit_shaders::Features;
-use sunlit_shaders::layout::{NONE, Part};
+use sunlit_shaders::layout::{NONE, PART_FACETED, Part};
 use sunlit_vulkan_core::{Recorder, Result, Table};
 
+use super::emitters::{EmissionCache, LocalEmitter};
 use super::meshes::{BuiltMesh, for_geometry};
+use super::shadow_rules::ShadowRules;
 use crate::changes::Shape;
 
 /// A shape with its materials, shared by all the instances that have both. A posed batch has one instance.
@@ -51,21 +52,17 @@ pub(super) struct Drawn {
     pub shape: u32,
     /// Its own BLAS, if it deforms.
     posed: Option<BlasId>,
-    pub is_sphere: bool,
+    /// `None` for a sphere.
+    pub mesh: Option<Arc<GpuMesh>>,
+    /// In object space, before any pose.
+    pub rest_bounds: Bounds,
+    pub shadow_rules: ShadowRules,
+    /// Whether all of it is glass or blended.
+    pub is_see_through: bool,
     pub triangles: usize,
     /// With no instances counted yet.
     pub draws: Vec<Draw>,
     pub emitters: Vec<LocalEmitter>,
-}
-
-/// An emissive geometry in object space.
-pub(super) struct LocalEmitter {
-    geometry: u32,
-    bounds: Bounds,
-    radiance: f32,
-    /// Its area as seen from a direction, on average.
-    mean_projection: f32,
-    facing: Vec3,
 }
 
 impl Drawn {
@@ -74,6 +71,7 @@ impl Drawn {
         recorder: &mut Recorder,
         table: &mut Table<Part>,
         accel: &mut Accel,
+        emission_cache: &mut EmissionCache,
         shape: &Shape,
         (mesh, blas): (Option<&BuiltMesh>, BlasId),
         materials: &[(u32, MaterialTraits)],
@@ -91,38 +89,33 @@ impl Drawn {
         let bounds_of =
             |geometry: usize| mesh.map_or(UNIT_BOUNDS, |mesh| mesh.gpu.source().geometries[geometry].bounds());
 
+        let shadow_rules = ShadowRules::infer(shape, mesh.map(|mesh| &*mesh.gpu), &traits);
         let mut emitters = Vec::new();
         for (geometry, (part, traits)) in parts.iter_mut().zip(&traits).enumerate() {
-            (part.material, part.emitter) = (for_geometry(materials, geometry).0, NONE);
-            let Some(radiance) = traits.sampled_emission.filter(|&radiance| radiance > 0.0 || shape.has_emission)
-            else {
-                continue;
-            };
-            let (area, facing) = match mesh {
-                None => (4.0 * std::f32::consts::PI, Vec3::ONE.normalize()),
-                Some(mesh) => {
-                    let measured = mesh.gpu.emitter_area(recorder, geometry)?;
-                    part.area_cdf = measured.cdf.address();
-                    (measured.area, measured.facing)
+            part.material = for_geometry(materials, geometry).0;
+            part.flags |= shadow_rules.part_flags(geometry);
+            if let Some(mesh) = mesh {
+                let hull = mesh.gpu.hull(geometry);
+                part.outline_triangles = [hull.start as u32, hull.end as u32];
+                if traits.features.has(Features::VOLUMES) && mesh.gpu.is_faceted(geometry) {
+                    part.flags |= PART_FACETED;
                 }
-            };
-            if area > 0.0 {
+            }
+            part.emitter = NONE;
+            if let Some(emitter) = LocalEmitter::new(recorder, emission_cache, shape, mesh, geometry, traits)? {
+                emitter.link(part);
                 part.emitter = emitters.len() as u32;
-                // Averaged over all directions, one side of a surface shows a quarter of its area.
-                let mean_projection = area * if traits.double_sided { 0.5 } else { 0.25 };
-                emitters.push(LocalEmitter {
-                    geometry: geometry as u32,
-                    bounds: bounds_of(geometry),
-                    radiance,
-                    mean_projection,
-                    facing,
-                });
+                emitters.push(emitter);
             }
         }
+        let is_opaque =
+            |geometry: usize| traits[geometry].coverage == Coverage::Opaque && shadow_rules.part_flags(geometry) == 0;
+        let opaque: Vec<bool> = (0..parts.len()).map(is_opaque).collect();
+        let seen_by = shape.seen_by.unwrap_or_default();
 
         let run = table.insert(&parts);
         let rasterized = (0..parts.len())
-            .filter(|_| shape.seen_by.camera)
+            .filter(|_| seen_by.camera)
             .filter(|&geometry| parts[geometry].triangle_count > 0 && traits[geometry].coverage != Coverage::Layer);
         let draws = rasterized.map(|geometry| Draw {
             part: run.start + geometry as u32,
@@ -136,18 +129,21 @@ impl Drawn {
             blas: posed.unwrap_or(blas),
             bounds: (0..parts.len()).map(bounds_of).fold(Bounds::EMPTY, Bounds::union),
             part_count: parts.len() as u32,
-            opacity: opacity(&traits, mesh.map_or(&[false], |mesh| &mesh.opaque)),
+            opacity: opacity(&opaque, mesh.map_or(&[false], |mesh| &mesh.opaque)),
             is_sphere: mesh.is_none(),
             escapes_raster: mesh.is_none() || traits.iter().any(|traits| traits.coverage == Coverage::Layer),
             layers: shape.layers,
-            seen_by: shape.seen_by,
+            seen_by,
         };
         Ok(Self {
             draws: draws.collect(),
             parts: run,
             shape: accel.add_shape(&desc),
             posed,
-            is_sphere: mesh.is_none(),
+            mesh: mesh.map(|mesh| mesh.gpu.clone()),
+            rest_bounds: desc.bounds,
+            shadow_rules,
+            is_see_through: traits.iter().all(|traits| traits.coverage == Coverage::Layer),
             triangles: parts.iter().map(|part| part.triangle_count as usize).sum(),
             emitters,
         })
@@ -155,24 +151,12 @@ impl Drawn {
 }
 
 /// Testing a geometry that is opaque only costs time, but skipping the test of one that is not would be wrong.
-fn opacity(traits: &[MaterialTraits], built_opaque: &[bool]) -> Opacity {
-    let is_opaque = |traits: &MaterialTraits| traits.coverage == Coverage::Opaque;
-    if traits.iter().all(is_opaque) {
+fn opacity(opaque: &[bool], built_opaque: &[bool]) -> Opacity {
+    if !opaque.contains(&false) {
         Opacity::All
-    } else if traits.iter().zip(built_opaque).all(|(traits, &built_opaque)| is_opaque(traits) || !built_opaque) {
+    } else if opaque.iter().zip(built_opaque).all(|(&opaque, &built_opaque)| opaque || !built_opaque) {
         Opacity::AsBuilt
     } else {
         Opacity::None
-    }
-}
-
-impl LocalEmitter {
-    /// `added_radiance` is the radiance that the instance adds.
-    pub fn placed(&self, instance: u32, transform: Affine3A, added_radiance: f32) -> Emitter {
-        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
-        // An estimate is enough: it only steers sampling.
-        let stretch = (Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)).abs() * self.facing).length();
-        let intensity = ((self.radiance + added_radiance) * self.mean_projection * stretch).clamp(1e-18, 1e24);
-        Emitter { instance, geometry: self.geometry, bounds: self.bounds.transformed(transform), intensity }
     }
 }

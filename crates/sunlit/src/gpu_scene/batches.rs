@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use bevy_ecs::entity::Entity;
 use sunlit_accel::{Accel, BlasId, BuildLimits, Content};
-use sunlit_materials::{Coverage, MaterialStore, MaterialTables, MaterialTraits};
+use sunlit_materials::{MaterialStore, MaterialTables, MaterialTraits};
 use sunlit_rasterizer::{Draw, DrawList};
 use sunlit_scene::watch::AssetId;
 use sunlit_shaders::layout::Part;
@@ -10,12 +10,14 @@ use sunlit_shaders::{Features, MaterialShader};
 use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 
 use super::batch::{Batch, Drawn};
+use super::emitters::EmissionCache;
 use super::meshes::Meshes;
+use super::shadow_rules::stops_every_ray;
 use crate::changes::Shape;
 use crate::{Handle, Layers, Material, SeenBy};
 
 pub(super) type BatchId = u64;
-type Key = (Option<AssetId>, Vec<AssetId>, Layers, SeenBy, bool, Option<Entity>);
+type Key = (Option<AssetId>, Vec<AssetId>, Layers, Option<SeenBy>, bool, Option<Entity>);
 
 /// Every combination of shape and materials in use, and the assets behind them.
 pub(super) struct Batches {
@@ -24,16 +26,17 @@ pub(super) struct Batches {
     next_id: BatchId,
     /// New, or in need of new parts.
     stale: BTreeSet<BatchId>,
-    /// Not shown yet: they wait for their mesh, their textures, or a kernel with their features.
+    /// Not shown yet: they wait for their mesh, their textures, or a kernel compiled with their features.
     coming: BTreeSet<BatchId>,
     /// Batches that may have lost their last instance.
     left: Vec<BatchId>,
     meshes: Meshes,
     materials: MaterialStore,
+    emission_cache: EmissionCache,
     default_material: Handle<Material>,
     sphere: Option<BlasId>,
     parts: Table<Part>,
-    /// What kernels are specialised to, and what they should be.
+    /// The features that kernels are specialised to now, and those that the batches need.
     features: Features,
     wanted_features: Features,
     draw_list: Option<DrawList>,
@@ -59,6 +62,7 @@ impl Default for Batches {
             left: Vec::new(),
             meshes: Meshes::default(),
             materials: MaterialStore::default(),
+            emission_cache: EmissionCache::default(),
             default_material: Handle::new(Material::default()),
             sphere: None,
             parts: Table::new("parts"),
@@ -86,7 +90,7 @@ impl Batches {
         is_alike && self.is_coming(new) && self.shown(old).is_some()
     }
 
-    /// Has the frame wait for the kernel that the batch needs.
+    /// Makes the frame wait for the kernel that the batch needs, instead of showing the batch later.
     pub fn hurry(&mut self, id: BatchId) {
         if let Some(batch) = self.batches.get_mut(&id) {
             batch.is_urgent = true;
@@ -130,7 +134,7 @@ impl Batches {
         self.draw_list = None;
     }
 
-    /// Follows the assets, builds what is new, and frees what is unused.
+    /// Applies asset changes, builds what is new, and frees what is unused.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
@@ -146,10 +150,14 @@ impl Batches {
         }
         for id in self.stale.clone() {
             let materials = self.materials_of(recorder, uploads, id)?;
-            let opaque = materials.iter().map(|(_, traits)| traits.coverage == Coverage::Opaque).collect();
+            let opaque = materials.iter().map(|(_, traits)| stops_every_ray(traits)).collect();
             match &self.batches[&id].shape.mesh {
                 Some(mesh) => self.meshes.request(mesh, opaque),
-                None => _ = self.sphere.get_or_insert_with(|| accel.add(Content::Sphere)),
+                None => {
+                    if self.sphere.is_none() {
+                        self.sphere = Some(accel.add(Content::Sphere));
+                    }
+                }
             }
         }
         let rebuilt = self.meshes.update(recorder, uploads, accel, limits)?;
@@ -157,7 +165,8 @@ impl Batches {
             self.mark_stale(|shape| shape.mesh.as_ref().is_some_and(|mesh| rebuilt.contains(&AssetId::of(mesh))));
         }
 
-        let (stale, mut slots) = (std::mem::take(&mut self.stale), Vec::new());
+        let stale = std::mem::take(&mut self.stale);
+        let mut slots = Vec::new();
         for &id in &stale {
             self.redraw(recorder, uploads, accel, id)?;
             if !self.is_coming(id) || self.batches[&id].is_urgent {
@@ -169,12 +178,14 @@ impl Batches {
         if has_dropped || !stale.is_empty() {
             self.wanted_features = self.batches.values().fold(Features::NONE, |all, batch| all | batch.features);
             self.draw_list = None;
+            self.emission_cache.trim();
         }
-        let (tables, parts) = (self.materials.flush(recorder)?, self.parts.flush(recorder)?);
+        let tables = self.materials.flush(recorder)?;
+        let parts = self.parts.flush(recorder)?;
         Ok(Updated { slots, has_changed_materials: !changed.is_empty(), tables, parts })
     }
 
-    /// Takes up the features that the batches want if `has_kernel` for them. Returns the instances that can now show.
+    /// Switches to the wanted features once `has_kernel` is true for them. Returns the instances that can now be shown.
     pub fn admit(&mut self, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
         if self.features != self.wanted_features && has_kernel(self.wanted_features)? {
             self.features = self.wanted_features;
@@ -253,12 +264,22 @@ impl Batches {
         let Shape { mesh, seen_by, has_emission, .. } = &batch.shape;
         let of_shape = Features::SPHERES.when(mesh.is_none())
             | Features::EMITTERS.when(*has_emission)
-            | Features::SPLIT_VISIBILITY.when(!(seen_by.shadows && seen_by.bounces));
+            | Features::SPLIT_VISIBILITY.when(seen_by.is_some_and(|seen_by| !(seen_by.shadows && seen_by.bounces)));
         batch.features = materials.iter().fold(of_shape, |all, (_, own)| all | own.features);
         batch.is_loaded = is_built && materials.iter().all(|(_, traits)| !traits.is_loading);
         batch.clear(&mut self.parts, accel);
         if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
-            batch.drawn = Some(Drawn::new(recorder, &mut self.parts, accel, &batch.shape, source, &materials)?);
+            let drawn = Drawn::new(
+                recorder,
+                &mut self.parts,
+                accel,
+                &mut self.emission_cache,
+                &batch.shape,
+                source,
+                &materials,
+            )?;
+            batch.features |= drawn.shadow_rules.features();
+            batch.drawn = Some(drawn);
         }
         Ok(())
     }

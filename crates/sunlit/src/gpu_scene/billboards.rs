@@ -23,7 +23,7 @@ impl Billboards {
     }
 }
 
-/// Keeps the place and the scale of `own`.
+/// Turns `own` to face the camera, and keeps its position and scale.
 pub(super) fn face(billboard: Billboard, own: Affine3A, camera: Mat3A) -> Affine3A {
     let right = camera.x_axis.with_y(0.0).normalize_or(Vec3A::X);
     let axes = if billboard.upright { Mat3A::from_cols(right, Vec3A::Y, right.cross(Vec3A::Y)) } else { camera };

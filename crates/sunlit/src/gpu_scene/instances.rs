@@ -2,19 +2,21 @@ use std::collections::BTreeSet;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
-use glam::{Affine3A, Mat3A};
+use glam::{Affine3A, Mat3A, Vec3};
 use rayon::prelude::*;
 use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, from_rows, rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{
-    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_TINTED,
+    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_OUTLINE, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_TINTED,
 };
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
+use super::batch::Drawn;
 use super::batches::{BatchId, Batches};
 use super::billboards::{self, Billboards};
 use super::moves::{Motion, Moves};
+use super::outlines::{Outlines, Placed};
 use super::shown::Shown;
 use super::slots::Slots;
 use super::{placement, tints};
@@ -35,6 +37,11 @@ impl Membership {
     fn batches(self) -> impl Iterator<Item = BatchId> + Clone {
         std::iter::once(self.batch).chain(self.stand_in)
     }
+
+    /// What the instance shows now.
+    fn drawn(self, batches: &Batches) -> Option<&Drawn> {
+        batches.shown(self.stand_in.unwrap_or(self.batch))
+    }
 }
 
 /// The entities that show a shape. Each keeps its slot for as long as it does.
@@ -51,6 +58,7 @@ pub(super) struct Instances {
     posed: BTreeSet<u32>,
     billboards: Billboards,
     shown: Shown,
+    outlines: Outlines,
     generation: u32,
     moves: Moves,
 }
@@ -64,9 +72,21 @@ pub(super) struct Updated {
 
 impl Default for Instances {
     fn default() -> Self {
-        let (slots, motions, memberships, stale, emissive, posed, shown, generation, moves) = Default::default();
-        let (table, tints, billboards) = (Table::new("instances"), Table::new("tints"), Billboards::default());
-        Self { slots, table, tints, motions, memberships, stale, emissive, posed, billboards, shown, generation, moves }
+        Self {
+            slots: Slots::default(),
+            table: Table::new("instances"),
+            tints: Table::new("tints"),
+            motions: Vec::new(),
+            memberships: Vec::new(),
+            stale: Vec::new(),
+            emissive: BTreeSet::new(),
+            posed: BTreeSet::new(),
+            billboards: Billboards::default(),
+            shown: Shown::default(),
+            outlines: Outlines::default(),
+            generation: 0,
+            moves: Moves::default(),
+        }
     }
 }
 
@@ -149,7 +169,10 @@ impl Instances {
     fn renew(&mut self, slot: u32) {
         self.generation = self.generation.wrapping_add(1 << INSTANCE_GENERATION.trailing_zeros());
         let row = self.table.rows()[slot as usize];
-        self.table.set(slot, layout::Instance { flags: row.flags & !INSTANCE_GENERATION | self.generation, ..row });
+        self.table.set(
+            slot,
+            layout::Instance { flags: row.flags & !(INSTANCE_GENERATION | INSTANCE_OUTLINE) | self.generation, ..row },
+        );
     }
 
     fn remove(&mut self, entity: Entity, batches: &mut Batches) {
@@ -248,7 +271,31 @@ impl Instances {
             updated.has_changed_emitters |= is_emissive || was_emissive;
         }
         self.trim(accel);
+        updated.has_changed |= self.find_outlines(batches, accel);
         Ok(updated)
+    }
+
+    /// Returns whether there are new ones.
+    fn find_outlines(&mut self, batches: &Batches, accel: &mut Accel) -> bool {
+        let placed = |slot: u32| {
+            let row = self.table.rows().get(slot as usize).filter(|row| row.flags & INSTANCE_SHOWN != 0)?;
+            let drawn = self.memberships[slot as usize]?.drawn(batches)?;
+            let transform = from_rows(row.world_from_object);
+            Some(Placed {
+                shape: drawn.shape,
+                mesh: drawn.mesh.as_deref(),
+                rest_bounds: drawn.rest_bounds,
+                transform,
+                is_see_through: drawn.is_see_through,
+            })
+        };
+        let found = self.outlines.find(self.slots.count(), placed);
+        for &slot in &found {
+            let row = self.table.rows()[slot as usize];
+            self.table.set(slot, layout::Instance { flags: row.flags | INSTANCE_OUTLINE, ..row });
+            accel.policy.demand_rebuild();
+        }
+        !found.is_empty()
     }
 
     fn pose(&mut self, slot: u32, world: &World, batches: &Batches, accel: &mut Accel) {
@@ -276,9 +323,9 @@ impl Instances {
         let old = self.table.rows()[slot as usize];
         let mut row = layout::Instance { flags: old.flags & (INSTANCE_GENERATION | INSTANCE_TINTED), ..old };
         let (membership, motion) = (&mut self.memberships[slot as usize], &mut self.motions[slot as usize]);
-        let mut is_emissive = false;
+        let (mut is_emissive, mut may_be_outline) = (false, false);
         if let Some(membership) = membership
-            && let Some(drawn) = batches.shown(membership.stand_in.unwrap_or(membership.batch))
+            && let Some(drawn) = membership.drawn(batches)
         {
             let bounds = accel.shape_bounds(drawn.shape);
             motion.reach = bounds.min.abs().max(bounds.max.abs()).length();
@@ -288,8 +335,10 @@ impl Instances {
                     row.first_part = drawn.parts.start;
                     row.shape = drawn.shape;
                     is_emissive = !drawn.emitters.is_empty();
+                    may_be_outline = drawn.shadow_rules.may_be_outline;
                     row.flags |= INSTANCE_SHOWN
-                        | if drawn.is_sphere { INSTANCE_SPHERE } else { 0 }
+                        | if may_be_outline { old.flags & INSTANCE_OUTLINE } else { 0 }
+                        | if drawn.mesh.is_none() { INSTANCE_SPHERE } else { 0 }
                         | if placed.is_mirrored { INSTANCE_MIRRORED } else { 0 };
                 }
                 Err(fault) if !std::mem::replace(&mut membership.has_warned, true) => {
@@ -311,6 +360,12 @@ impl Instances {
             (true, true) if row.shape == old.shape => accel.policy.note_move(0.0),
             _ => accel.policy.demand_rebuild(),
         }
+        let is_undecided = may_be_outline && row.flags & INSTANCE_OUTLINE == 0;
+        if !is_shown {
+            self.outlines.note_hidden(slot);
+        } else if !was_shown || row.shape != old.shape || is_undecided != self.outlines.is_undecided(slot) {
+            self.outlines.note_shown(slot, is_undecided);
+        }
         self.table.set(slot, row);
         is_emissive
     }
@@ -330,17 +385,21 @@ impl Instances {
     }
 
     /// Lists every emitter, and tells each instance where its own start.
-    pub fn list_emitters(&mut self, batches: &Batches) -> Vec<Emitter> {
+    pub fn list_emitters(&mut self, batches: &Batches, accel: &Accel) -> Vec<Emitter> {
         let mut emitters = Vec::new();
         for &slot in &self.emissive {
             let row = layout::Instance { first_emitter: emitters.len() as u32, ..self.table.rows()[slot as usize] };
             self.table.set(slot, row);
-            let drawn =
-                self.memberships[slot as usize].and_then(|own| batches.shown(own.stand_in.unwrap_or(own.batch)));
-            let local = drawn.iter().flat_map(|drawn| &drawn.emitters);
+            let Some(drawn) = self.memberships[slot as usize].and_then(|own| own.drawn(batches)) else { continue };
+            let loose_bounds = if self.billboards.placed.contains_key(&slot) {
+                let reach = Vec3::splat(self.motions[slot as usize].reach);
+                Some(Bounds { min: -reach, max: reach })
+            } else {
+                self.posed.contains(&slot).then(|| accel.shape_bounds(drawn.shape))
+            };
             let added_radiance = self.tint_of(slot).map_or(0.0, |tint| tint.emission.element_sum() / 3.0);
-            emitters
-                .extend(local.map(|emitter| emitter.placed(slot, from_rows(row.world_from_object), added_radiance)));
+            let transform = from_rows(row.world_from_object);
+            emitters.extend(drawn.emitters.iter().map(|own| own.placed(slot, transform, added_radiance, loose_bounds)));
         }
         emitters
     }

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use bevy_ecs::entity::Entity;
 use glam::{Affine3A, Vec3};
 use sunlit_lighting::PlacedLight;
+use sunlit_shaders::Features;
 
 use crate::{Light, LightKind};
 
@@ -11,6 +12,8 @@ use crate::{Light, LightKind};
 pub(super) struct Lamps {
     placed: BTreeMap<Entity, PlacedLight>,
     changes: LampChanges,
+    /// It stays set, so that a lamp that comes and goes does not switch kernels.
+    has_had_local: bool,
 }
 
 /// Which kinds of light have changed.
@@ -22,7 +25,7 @@ pub(super) struct LampChanges {
 
 impl Lamps {
     pub fn replace(&mut self, entity: Entity, light: Option<Light>, transform: Affine3A) {
-        // A light has no extent, so a scale of 0 only costs it its direction.
+        // A light has no extent, so a scale of 0 only loses its direction.
         let direction = transform.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
         let new = light.map(|light| PlacedLight { light, position: transform.translation.into(), direction });
         let old = match new {
@@ -40,6 +43,7 @@ impl Lamps {
                 let is_sun = placed.light.kind == LightKind::Directional;
                 self.changes.suns |= is_sun;
                 self.changes.local |= !is_sun;
+                self.has_had_local |= !is_sun;
             }
         }
     }
@@ -53,6 +57,10 @@ impl Lamps {
     /// What has changed since the last call.
     pub fn take_changes(&mut self) -> LampChanges {
         std::mem::take(&mut self.changes)
+    }
+
+    pub fn features(&self) -> Features {
+        Features::LAMPS.when(self.has_had_local)
     }
 
     pub fn valid(&self) -> impl Iterator<Item = PlacedLight> {

@@ -23,14 +23,14 @@ enum Progress {
 
 struct Entry {
     watched: Watched<Mesh>,
-    /// By material, as its first user had them. Other users override it for their instances.
+    /// For each material of the mesh's first user, whether it is opaque. Other users override this per instance.
     opaque: Vec<bool>,
     /// Stays in the picture until an edit has been built.
     shown: Option<BuiltMesh>,
     has_arrived: bool,
 }
 
-/// The meshes on the GPU. Each follows its asset, and is freed when that is dropped.
+/// The meshes on the GPU. Each is updated when its asset changes, and freed when that is dropped.
 #[derive(Default)]
 pub(super) struct Meshes {
     watcher: Watcher,
@@ -62,7 +62,7 @@ impl Meshes {
         !self.coming.is_empty() || !self.stale.is_empty()
     }
 
-    /// Uploads, builds and frees. Returns the meshes that now show something else.
+    /// Uploads, builds and frees meshes. Returns those whose new version has become ready.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
@@ -72,7 +72,9 @@ impl Meshes {
     ) -> Result<HashSet<AssetId>> {
         for event in self.watcher.events() {
             match event {
-                AssetEvent::Changed(id) => _ = self.stale.insert(id),
+                AssetEvent::Changed(id) => {
+                    self.stale.insert(id);
+                }
                 AssetEvent::Dropped(id) => {
                     if let Some(built) = self.entries.remove(&id).and_then(|entry| entry.shown) {
                         accel.remove(built.blas);
@@ -136,7 +138,9 @@ fn upload(recorder: &mut Recorder, mesh: Arc<Mesh>) -> Result<Option<GpuMesh>> {
 }
 
 fn build(mesh: GpuMesh, opaque: &[bool], accel: &mut Accel) -> BuiltMesh {
-    let opaque: Vec<bool> = (0..mesh.parts().len()).map(|geometry| *for_geometry(opaque, geometry)).collect();
+    let opaque: Vec<bool> = (0..mesh.parts().len())
+        .map(|geometry| *for_geometry(opaque, geometry) && mesh.hull(geometry).is_empty())
+        .collect();
     let gpu = Arc::new(mesh);
     BuiltMesh { blas: accel.add(Content::Mesh { mesh: gpu.clone(), opaque: opaque.clone() }), gpu, opaque }
 }

@@ -3,13 +3,16 @@
 mod batch;
 mod batches;
 mod billboards;
+mod emitters;
 mod entities;
 mod instances;
 mod lamps;
 mod meshes;
 mod moves;
+mod outlines;
 mod placement;
 mod revisions;
+mod shadow_rules;
 mod shown;
 mod slots;
 mod stats;
@@ -142,7 +145,7 @@ impl GpuScene {
         pipelines: &mut Pipelines,
         UpdateOptions { budget, viewer }: UpdateOptions<'_>,
     ) -> Result<Vec<u32>> {
-        let batches = &mut self.entities.batches;
+        let Entities { batches, lamps, .. } = &mut self.entities;
         let limits =
             budget.map(|budget| BuildLimits { triangles: budget.built_triangles, bytes: budget.uploaded_bytes });
         self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
@@ -159,7 +162,8 @@ impl GpuScene {
         updated.slots.extend(batches.admit(|features| match viewer {
             _ if must_wait => Ok(true),
             Some(viewer) => {
-                pipelines.prepare(&[(viewer.pipelines)(features), vec![AlbedoTables::PROGRAM.into()]].concat())
+                let of_views = (viewer.pipelines)(features | lamps.features());
+                pipelines.prepare(&[of_views, vec![AlbedoTables::PROGRAM.into()]].concat())
             }
             None => Ok(false),
         })?);
@@ -181,7 +185,8 @@ impl GpuScene {
         self.revisions.distant_lights.bump_if(has_changed_distant);
         self.revisions.local_lights.bump_if(has_changed_local);
         if has_changed_distant || has_changed_local {
-            let lights = GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches), environment)?;
+            let lights =
+                GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches, &self.accel), environment)?;
             self.constants.lights = self.lights.insert(lights).constants();
         }
         Ok(())
@@ -242,12 +247,17 @@ impl GpuScene {
         self.constants
     }
 
+    /// `None` before the first update.
+    pub fn environment(&self) -> Option<&GpuEnvironment> {
+        self.environment.as_ref()
+    }
+
     pub fn revisions(&self) -> &Revisions {
         &self.revisions
     }
 
     pub fn features(&self) -> Features {
-        self.entities.batches.features()
+        self.entities.batches.features() | self.entities.lamps.features()
     }
 
     /// The box around every instance. It visits them all.

@@ -1,4 +1,4 @@
-//! What runs for every instance that moves. The usual case touches only its row.
+//! The hot path for instances that move. In the usual case, only the instance's row changes.
 
 use glam::{Affine3A, Vec3A};
 use sunlit_accel::rows;
@@ -6,7 +6,7 @@ use sunlit_shaders::layout::{INSTANCE_MIRRORED, Instance};
 
 use super::placement;
 
-/// All that a move needs beside the instance's row.
+/// The data that a move needs besides the instance's row.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Motion {
     pub scale: f32,
@@ -22,15 +22,15 @@ pub(super) struct Motion {
 /// The work that moves have left for the update.
 #[derive(Default)]
 pub(super) struct Moves {
-    /// How many of their own diameters plain instances have moved, if any has.
+    /// The total distance that plain instances have moved, in their own diameters. `None` if none has moved.
     pub drift: Option<f32>,
-    /// The slots of the others.
+    /// The slots of the other moved instances, which need a full update.
     pub unsettled: Vec<u32>,
 }
 
 impl Moves {
     /// Moves `row`, and returns whether that changed it.
-    // As a function, it gets `motion` in a vector register, and spends most of its time taking that apart bit by bit.
+    // Without inlining, `motion` arrives in a vector register, and unpacking it takes most of the time.
     #[inline(always)]
     pub fn note(&mut self, slot: u32, motion: Motion, row: &mut Instance, transform: &Affine3A) -> bool {
         let transform = Affine3A { matrix3: transform.matrix3 * motion.scale, ..*transform };

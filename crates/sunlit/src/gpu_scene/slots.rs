@@ -20,7 +20,7 @@ impl Default for Slots {
 }
 
 impl Slots {
-    /// Of an entity that is alive. A dead one's index may have passed to another.
+    /// The slot of an entity that is known to be alive. A despawned entity's index may have been reused.
     #[inline]
     pub fn of_living(&self, entity: Entity) -> Option<u32> {
         self.of_entities.get(entity.index_u32() as usize).copied().filter(|&slot| slot != NONE)
@@ -35,7 +35,8 @@ impl Slots {
     }
 
     pub fn take(&mut self, entity: Entity) -> u32 {
-        let (slot, index) = (self.free.pop_first().unwrap_or(self.count()), entity.index_u32() as usize);
+        let slot = self.free.pop_first().unwrap_or(self.count());
+        let index = entity.index_u32() as usize;
         self.of_entities.resize(self.of_entities.len().max(index + 1), NONE);
         self.of_entities[index] = slot;
         self.owners.set(slot, entity.to_bits());
@@ -57,7 +58,7 @@ impl Slots {
         self.owners.truncate(count as usize);
     }
 
-    /// Free ones included.
+    /// The number of slots, free ones included.
     pub fn count(&self) -> u32 {
         self.owners.rows().len() as u32
     }

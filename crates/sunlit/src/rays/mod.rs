@@ -43,8 +43,8 @@ impl<'a> QueryBatch<'a> {
     }
 }
 
-/// Each call first catches up with `world`, so it sees what a frame drawn now would show. It returns before the GPU has
-/// answered: [`poll`](Pending::poll) the result on a later frame, or [`wait`](Pending::wait) for it.
+/// Each call first syncs with `world`, so it sees what a frame drawn now would show. It returns before the GPU has
+/// finished: [`poll`](Pending::poll) the result on a later frame, or [`wait`](Pending::wait) for it.
 impl Renderer {
     /// The nearest surface along each ray. Rays hit both sides, pass through cut-outs, and stop at glass.
     ///
@@ -107,7 +107,8 @@ impl Renderer {
         batch: QueryBatch<'_>,
         read: fn(&Buffer) -> GpuResult<T>,
     ) -> Result<Pending<T>, Error> {
-        let (tracer, time) = (self.tracer(Mode::Path), self.last_time);
+        let tracer = self.tracer(Mode::Path);
+        let time = self.last_time;
         let QueryBatch { kernel, kind, queries, samples, .. } = batch;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
             let camera = batch.view.map(|view| camera::resolve(world, &view.settings)).transpose()?.unwrap_or_default();
@@ -140,10 +141,10 @@ impl Renderer {
     }
 }
 
-/// Rays need lobes only to see through glass, so most scenes share their pipeline.
+/// Gameplay rays need the BSDF only to see through glass, so most scenes can share one pipeline.
 fn features(kernel: &str, scene: Features) -> Features {
     let needs_lobes = kernel == METER_KERNEL || scene.has(Features::GLASS);
-    Features::RAY_QUERIES | if needs_lobes { scene } else { scene.of_surfaces() }
+    Features::RAY_QUERIES | if needs_lobes { scene | Features::LAMPS } else { scene.of_surfaces() }
 }
 
 fn encode<T>(

@@ -142,7 +142,7 @@ impl GameLoop {
     pub fn save_screenshot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let image = self.screen.image.as_ref().ok_or_else(|| Error::InvalidView("no frame has been drawn".into()))?;
         let mut recorder = Recorder::new(image.device())?;
-        let pixels = recorder.pass("read back").read_image(image, 4)?;
+        let pixels = recorder.pass("read back").read_image(image, 0)?;
         recorder.submit()?.wait()?;
         picture::save(path.as_ref(), image.size(), &pixels.read()?, ImageFormat::Png)
     }
