@@ -5,6 +5,7 @@ pub mod desktop;
 #[cfg(all(doctest, feature = "shader-compiler"))]
 mod manual;
 
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::LazyLock;
 
 use sunlit::prelude::*;
@@ -132,4 +133,19 @@ pub fn difference(picture: &Picture, reference: &Picture) -> f32 {
 pub fn assert_near(got: Vec3, wanted: impl Into<Vec3>, share: f32, what: impl std::fmt::Debug) {
     let wanted = wanted.into();
     assert!(got.abs_diff_eq(wanted, share * wanted.abs().max_element()), "{what:?}: got {got}, wanted {wanted}");
+}
+
+/// Points a light straight down.
+pub const DOWN: Transform = Transform::from_rotation(Quat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2));
+
+/// A tiny patch at the origin of a white floor, seen from just above it.
+pub fn floor() -> World {
+    let mut world = stage(Camera::orthographic(0.002), [0.0, 0.1, 0.0], Vec3::ZERO);
+    spawn(&mut world, Geometry::plane(100.0, 100.0), Material::diffuse([1.0; 3]), Transform::IDENTITY);
+    world
+}
+
+/// The mean radiance under direct light alone.
+pub fn direct(world: &mut World, mode: Mode) -> Vec3 {
+    mean(&Rig::new(Tracer::Compute, mode, [8, 8]).with(|settings| settings.bounces = 1).render(world, 256))
 }

@@ -12,7 +12,7 @@ use crate::intercept;
 /// What a test sets and reads, for every device of its process. The library exports it as `SUNLIT_FAULTS`.
 #[repr(C)]
 pub struct Faults {
-    /// Falls by one with each allocation or submission. The one that finds it at 0 fails.
+    /// Counts down with each allocation or submission. The call that finds it at 0 fails.
     pub until_failure: AtomicI64,
     /// The objects that have been created and not destroyed.
     pub objects: AtomicI64,
@@ -95,7 +95,7 @@ pub unsafe fn function(name: &CStr) -> vk::PFN_vkVoidFunction {
     None
 }
 
-/// A device that is really lost has stopped, so this one finishes first.
+/// A device that is really lost has stopped working, so this waits for idle before it reports the loss.
 unsafe fn is_lost(device: vk::Device) -> bool {
     let is_lost = SUNLIT_FAULTS.is_lost.load(SeqCst);
     if is_lost {

@@ -12,7 +12,7 @@ use std::ffi::{CStr, c_char};
 use ash::vk;
 pub use faults::Faults;
 
-/// Answers with one of these functions if `name` is its own.
+/// Returns the function that is listed under `name`, if there is one.
 macro_rules! intercept {
     ($name:expr, { $($known:literal => $function:expr,)* }) => {
         $(if $name == $known {

@@ -1,4 +1,4 @@
-//! Hides extensions and tightens limits, by the words in `SUNLIT_TEST_DEVICE`.
+//! Hides extensions and tightens limits, as the comma-separated list in `SUNLIT_TEST_DEVICE` asks.
 
 use std::ffi::{CStr, c_char};
 
@@ -81,7 +81,7 @@ unsafe extern "system" fn chained_properties(
     }
 }
 
-/// The least that Vulkan 1.3 allows, of the limits that a renderer can run into.
+/// Lowers the limits that a renderer can run into to the minimums of Vulkan 1.3.
 fn weaken(properties: &mut vk::PhysicalDeviceProperties) {
     if is_asked("old-driver") {
         properties.api_version = vk::API_VERSION_1_2;

@@ -6,24 +6,6 @@ use sunlit::prelude::*;
 use sunlit::{EnvironmentMap, Picture};
 use sunlit_tests::*;
 
-const DOWN: Transform = Transform::from_rotation(Quat::from_xyzw(
-    -std::f32::consts::FRAC_1_SQRT_2,
-    0.0,
-    0.0,
-    std::f32::consts::FRAC_1_SQRT_2,
-));
-
-/// A tiny patch at the origin of a white floor, seen from just above it.
-fn floor() -> World {
-    let mut world = stage(Camera::orthographic(0.002), [0.0, 0.1, 0.0], Vec3::ZERO);
-    spawn(&mut world, Geometry::plane(100.0, 100.0), Material::diffuse([1.0; 3]), Transform::IDENTITY);
-    world
-}
-
-fn direct(world: &mut World, mode: Mode) -> Vec3 {
-    mean(&Rig::new(Tracer::Compute, mode, [8, 8]).with(|settings| settings.bounces = 1).render(world, 256))
-}
-
 #[test]
 fn lights_have_gltfs_units_with_or_without_a_size() {
     let above = DOWN.with_translation(Vec3::Y * 2.0);
@@ -56,6 +38,53 @@ fn many_lamps_add_up() {
 }
 
 #[test]
+fn lamps_that_cannot_reach_a_surface_take_none_of_its_samples() {
+    let mut world = floor();
+    world.spawn((Light::point(PI), Transform::from_xyz(0.0, 1.0, 0.0)));
+    let beside = Transform::from_xyz(0.5, 1.0, 0.0);
+    world.spawn((Light::spot(1e4, 0.2, 0.3), beside.looking_to(Vec3::X, Vec3::Y)));
+    world.spawn((Light::point(1e4).with_range(0.5), beside));
+    world.spawn((Light::point(1e4), Transform::from_xyz(0.0, -1.0, 0.0)));
+    let picture = Rig::new(Tracer::Compute, Mode::Path, [8, 8]).render(&mut world, 16);
+    assert!(picture.radiance().iter().all(|pixel| pixel.x > 0.2), "some pixels are dark");
+    assert_near(mean(&picture), [1.0; 3], 0.05, "the one lamp that reaches");
+}
+
+#[test]
+fn hundreds_of_emitters_add_up_in_every_mode() {
+    let (mut world, mut lux) = (floor(), 0.0);
+    let (mesh, glow) = (Handle::from(Geometry::plane(0.05, 0.05).unwrap()), Handle::new(Material::emissive([50.0; 3])));
+    for index in 0..144 {
+        let position = Vec3::new((index % 12) as f32 * 0.3 - 1.6, 2.0, (index / 12) as f32 * 0.3 - 1.6);
+        let facing_down = Transform::from_translation(position).with_rotation(Quat::from_rotation_x(PI));
+        world.spawn((MeshInstance(mesh.clone()), Materials::new(glow.clone()), facing_down));
+        lux += 50.0 * 0.05f32.powi(2) * position.y.powi(2) / position.length().powi(4);
+    }
+    MODES.into_iter().for_each(|mode| assert_near(direct(&mut world, mode), [lux / PI; 3], 0.01, mode));
+}
+
+#[test]
+fn one_bright_texel_of_an_atlas_is_found_by_nearly_every_sample() {
+    let atlas = Texture::from_fn(64, 64, |x, y| if (x, y) == (32, 32) { [255; 4] } else { [0, 0, 0, 255] }).unwrap();
+    let lamp = Material::emissive([1000.0; 3]).with_texture(TextureSlot::Emission, atlas);
+    let mut world = floor();
+    let facing_down = Transform::from_xyz(0.0, 2.0, 0.0).with_rotation(Quat::from_rotation_x(PI));
+    spawn(&mut world, Geometry::plane(2.0, 2.0), lamp, facing_down);
+    let picture = Rig::new(Tracer::Compute, Mode::Path, [8, 8]).render(&mut world, 32);
+    let wanted = 1000.0 * (2.0f32 / 64.0).powi(2) / (4.0 * PI);
+    assert!(picture.radiance().iter().all(|pixel| pixel.x > 0.3 * wanted), "some pixels are dark");
+    assert_near(mean(&picture), [wanted; 3], 0.05, "the texel's light");
+}
+
+#[test]
+fn a_bright_room_keeps_all_its_light_by_default() {
+    let mut world = stage(Camera::default(), Vec3::ZERO, Vec3::NEG_Z);
+    let walls = Material::diffuse([0.9; 3]).with(|walls| (walls.emission, walls.double_sided) = (Vec3::ONE, true));
+    spawn(&mut world, Geometry::cuboid([2.0, 3.0, 4.0]), walls, Transform::IDENTITY);
+    assert_near(mean(&Rig::new(Tracer::Compute, Mode::Path, [8, 8]).render(&mut world, 256)), [10.0; 3], 0.03, "room");
+}
+
+#[test]
 fn emitters_light_by_their_form_factor_and_only_from_the_front() {
     let mut world = floor();
     let sphere = world
@@ -83,37 +112,6 @@ fn a_glowing_room_sums_the_geometric_series() {
             .with(|settings| settings.bounces = bounces)
             .render(&mut world, 256);
         assert_near(mean(&picture), [2.0 - 0.5f32.powi(bounces as i32); 3], 0.005, bounces);
-    }
-}
-
-#[test]
-fn the_sun_crosses_a_window_tinted_and_counted_once() {
-    let window =
-        Material::glass(1.5).with(|glass| (glass.volume, glass.base_color) = (false, Vec3::new(1.0, 0.5, 0.25)));
-    for size in [0.0, 0.2] {
-        let mut world = floor();
-        spawn(&mut world, Geometry::plane(100.0, 100.0), window.clone(), Transform::from_xyz(0.0, 1.0, 0.0));
-        world.spawn((Light::directional(PI).with_size(size), DOWN));
-        MODES
-            .into_iter()
-            .for_each(|mode| assert_near(direct(&mut world, mode), [0.96, 0.48, 0.24], 0.003, (size, mode)));
-    }
-}
-
-#[test]
-fn solid_glass_absorbs_by_beers_law_and_blocks_shadow_rays_only_in_path() {
-    let glass = Material::glass(1.0)
-        .with(|glass| (glass.attenuation_color, glass.attenuation_distance) = (Vec3::new(0.9, 0.5, 0.2), 1.0));
-    let (slab, passed) = (Transform::from_xyz(0.0, 2.0, 0.0), Vec3::new(0.81, 0.25, 0.04));
-    let mut seen_through = stage(Camera::orthographic(0.1), Vec3::ZERO, Vec3::Y);
-    seen_through.insert_resource(Environment::Constant(Vec3::ONE));
-    spawn(&mut seen_through, Geometry::cuboid([9.0, 2.0, 9.0]), glass.clone(), slab);
-    let mut shaded = floor();
-    spawn(&mut shaded, Geometry::cuboid([9.0, 2.0, 9.0]), glass, slab);
-    shaded.spawn((Light::directional(PI), DOWN));
-    for mode in MODES {
-        assert_near(mean(&Rig::new(Tracer::Compute, mode, [4, 4]).render(&mut seen_through, 4)), passed, 0.001, mode);
-        assert_near(direct(&mut shaded, mode), if mode == Mode::Path { Vec3::ZERO } else { passed }, 0.001, mode);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A game's materials, compiled ahead of time.
 
+use std::f32::consts::PI;
 use std::fs;
 
 use sunlit::prelude::*;
@@ -76,5 +77,19 @@ fn a_custom_material_shows_in_mirrors_and_in_bounce_light() {
             let seen = mean(&Rig::new(tracers()[0], mode, [8, 8]).render(&mut world, 16));
             assert!(seen.x > 0.01 && seen.y == 0.0, "{mode}: {seen}");
         }
+    }
+}
+
+#[test]
+fn a_custom_materials_emission_lights_the_scene_in_every_mode() {
+    let glow = CustomMaterial::new("textured", [Vec4::ZERO; 4]);
+    let mut world = floor();
+    let facing_down = Transform::from_xyz(0.0, 2.0, 0.0).with_rotation(Quat::from_rotation_x(PI));
+    spawn(&mut world, Geometry::plane(0.1, 0.1), Material::diffuse([0.0; 3]).with_custom(glow), facing_down);
+    let pack = pack();
+    for mode in MODES {
+        let mut rig = Rig::new(Tracer::Compute, mode, [8, 8]);
+        rig.renderer.load_materials(&pack).unwrap();
+        assert_near(mean(&rig.render(&mut world, 4)), [2.0 * 0.01 / (4.0 * PI); 3], 0.01, mode);
     }
 }

@@ -41,6 +41,7 @@ impl Bench {
             minify: vk::Filter::LINEAR,
             mipmaps: Some(vk::SamplerMipmapMode::LINEAR),
             wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2],
+            anisotropic: false,
         };
         let job = [self.results.address(), u64::from(image) | u64::from(device.sampler(linear).unwrap()) << 32];
         self.recorder.pass("probe").launch(&pipeline, &job, threads);

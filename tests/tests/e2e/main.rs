@@ -14,7 +14,9 @@ mod examples;
 mod exports;
 mod finishing;
 mod furnace;
+mod game_art;
 mod game_loop;
+mod glass;
 #[cfg(feature = "shader-compiler")]
 mod images;
 mod lifetimes;

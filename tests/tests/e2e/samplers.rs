@@ -7,7 +7,7 @@ use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
 use sunlit::{EnvironmentMap, ValidationLog};
 use sunlit_accel::{GpuMesh, rows};
-use sunlit_lighting::{GpuEnvironment, GpuLights, PlacedLight};
+use sunlit_lighting::{EmissionDistribution, EmissionMap, GpuEnvironment, GpuLights, MappedEmission, PlacedLight};
 use sunlit_materials::AlbedoTables;
 use sunlit_pipelines::Pipelines;
 use sunlit_shader_compiler::{Compiler, Sources};
@@ -112,58 +112,70 @@ fn every_lobe_samples_its_density() {
             vec4 a = params().at[0], b = params().at[1], c = params().at[2];
             vec3 normal = normalize(vec3(c.y, 0.0, 1.0)), up = vec3(0.0, 0.0, 1.0);
             Surface surface = Surface(vec3(0.8, 0.5, 0.3), a.x, a.y, normal, vec3(0.0), 1.0, 1.5, 1.0, vec3(1.0), a.z, b.x, 0.5, up,
-                vec3(b.y), 0.5, b.z, vec3(0.6, 0.8, 0.0), b.w, 1.8, 300.0);
+                vec3(b.y), 0.5, b.z, vec3(0.6, 0.8, 0.0), b.w, 1.8, 300.0, c.z, vec3(0.3, 0.9, 0.2), c.w, 0.0, abs(normal.z) < 0.5);
             return make_bsdf(surface, up, vec3(sqrt(1.0 - c.x * c.x) * vec2(0.8, -0.6), c.x), a.w >= 0.0, a.w != 0.0);
         }
         vec3 draw(vec3 u) { BsdfSample s = sample_bsdf(probed(), u.z, u.xy); return s.weight != vec3(0.0) ? s.direction : vec3(0.0); }
-        float density(vec3 d) { return evaluate_bsdf(probed(), d).pdf; }";
+        float density(vec3 d) { return evaluate_bsdf(probed(), d, false).pdf; }";
     let all = Features::SPECULAR
         | Features::GLASS
         | Features::CLEARCOAT
         | Features::SHEEN
         | Features::ANISOTROPY
-        | Features::IRIDESCENCE;
+        | Features::IRIDESCENCE
+        | Features::DIFFUSE_TRANSMISSION
+        | Features::TEXTURES;
     let (probe, mut tables) = (probe(body, all), AlbedoTables::new(&DEVICE.0).unwrap());
     let mut pipelines = Pipelines::new(&DEVICE.0, Arc::new(ShaderSet::builtin().unwrap()));
-    // Metallic, roughness, transmission, and 1 or -1 to enter or leave a volume; coat, sheen, anisotropy, film; tilt.
+    // Metallic, roughness, transmission, and 1 or -1 to enter or leave a volume; coat, sheen, anisotropy, film;
+    // the tilt of the normal, diffuse transmission, and the variance of bumps.
     let cases = [
-        ("plastic", [0.0, 0.5, 0.0, 0.0], [0.0; 4], 0.0),
-        ("metal", [1.0, 0.45, 0.0, 0.0], [0.0; 4], 0.0),
-        ("tilted normal", [0.5, 0.7, 0.0, 0.0], [0.0; 4], -0.8),
-        ("brushed metal", [1.0, 0.5, 0.0, 0.0], [0.0, 0.0, 0.7, 0.0], 0.0),
-        ("thin glass", [0.0, 0.6, 0.8, 0.0], [0.0; 4], 0.0),
-        ("entering glass", [0.0, 0.8, 1.0, 1.0], [0.0; 4], 0.0),
-        ("leaving glass", [0.0, 0.8, 1.0, -1.0], [0.0; 4], 0.0),
-        ("every layer", [0.3, 0.6, 0.4, 1.0], [1.0, 0.5, 0.4, 1.0], 0.2),
+        ("plastic", [0.0, 0.5, 0.0, 0.0], [0.0; 4], [0.0; 3]),
+        ("metal", [1.0, 0.45, 0.0, 0.0], [0.0; 4], [0.0; 3]),
+        ("tilted normal", [0.5, 0.7, 0.0, 0.0], [0.0; 4], [-0.8, 0.0, 0.0]),
+        ("bumpy leaf", [0.0, 0.5, 0.0, 0.0], [0.0; 4], [0.3, 0.4, 0.2]),
+        ("grass card", [0.0, 0.7, 0.0, 0.0], [0.0; 4], [4.0, 0.2, 0.0]),
+        ("brushed metal", [1.0, 0.5, 0.0, 0.0], [0.0, 0.0, 0.7, 0.0], [0.0; 3]),
+        ("thin glass", [0.0, 0.6, 0.8, 0.0], [0.0; 4], [0.0; 3]),
+        ("entering glass", [0.0, 0.8, 1.0, 1.0], [0.0; 4], [0.0; 3]),
+        ("leaving glass", [0.0, 0.8, 1.0, -1.0], [0.0; 4], [0.0; 3]),
+        ("every layer", [0.3, 0.6, 0.4, 1.0], [1.0, 0.5, 0.4, 1.0], [0.2, 0.3, 0.1]),
     ];
-    for ((name, base, layers, tilt), cosine) in cases.into_iter().flat_map(|case| [(case, 0.85), (case, 0.3)]) {
+    for ((name, base, layers, [tilt, translucency, variance]), cosine) in
+        cases.into_iter().flat_map(|case| [(case, 0.85), (case, 0.3)])
+    {
         let mut recorder = recorder();
         let frame = layout::Frame {
             albedo_tables: tables.prepare(&mut recorder, &mut pipelines, all).unwrap(),
             ..Default::default()
         };
-        assert_fits(surprise(recorder, &probe, frame, &[base, layers, [cosine, tilt, 0.0, 0.0]]), (name, cosine));
+        assert_fits(
+            surprise(recorder, &probe, frame, &[base, layers, [cosine, tilt, translucency, variance]]),
+            (name, cosine),
+        );
     }
 }
 
 #[test]
 fn the_environment_suns_and_the_light_bvh_sample_their_density() {
-    let body = "vec3 draw(vec3 u) { LightSample light = sample_light(vec3(0.0), u.z, u.xy); return light.pdf > 0.0 ? light.direction : vec3(0.0); }
+    let body = "Receiver receiver() { return Receiver(vec3(0.0), params().at[0].w > 0.0 ? pack_direction(params().at[0].xyz) : NONE); }
+        vec3 draw(vec3 u) { LightSample light = sample_light(receiver(), u.z, u.xy); return light.pdf > 0.0 ? light.direction : vec3(0.0); }
         float density(vec3 d) {
             Lights lights = frame.lights;
-            float pdf = lights.environment_probability * environment_pdf(frame.environment, d);
+            LightChoice choice = choose_lights(receiver());
+            float pdf = lights.environment_probability * choice.distant_scale * environment_pdf(frame.environment, d);
             for (uint i = 0u; i < lights.sun_count; i++) {
-                if (is_within_sun(lights.lamps.at[i], d)) pdf += lights.lamps.at[i].probability * cone_pdf(lights.lamps.at[i].size);
+                if (is_within_sun(lights.lamps.at[i], d)) pdf += sun_probability(lights.lamps.at[i], choice) * cone_pdf(lights.lamps.at[i].size);
             }
             for (uint node = 0u; node < lights.node_count; node++) {
                 LightNode leaf = lights.nodes.at[node];
                 if (is_leaf(node) && sphere_span(leaf.center, leaf.radius, vec3(0.0), d).y > 0.0) {
-                    pdf += lights.bvh_probability * leaf_probability(node, vec3(0.0)) * cone_pdf(lamp_cone_height(lights.lamps.at[leaf.index], vec3(0.0)));
+                    pdf += local_light_probability(node, receiver()) * cone_pdf(lamp_cone_height(lights.lamps.at[leaf.index], vec3(0.0)));
                 }
             }
             return pdf;
         }";
-    let probe = probe(body, Features::NONE);
+    let probe = probe(body, Features::LAMPS);
     let texels = (0..32 * 16).map(|index| Vec3::splat(if index % 37 == 5 { 20.0 } else { (index % 5) as f32 }));
     let map = Environment::Map {
         map: EnvironmentMap::new(32, 16, texels.collect()).unwrap().into(),
@@ -175,6 +187,8 @@ fn the_environment_suns_and_the_light_bvh_sample_their_density() {
             Quat::from_rotation_z(index as f32) * Vec3::new(0.8, 0.0, 0.6 - 0.15 * index as f32).normalize();
         let light = if index < 2 {
             Light::directional(4.0 + index as f32).with_size(0.4)
+        } else if index < 5 {
+            Light::spot(index as f32, 1.0, 2.0).with_size(1.0)
         } else {
             Light::point(index as f32).with_size(1.0)
         };
@@ -187,18 +201,21 @@ fn the_environment_suns_and_the_light_bvh_sample_their_density() {
         (Environment::BLACK, 9),
         (map, 9),
     ] {
-        let mut recorder = recorder();
-        let on_gpu = GpuEnvironment::new(&mut recorder, &environment).unwrap();
-        let lights = GpuLights::new(&mut recorder, lights.clone().take(count), &[], &on_gpu).unwrap();
-        let frame = layout::Frame { environment: on_gpu.constants(), lights: lights.constants(), ..Default::default() };
-        assert_fits(surprise(recorder, &probe, frame, &[[0.0; 4]]), (environment, count));
+        for normal in [[0.0; 4], [0.6, 0.8, 0.0, 1.0]] {
+            let mut recorder = recorder();
+            let on_gpu = GpuEnvironment::new(&mut recorder, &environment).unwrap();
+            let lights = GpuLights::new(&mut recorder, lights.clone().take(count), &[], &on_gpu).unwrap();
+            let frame =
+                layout::Frame { environment: on_gpu.constants(), lights: lights.constants(), ..Default::default() };
+            assert_fits(surprise(recorder, &probe, frame, &[normal]), (&environment, count, normal));
+        }
     }
 }
 
 #[test]
 fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
     let body = "vec3 draw(vec3 u) { LightSample light = sample_emitter(0u, 0u, vec3(0.0), u.xy); return light.pdf > 0.0 ? light.direction : vec3(0.0); }
-        float at(Hit hit, vec3 d) { return emitter_pdf(resolve_hit(hit), hit.primitive, point_at(resolve_hit(hit), d), vec3(0.0)); }
+        float at(Hit hit, vec3 d) { return emitter_pdf(resolve_hit(hit), cell_at(resolve_hit(hit), hit.primitive), point_at(resolve_hit(hit), d), vec3(0.0)); }
         float density(vec3 d) {
             Instance instance = frame.instances.at[0];
             mat3 inverted = inverse(linear_part(instance));
@@ -222,11 +239,19 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
         Quat::from_rotation_x(0.6),
         Vec3::new(1.3, 0.2, 0.3),
     );
-    for flags in [0, layout::INSTANCE_SPHERE] {
+    let texture = Texture::from_fn(4, 4, |x, y| [if x == y { 255 } else { 60 * x as u8 }; 4]).unwrap();
+    let (map, binding) = (EmissionMap::new(&texture), sunlit::TextureBinding::from(texture));
+    for (flags, is_textured) in [(0, false), (0, true), (layout::INSTANCE_SPHERE, false)] {
         let mut recorder = recorder();
         let mesh = GpuMesh::new(&mut recorder, Arc::new(Geometry::cuboid([1.0, 2.0, 3.0]).unwrap().into())).unwrap();
-        let part =
-            layout::Part { area_cdf: mesh.emitter_area(&mut recorder, 0).unwrap().cdf.address(), ..mesh.parts()[0] };
+        let texture = is_textured.then_some(MappedEmission { map: &map, binding: &binding });
+        let cells = EmissionDistribution::new(&mut recorder, &mesh.source().geometries[0], texture, false).unwrap();
+        assert_eq!(cells.cells_per_edge > 1, is_textured);
+        let part = layout::Part {
+            emission_cdf: cells.cdf.address(),
+            flags: mesh.parts()[0].flags | (cells.cells_per_edge - 1) << layout::PART_SUBDIVISION_SHIFT,
+            ..mesh.parts()[0]
+        };
         let instance = layout::Instance { world_from_object: rows(transform), flags, ..Default::default() };
         let material = layout::Material::default();
         let tables = [bytemuck::bytes_of(&instance), bytemuck::bytes_of(&part), bytemuck::bytes_of(&material)];

@@ -9,13 +9,13 @@ use sunlit_tests::*;
 use crate::{Turn, scene};
 
 impl Turn {
-    /// Runs `work` with the allocation of this number failing. Returns false if it did not come to so many.
+    /// Runs `work` with the allocation of this `number` failing. Returns false if `work` made fewer allocations.
     #[track_caller]
     fn fail<T>(&self, number: i64, work: impl FnOnce() -> Result<T, Error>) -> bool {
         self.faults.until_failure.store(number, SeqCst);
         let result = work().map(drop);
         let has_failed = self.faults.until_failure.swap(-1, SeqCst) < 0;
-        // The allocator tries again with a smaller block, and a device without ray tracing.
+        // Success is allowed: the allocator retries with a smaller block, and device creation without ray tracing.
         assert!(
             matches!((&result, has_failed), (Ok(()), _) | (Err(Error::Gpu(GpuError::OutOfMemory(_))), true)),
             "{number}: {result:?}"
@@ -34,7 +34,7 @@ fn a_failure_at_start_up_leaves_nothing_behind() {
     assert_eq!((turn.objects(), log.messages()), (before, vec![]));
 }
 
-/// Fails each allocation of the frame after `change`, and holds the frame after that to one with no failure.
+/// Fails each allocation of the frame after `change` in turn, and checks that the next frame matches a clean run.
 fn fail_each(turn: &Turn, renderer: &mut Renderer, mode: Mode, change: impl Fn(&mut World, &mut View)) -> usize {
     let changed = |renderer: &mut Renderer| {
         let (mut world, mut view) = (scene::empty(), scene::view(mode, [8, 6]));

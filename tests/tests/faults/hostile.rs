@@ -13,7 +13,7 @@ fn insert(world: &mut World, entity: Entity, bundle: impl bevy_ecs::bundle::Bund
 }
 
 #[test]
-fn a_senseless_entity_gets_one_warning_that_names_it() {
+fn an_invalid_entity_gets_one_warning_that_names_it() {
     let _turn = Turn::on("");
     let (gpu, log) = validated_gpu();
     let cases: [(&str, Spoil); 11] = [
@@ -64,7 +64,7 @@ fn a_senseless_entity_gets_one_warning_that_names_it() {
 }
 
 #[test]
-fn what_points_at_nothing_or_at_itself_does_no_harm() {
+fn dangling_and_circular_references_do_no_harm() {
     let _turn = Turn::on("");
     let (gpu, log) = validated_gpu();
     let (mut renderer, mut view, mut world) =
@@ -78,7 +78,7 @@ fn what_points_at_nothing_or_at_itself_does_no_harm() {
     sunlit::advance_animations(&mut world, f32::NAN);
     assert!(difference(&renderer.render(&mut world, &mut view, 1).unwrap(), &wanted) < 1e-5);
 
-    // Handles, and even the view, suit a renderer on any device.
+    // Handles, and even the view, work with a renderer on any device.
     let other = Renderer::new(&validated_gpu().0).unwrap().render(&mut world, &mut view, 1).unwrap();
     assert!(difference(&other, &wanted) < 1e-5 && renderer.read(&mut view).is_err());
     view.settings.camera = Some(gone);

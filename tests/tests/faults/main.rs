@@ -12,7 +12,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use sunlit_test_layer::Faults;
 
-/// The right to use Vulkan and the environment, with the test layer on.
+/// Exclusive use of Vulkan and the environment variables, with the test layer on.
 struct Turn {
     faults: &'static Faults,
     _lock: MutexGuard<'static, ()>,
@@ -26,7 +26,7 @@ impl Turn {
         static LAYER: LazyLock<libloading::Library> =
             LazyLock::new(|| unsafe { libloading::Library::new("libsunlit_test_layer.so") }.unwrap());
         let _lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
-        // Validation must see the weakened device, but it takes a submission that has failed for one that runs.
+        // Validation must see the weakened device, but not injected failures: it treats a failed submission as running.
         let mut layers = ["VK_LAYER_KHRONOS_validation", "VK_LAYER_SUNLIT_test"];
         layers.rotate_left(weakenings.is_empty().into());
         let manifests = concat!(env!("CARGO_MANIFEST_DIR"), "/layer/linux");

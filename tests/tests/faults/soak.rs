@@ -10,7 +10,7 @@ use sunlit_tests::*;
 
 use crate::{Turn, scene};
 
-/// Every mode meets every tracer in this many frames.
+/// Every combination of mode and tracer is drawn within this many frames.
 const ROUND: u32 = 96;
 const MODES: [Mode; 4] = [Mode::Path, Mode::Realtime, Mode::Reflect, Mode::Raster];
 
@@ -91,7 +91,7 @@ fn memory_and_objects_stay_flat_under_churn() {
             println!("frame {}, {:.0?}: {:?}", (round + 1) * ROUND, started.elapsed(), levels[round as usize]);
         }
     }
-    // The first rounds compile kernels and grow tables. The least level is the one with no worker in mid-job.
+    // The first rounds compile kernels and grow tables. The minimum is compared, since a busy worker adds to a level.
     let (early, late) = levels[1..].split_at(levels.len() / 2);
     let least = |levels: &[[i64; 3]], kind: usize| levels.iter().map(|level| level[kind]).min().unwrap();
     let grown = [0, 1, 2].map(|kind| least(late, kind) - least(early, kind));

@@ -1,4 +1,4 @@
-//! Devices with less than this one has. `cargo xtask test --weaken` runs the whole suite on them.
+//! Devices with fewer features and lower limits. `cargo xtask test --weaken` runs the whole suite on them.
 
 use sunlit::prelude::*;
 use sunlit_tests::*;
@@ -6,7 +6,7 @@ use sunlit_tests::*;
 use crate::{Turn, scene, warnings};
 
 #[test]
-fn every_mode_draws_alike_with_either_kind_of_ray_tracing_or_neither_within_the_least_limits() {
+fn every_mode_draws_the_same_with_either_kind_of_ray_tracing_or_neither_at_the_minimum_limits() {
     let mut references = Vec::new();
     for (words, hidden) in [
         ("no-pipelines,no-queries", &[Tracer::Pipeline, Tracer::Query][..]),
@@ -37,13 +37,13 @@ fn what_is_too_large_for_one_buffer_is_named_with_the_limit() {
     let mut view = scene::view(Mode::Path, [8, 6]);
     renderer.set_tracer(Some(Tracer::Compute)).unwrap();
     let before = renderer.render(&mut world, &mut view, 1).unwrap();
-    // The vertices of the second fit, and its tree does not.
+    // The second mesh's vertices fit in a buffer, but its BVH does not.
     for segments in [300, 244] {
         world.spawn(MeshInstance::new(Geometry::uv_sphere(1.0, segments).unwrap()));
         let said =
             warnings(|| assert_eq!(renderer.render(&mut world, &mut view, 1).unwrap().radiance(), before.radiance()));
         assert!(said.len() == 1 && said[0].contains("is left out") && said[0].contains("at most 2097152"), "{said:?}");
-        assert_eq!(said[0].contains("tree"), segments == 244, "{said:?}");
+        assert_eq!(said[0].contains("BVH"), segments == 244, "{said:?}");
     }
     view.settings.size = [400, 400];
     let message = renderer.render(&mut world, &mut view, 1).err().unwrap().to_string();
