@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use sunlit_pipelines::Pipelines;
 use sunlit_shaders::layout::{JobList, Part};
 use sunlit_vulkan_core::{Address, Recorder, Result, Uploads};
 
-use crate::GpuMesh;
 use crate::policy::Update;
+use crate::{GpuMesh, StaticEntry, StaticMember};
 
 /// Identifies a BLAS. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,8 +24,25 @@ pub enum Content {
         /// For each geometry, whether its hits skip the any-hit test. A shape can override this.
         opaque: Vec<bool>,
     },
+    /// Many meshes in their places.
+    Static {
+        /// At least one.
+        members: Arc<[StaticMember]>,
+        /// Where in the world the BLAS has its origin.
+        origin: Vec3,
+    },
     /// The unit sphere. It is not opaque unless a shape says so.
     Sphere,
+}
+
+impl Content {
+    pub(crate) fn triangle_count(&self) -> usize {
+        match self {
+            Self::Mesh { mesh, .. } => mesh.source().triangle_count(),
+            Self::Static { members, .. } => members.iter().map(|member| member.mesh.source().triangle_count()).sum(),
+            Self::Sphere => 0,
+        }
+    }
 }
 
 /// The driver's budget for one frame. At least one build and one compaction always go ahead.
@@ -41,15 +59,26 @@ pub struct BuildLimits {
 pub struct InstanceTable {
     /// The address of the instance table.
     pub address: Address,
-    /// A list of the slots that are shown. It changes only together with a rebuild.
-    pub shown_slots: Address,
+    /// Its rows.
+    pub count: u32,
+    /// A list of the slots that have an entry of their own in the TLAS. It changes only together with a rebuild.
+    pub listed_slots: Address,
     /// Its length.
-    pub shown: u32,
+    pub listed: u32,
+    /// The static BLAS, which is one more entry.
+    pub static_entry: Option<StaticEntry>,
 }
 
 impl InstanceTable {
+    pub(crate) fn tlas_count(self) -> u32 {
+        self.listed + u32::from(self.static_entry.is_some())
+    }
+
     pub(crate) fn job_list(self, shapes: Address) -> JobList {
-        JobList { instances: self.address, shown_slots: self.shown_slots, shapes, ..JobList::default() }
+        let Self { address: instances, listed_slots, listed, .. } = self;
+        let (static_shape, static_origin) =
+            self.static_entry.map(|entry| (entry.shape, entry.origin)).unwrap_or_default();
+        JobList { instances, listed_slots, listed, shapes, static_shape, static_origin, ..JobList::default() }
     }
 }
 

@@ -12,6 +12,7 @@ mod posed;
 mod rig;
 mod shapes;
 mod software;
+mod static_blas;
 mod streams;
 
 use std::collections::HashMap;
@@ -24,14 +25,18 @@ pub use mesh::GpuMesh;
 pub use policy::TlasPolicy;
 pub use rig::Pose;
 pub use shapes::{Opacity, ShapeDesc};
+pub use static_blas::{StaticBlas, StaticEntry, StaticMember};
 use sunlit_pipelines::Pipelines;
 use sunlit_scene::Bounds;
 use sunlit_shaders::Tracer;
 use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 
-/// The maximum number of instance slots. The driver's custom index has 24 bits.
-pub const MAX_INSTANCES: u32 = 1 << 24;
+/// The maximum number of instance slots. The driver's custom index has 24 bits, and its last value is taken.
+pub const MAX_INSTANCES: u32 = sunlit_shaders::layout::STATIC_SLOT;
+
+/// A streaming frame builds up to this many triangles itself, so that an edited voxel chunk shows at once.
+const MAX_PROMPT_TRIANGLES: usize = 65_536;
 
 /// The box around the unit sphere.
 pub const UNIT_BOUNDS: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
@@ -185,7 +190,7 @@ impl Accel {
         pipelines: &mut Pipelines,
         instances: InstanceTable,
     ) -> Result<Tlas> {
-        let update = self.policy.decide(instances.shown);
+        let update = self.policy.decide(instances.tlas_count());
         if update.is_some() {
             recorder.pass("top level");
         }

@@ -6,6 +6,7 @@ use sunlit_scene::{Geometry, Mesh};
 use sunlit_shaders::layout::{DeformJob, Part};
 use sunlit_vulkan_core::{Buffer, GpuError, Recorder, Result};
 
+use crate::MAX_PROMPT_TRIANGLES;
 use crate::enclosure::{self, Enclosure, Solid};
 use crate::rig::Rig;
 use crate::streams::{pack, pack_deformation};
@@ -45,10 +46,22 @@ impl GpuMesh {
                 "mesh {name:?} has {count} triangles, and the limit is {MAX_TRIANGLES}"
             )));
         }
-        let mut bytes = Vec::new();
-        let mut parts: Vec<Part> = source.geometries.iter().map(|geometry| pack(geometry, &mut bytes)).collect();
-        let mut deformations: Vec<DeformJob> =
-            source.geometries.iter().map(|geometry| pack_deformation(geometry, &mut bytes)).collect();
+        let mut bytes = Vec::with_capacity(Self::estimate_bytes(&source));
+        let pack_all = || -> (Vec<Part>, Vec<DeformJob>) {
+            let parts = source.geometries.iter().map(|geometry| pack(geometry, &mut bytes)).collect();
+            (parts, source.geometries.iter().map(|geometry| pack_deformation(geometry, &mut bytes)).collect())
+        };
+        let find_hulls = || -> (Vec<Enclosure>, Vec<Range<usize>>) {
+            let enclosures: Vec<Enclosure> =
+                source.geometries.iter().map(|geometry| Enclosure::of(geometry, geometry.triangles())).collect();
+            let hulls = enclosure::hulls_within(&solids(&source, &enclosures, Affine3A::IDENTITY));
+            (enclosures, hulls)
+        };
+        let ((mut parts, mut deformations), (enclosures, hulls)) = if source.triangle_count() > MAX_PROMPT_TRIANGLES {
+            rayon::join(pack_all, find_hulls)
+        } else {
+            ({ pack_all }(), find_hulls())
+        };
         let buffer = recorder.upload(&source.name, &bytes)?;
         for part in &mut parts {
             for offset in
@@ -65,9 +78,6 @@ impl GpuMesh {
             job.influences += buffer.address();
             job.deltas += buffer.address();
         }
-        let enclosures: Vec<Enclosure> =
-            source.geometries.iter().map(|geometry| Enclosure::of(geometry, geometry.triangles())).collect();
-        let hulls = enclosure::hulls_within(&solids(&source, &enclosures, Affine3A::IDENTITY));
         let faceted = vec![OnceLock::new(); parts.len()];
         Ok(Self { rig: Rig::new(&source), source, _buffer: buffer, parts, deformations, enclosures, hulls, faceted })
     }

@@ -78,6 +78,11 @@ impl Shapes {
         self.structures.remove(&shape);
     }
 
+    pub fn note_gap(&mut self, shape: u32) {
+        let row = self.table.rows()[shape as usize];
+        self.table.set(shape, Shape { flags: row.flags | layout::SHAPE_HAS_GAPS, ..row });
+    }
+
     pub fn blas(&self, shape: u32) -> BlasId {
         self.structures[&shape]
     }

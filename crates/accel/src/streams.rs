@@ -2,8 +2,11 @@
 
 use bytemuck::Pod;
 use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 use sunlit_scene::{Geometry, JointSet, SparseMorphTarget};
 use sunlit_shaders::layout::{DeformJob, PART_COLORS, PART_NORMALS, PART_TANGENTS, Part};
+
+use crate::MAX_PROMPT_TRIANGLES;
 
 /// Appends the geometry's streams. The part's addresses are offsets into `bytes`.
 pub(crate) fn pack(geometry: &Geometry, bytes: &mut Vec<u8>) -> Part {
@@ -19,7 +22,10 @@ pub(crate) fn pack(geometry: &Geometry, bytes: &mut Vec<u8>) -> Part {
     Part {
         positions: append(bytes, geometry.positions()),
         triangles: append(bytes, geometry.triangles()),
-        directions: append(bytes, &normals.iter().enumerate().map(direction).collect::<Vec<_>>()),
+        directions: append(
+            bytes,
+            &normals.par_iter().with_min_len(MAX_PROMPT_TRIANGLES).enumerate().map(direction).collect::<Vec<_>>(),
+        ),
         uvs: append(bytes, &geometry.uv_sets().concat()),
         colors: append(bytes, &geometry.colors().iter().map(color).collect::<Vec<_>>()),
         flags: flag(PART_NORMALS, !normals.is_empty())

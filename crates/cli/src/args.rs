@@ -220,6 +220,8 @@ pub struct BenchArguments {
 pub enum Benchmark {
     /// The ray walk: closest-hit rays alone
     Walk,
+    /// The ray walk, with the scene split, merged and turned
+    Forms,
     /// One sample of path, reflect and raster
     Modes,
     /// The ray walk and path, on 12,000 overlapping trees
@@ -240,6 +242,10 @@ pub enum Benchmark {
     Characters,
     /// Streaming the scene into a running one
     Streaming,
+    /// The longest frame when glass, fog or a panorama first appears
+    Hitches,
+    /// The scene's GPU memory in a real-time mode
+    Memory,
     /// 100,000 gameplay rays
     Rays,
     /// From saving a shader to seeing it

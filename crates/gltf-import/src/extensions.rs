@@ -27,6 +27,7 @@ const BUILT_IN: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_node_visibility",
     "KHR_texture_transform",
+    "MSFT_texture_dds",
 ];
 
 /// An extension, its Cargo feature, and whether that is on.

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use image::{ImageFormat, ImageReader, Limits};
-use sunlit_scene::{Handle, Texture, background};
+use sunlit_scene::{Handle, Texture, background, dds};
 
 use crate::buffers::Buffers;
 use crate::codecs::contain_panic;
@@ -96,6 +96,7 @@ fn image_label(document: &Document, index: usize) -> String {
 #[derive(Clone, Copy)]
 enum Format {
     Raster(ImageFormat),
+    Dds,
     #[cfg(feature = "ktx2")]
     Ktx2,
 }
@@ -130,16 +131,18 @@ impl<'a> Encoded<'a> {
     }
 
     fn decode(&self) -> Fallible<Texture> {
-        let rgba = match self.format {
+        let texture = match self.format {
             Format::Raster(format) => {
                 // A 16-bit RGBA pixel takes 8 bytes.
                 let reader = reader(&self.bytes, format, 8 * self.pixel_count());
-                reader.decode().within("cannot decode it")?.into_rgba8().into_raw()
+                let rgba = reader.decode().within("cannot decode it")?.into_rgba8().into_raw();
+                Texture::from_rgba8(self.size[0], self.size[1], rgba)
             }
+            Format::Dds => dds::decode(&self.bytes),
             #[cfg(feature = "ktx2")]
-            Format::Ktx2 => crate::codecs::ktx2::decode(&self.bytes)?,
+            Format::Ktx2 => return crate::codecs::ktx2::decode(&self.bytes),
         };
-        Texture::from_rgba8(self.size[0], self.size[1], rgba).map_err(|error| error.to_string())
+        texture.map_err(|error| error.to_string())
     }
 }
 
@@ -150,17 +153,21 @@ fn sniff(bytes: &[u8]) -> Fallible<Format> {
         #[cfg(not(feature = "ktx2"))]
         return Err(format!("KTX2 {}", needs_feature("ktx2")));
     }
+    if bytes.starts_with(dds::MAGIC) {
+        return Ok(Format::Dds);
+    }
     match image::guess_format(bytes) {
         Ok(ImageFormat::WebP) if !cfg!(feature = "webp") => Err(format!("WebP {}", needs_feature("webp"))),
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Ok(Format::Raster(format)),
         Ok(other) => Err(format!("its format, {other:?}, is not supported")),
-        Err(_) => Err("it is not a PNG, JPEG, WebP or KTX2 image".into()),
+        Err(_) => Err("it is not a PNG, JPEG, WebP, DDS or KTX2 image".into()),
     }
 }
 
 fn measure(bytes: &[u8], format: Format) -> Fallible<[u32; 2]> {
     let [width, height] = match format {
         Format::Raster(format) => reader(bytes, format, 0).into_dimensions().within("cannot decode it")?.into(),
+        Format::Dds => dds::size(bytes).map_err(|error| error.to_string())?,
         #[cfg(feature = "ktx2")]
         Format::Ktx2 => crate::codecs::ktx2::size(bytes)?,
     };

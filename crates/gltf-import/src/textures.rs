@@ -69,7 +69,7 @@ pub(crate) fn load<'a>(
 fn sources(texture: &schema::Texture) -> impl Iterator<Item = usize> {
     let webp = texture.extensions.webp.source.filter(|_| cfg!(feature = "webp"));
     let basisu = texture.extensions.basisu.source.filter(|_| cfg!(feature = "ktx2"));
-    [webp, basisu, texture.source].into_iter().flatten()
+    [webp, basisu, texture.extensions.dds.source, texture.source].into_iter().flatten()
 }
 
 fn convert_sampler(document: &Document, index: usize, notes: &mut Notes) -> Sampler {

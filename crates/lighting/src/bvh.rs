@@ -1,15 +1,16 @@
-//! The light BVH of Conty Estevez and Kulla 2018, split by their surface area orientation heuristic (SAOH).
+//! The light BVH of Conty Estevez and Kulla 2018.
 
 use std::f32::consts::{FRAC_PI_2, PI};
+use std::sync::{Arc, Mutex};
 
-use sunlit_scene::Bounds;
+use sunlit_scene::{Bounds, background};
 use sunlit_shaders::layout::{LightNode, NONE};
 
 use crate::Cone;
+use crate::topology::Topology;
 
-const BINS: usize = 8;
-/// Below this depth, nodes are split in the middle. Each level uses up some of a sample's 24 random bits.
-const MAX_SAOH_DEPTH: u32 = 16;
+/// A streaming frame finds a good topology for up to this many lights itself.
+const MAX_PROMPT_LIGHTS: usize = 256;
 
 /// Where some lights are, and where they shine.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ pub(crate) struct LightBounds {
 }
 
 impl LightBounds {
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
             cone: self.cone.union(other.cone),
@@ -39,7 +40,7 @@ impl LightBounds {
 
     /// The paper's product of energy, extent and orientation. The squared diagonal stands for the surface area, which
     /// would be 0 for a row of lamps.
-    fn cost(&self) -> f64 {
+    pub fn cost(&self) -> f64 {
         let spread = self.cone.angle;
         let solid_angle = if spread >= PI {
             4.0 * PI
@@ -70,17 +71,113 @@ impl LightBounds {
 /// What a leaf stands for.
 #[derive(Clone, Copy)]
 pub(crate) enum Source {
-    Lamp { index: u32, radius: f32 },
-    Emitter { index: usize, instance: u32, geometry: u32 },
+    /// Its index is its place in the list.
+    Lamp {
+        radius: f32,
+    },
+    Emitter {
+        instance: u32,
+        geometry: u32,
+    },
 }
 
-pub(crate) struct Leaf {
-    pub light: LightBounds,
-    pub source: Source,
+/// The subtree of all lamps, or of all emitters. Its nodes are numbered from its own root.
+#[derive(Default)]
+pub(crate) struct Subtree {
+    lights: Arc<[LightBounds]>,
+    sources: Vec<Source>,
+    topology: Topology,
+    /// Whether the topology was made in haste, or for the lights as they were before.
+    is_rough: bool,
+    /// Where a better one will arrive.
+    coming: Option<Arc<Mutex<Option<Topology>>>>,
+    has_changed_since_start: bool,
+    nodes: Vec<LightNode>,
+    /// The leaf of each light.
+    leaves: Vec<u32>,
+    whole: Option<LightBounds>,
+}
+
+impl Subtree {
+    /// Takes any `new` lights, and returns whether the nodes have changed. Unless it `waits`, many lights only refit
+    /// the nodes, and get a better topology on a later call.
+    pub fn update(&mut self, new: Option<Vec<(LightBounds, Source)>>, waits: bool) -> bool {
+        let mut must_fit = new.is_some();
+        if let Some(new) = new {
+            self.lights = new.iter().map(|(light, _)| *light).collect();
+            self.sources = new.iter().map(|(_, source)| *source).collect();
+            self.is_rough = true;
+            self.has_changed_since_start = true;
+        }
+        if self.is_rough && (waits || self.lights.len() <= MAX_PROMPT_LIGHTS) {
+            (self.topology, self.is_rough, self.coming) = (Topology::good(&self.lights), false, None);
+            must_fit = true;
+        } else if self.is_rough {
+            must_fit |= self.improve_in_background();
+        }
+        if must_fit {
+            self.fit();
+        }
+        must_fit
+    }
+
+    /// Returns whether a better topology has arrived.
+    fn improve_in_background(&mut self) -> bool {
+        let arrived = self.coming.as_ref().and_then(|coming| coming.try_lock().ok()?.take());
+        let has_arrived = arrived.is_some();
+        if let Some(topology) = arrived {
+            (self.is_rough, self.coming) = (self.has_changed_since_start, None);
+            if topology.order.len() == self.lights.len() {
+                self.topology = topology;
+            }
+        }
+        if self.topology.order.len() != self.lights.len() {
+            self.topology = Topology::quick(&self.lights);
+        }
+        if self.is_rough && self.coming.is_none() {
+            let (lights, result) = (self.lights.clone(), self.coming.insert(Arc::default()).clone());
+            self.has_changed_since_start = false;
+            background::spawn_urgent(move || {
+                let topology = Topology::good(&lights);
+                if let Ok(mut result) = result.lock() {
+                    *result = Some(topology);
+                }
+            });
+        }
+        has_arrived
+    }
+
+    fn fit(&mut self) {
+        self.nodes.clear();
+        self.leaves.resize(self.lights.len(), 0);
+        self.whole = (!self.lights.is_empty()).then(|| self.append(0, self.lights.len()));
+    }
+
+    /// Appends the nodes over `count` leaves from the `first` on, in depth-first order.
+    fn append(&mut self, first: usize, count: usize) -> LightBounds {
+        let own = self.nodes.len();
+        if count == 1 {
+            let index = self.topology.order[first];
+            let light = self.lights[index as usize];
+            let node = LightNode { next: own as u32 + 1, ..light.encode() };
+            self.leaves[index as usize] = own as u32;
+            self.nodes.push(match self.sources[index as usize] {
+                Source::Lamp { radius } => LightNode { radius, instance: NONE, index, ..node },
+                Source::Emitter { instance, geometry } => LightNode { instance, index: geometry, ..node },
+            });
+            return light;
+        }
+        // Of the nodes so far, `first` are leaves.
+        let left_count = self.topology.left_counts[own - first] as usize;
+        self.nodes.push(LightNode::default());
+        let left = self.append(first, left_count);
+        let light = left.union(self.append(first + left_count, count - left_count));
+        self.nodes[own] = LightNode { next: self.nodes.len() as u32, ..light.encode() };
+        light
+    }
 }
 
 /// The nodes that `light/bvh.glsl` traverses. Lamps and emitters have a subtree each, so that either can be sampled alone.
-#[derive(Default)]
 pub(crate) struct LightBvh {
     pub nodes: Vec<LightNode>,
     /// The leaf of each emitter.
@@ -90,79 +187,59 @@ pub(crate) struct LightBvh {
 }
 
 impl LightBvh {
-    pub fn new(mut lamps: Vec<Leaf>, mut emitters: Vec<Leaf>) -> Self {
-        let mut bvh = Self { emitter_nodes: vec![0; emitters.len()], ..Self::default() };
-        let has_both = !lamps.is_empty() && !emitters.is_empty();
-        if has_both {
-            bvh.nodes.push(LightNode::default());
+    /// The lamps come after `sun_count` suns in their list.
+    pub fn new(lamps: &Subtree, emitters: &Subtree, sun_count: u32) -> Self {
+        let mut nodes = Vec::with_capacity(lamps.nodes.len() + emitters.nodes.len() + 3);
+        if let (Some(of_lamps), Some(of_emitters)) = (lamps.whole, emitters.whole) {
+            let next = (1 + lamps.nodes.len() + emitters.nodes.len()) as u32;
+            nodes.push(LightNode { next, ..of_lamps.union(of_emitters).encode() });
         }
-        let of_lamps = (!lamps.is_empty()).then(|| bvh.add(&mut lamps, 0, 0));
-        bvh.emitter_root = bvh.nodes.len() as u32;
-        let of_emitters = (!emitters.is_empty()).then(|| bvh.add(&mut emitters, 0, 0));
-        if let (Some(of_lamps), Some(of_emitters)) = (of_lamps, of_emitters) {
-            bvh.nodes[0] = LightNode { next: bvh.nodes.len() as u32, ..of_lamps.union(of_emitters).encode() };
-        }
-        bvh
-    }
-
-    /// Appends the subtree of `leaves`, in depth-first order.
-    fn add(&mut self, leaves: &mut [Leaf], parent: u32, depth: u32) -> LightBounds {
-        let own = self.nodes.len() as u32;
-        if let [leaf] = leaves {
-            let node = LightNode { parent, next: own + 1, ..leaf.light.encode() };
-            self.nodes.push(match leaf.source {
-                Source::Lamp { index, radius } => LightNode { radius, instance: NONE, index, ..node },
-                Source::Emitter { index, instance, geometry } => {
-                    self.emitter_nodes[index] = own;
-                    LightNode { instance, index: geometry, ..node }
-                }
-            });
-            return leaf.light;
-        }
-        self.nodes.push(LightNode::default());
-        let middle = split(leaves, depth);
-        let (left, right) = leaves.split_at_mut(middle);
-        let light = self.add(left, own, depth + 1).union(self.add(right, own, depth + 1));
-        self.nodes[own as usize] = LightNode { parent, next: self.nodes.len() as u32, ..light.encode() };
-        light
+        let mut append = |subtree: &Subtree| {
+            let root = nodes.len() as u32;
+            nodes.extend(subtree.nodes.iter().map(|node| LightNode {
+                next: root + node.next,
+                index: if node.instance == NONE { sun_count + node.index } else { node.index },
+                ..*node
+            }));
+            root
+        };
+        append(lamps);
+        let emitter_root = append(emitters);
+        Self { nodes, emitter_nodes: emitters.leaves.iter().map(|leaf| emitter_root + leaf).collect(), emitter_root }
     }
 }
 
-/// Reorders `leaves` along their longest axis, and returns how many go to the left child.
-fn split(leaves: &mut [Leaf], depth: u32) -> usize {
-    let centers = Bounds::around(leaves.iter().map(|leaf| leaf.light.bounds.center()));
-    let axis = (centers.max - centers.min).max_position();
-    let place =
-        |leaf: &Leaf| (leaf.light.bounds.center()[axis] - centers.min[axis]) / (centers.max[axis] - centers.min[axis]);
-    let is_worth_it = leaves.len() > 2 && depth < MAX_SAOH_DEPTH;
-    let count = is_worth_it.then(|| cheapest_split(leaves, place)).flatten().unwrap_or(leaves.len() / 2);
-    leaves.select_nth_unstable_by(count, |first, second| place(first).total_cmp(&place(second)));
-    count
-}
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
 
-/// `place` runs from 0 to 1 along the axis. `None` if all the leaves fall in one bin.
-fn cheapest_split(leaves: &[Leaf], place: impl Fn(&Leaf) -> f32) -> Option<usize> {
-    let merge = |sum: Option<LightBounds>, light: LightBounds| Some(sum.map_or(light, |sum| sum.union(light)));
-    let (mut bins, mut counts) = ([None; BINS], [0; BINS]);
-    for leaf in leaves {
-        let bin = ((place(leaf) * BINS as f32) as usize).min(BINS - 1);
-        bins[bin] = merge(bins[bin], leaf.light);
-        counts[bin] += 1;
+    use super::*;
+
+    fn lamps(count: u32, phase: f32) -> Option<Vec<(LightBounds, Source)>> {
+        let lamp = |index: u32| {
+            let bounds = Bounds::around([Vec3::new(1.3, 2.9, 7.7).map(|rate| (rate * index as f32 + phase).sin())]);
+            let (cone, range) = (Cone::SPHERE, f32::INFINITY);
+            let light = LightBounds { bounds, cone, falloff: FRAC_PI_2, intensity: 1.0, range, is_two_sided: false };
+            (light, Source::Lamp { radius: 0.0 })
+        };
+        Some((0..count).map(lamp).collect())
     }
-    let (mut right, mut right_costs) = (None, [None; BINS]);
-    for bin in (1..BINS).rev() {
-        right = bins[bin].map_or(right, |light| merge(right, light));
-        right_costs[bin - 1] = right.as_ref().map(LightBounds::cost);
-    }
-    let (mut left, mut count, mut best) = (None, 0, None);
-    for bin in 0..BINS {
-        let (Some(light), Some(right_cost)) = (bins[bin], right_costs[bin]) else { continue };
-        left = merge(left, light);
-        count += counts[bin];
-        let cost = left?.cost() + right_cost;
-        if best.is_none_or(|(least, _)| cost < least) {
-            best = Some((cost, count));
+
+    #[test]
+    fn a_streaming_subtree_is_right_at_once_and_settles_on_the_good_topology() {
+        let mut subtree = Subtree::default();
+        for (count, phase) in [(900, 0.0), (900, 1.0), (901, 2.0), (901, 3.0)] {
+            assert!(subtree.update(lamps(count, phase), false));
+            assert_eq!(subtree.nodes[0].intensity, count as f32);
+            for (&leaf, (light, _)) in subtree.leaves.iter().zip(lamps(count, phase).unwrap()) {
+                assert_eq!(subtree.nodes[leaf as usize].center, light.bounds.center());
+            }
         }
+        while subtree.is_rough {
+            subtree.update(None, false);
+        }
+        let mut waited = Subtree::default();
+        waited.update(lamps(901, 3.0), true);
+        assert_eq!(subtree.leaves, waited.leaves);
     }
-    best.map(|(_, count)| count)
 }

@@ -7,13 +7,15 @@ mod cone;
 mod emission;
 mod emission_map;
 mod environment;
+mod environment_map;
 mod lamp;
 mod lights;
 mod sky;
+mod topology;
 
 pub use cone::Cone;
 pub use emission::EmissionDistribution;
 pub use emission_map::{EmissionMap, MappedEmission};
 pub use environment::GpuEnvironment;
 pub use lamp::PlacedLight;
-pub use lights::{Emitter, GpuLights};
+pub use lights::{Emitter, GpuLights, LightChanges};

@@ -4,7 +4,7 @@ use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{self, Lamp, LightNode};
 use sunlit_vulkan_core::{Buffer, Recorder, Result};
 
-use crate::bvh::{Leaf, LightBounds, LightBvh, Source};
+use crate::bvh::{LightBounds, LightBvh, Source, Subtree};
 use crate::{Cone, GpuEnvironment, PlacedLight};
 
 /// An emissive geometry of an instance.
@@ -24,52 +24,94 @@ pub struct Emitter {
     pub intensity: f32,
 }
 
+/// What has changed since the last update.
+#[derive(Clone, Copy, Default)]
+pub struct LightChanges<'a> {
+    /// A directional light, or the environment.
+    pub distant: bool,
+    /// A point or a spot light.
+    pub lamps: bool,
+    /// All the emitters, if any has changed.
+    pub emitters: Option<&'a [Emitter]>,
+}
+
 /// Every light of a scene, ready for sampling.
+#[derive(Default)]
 pub struct GpuLights {
     constants: layout::Lights,
-    _buffers: [Buffer; 3],
+    of_lamps: Subtree,
+    of_emitters: Subtree,
+    lamp_list: Option<Buffer>,
+    bvh: Option<[Buffer; 2]>,
 }
 
 impl GpuLights {
-    /// Builds the lists and records their upload. `lights` must be valid.
-    pub fn new(
+    /// Records the upload of what has changed. `lights` must be valid. Unless it `waits`, a large BVH is only refitted.
+    pub fn update(
+        &mut self,
         recorder: &mut Recorder,
         lights: impl Iterator<Item = PlacedLight>,
-        emitters: &[Emitter],
         environment: &GpuEnvironment,
-    ) -> Result<Self> {
+        changes: LightChanges<'_>,
+        waits: bool,
+    ) -> Result<()> {
+        let old_sun_count = self.constants.sun_count;
+        let has_changed_emitters =
+            self.of_emitters.update(changes.emitters.map(|all| all.iter().map(emitter_leaf).collect()), waits);
+        if let Some(emitters) = changes.emitters {
+            self.constants.emitter_count = emitters.len() as u32;
+        }
+        let mut lamp_leaves = None;
+        if changes.distant || changes.lamps || changes.emitters.is_some() {
+            let local = self.list_lamps(recorder, lights, environment)?;
+            lamp_leaves = changes.lamps.then(|| local.iter().map(lamp_leaf).collect());
+        }
+        let has_changed_lamps = self.of_lamps.update(lamp_leaves, waits);
+        if has_changed_emitters || has_changed_lamps || self.constants.sun_count != old_sun_count || self.bvh.is_none()
+        {
+            self.upload_bvh(recorder)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the point and spot lights.
+    fn list_lamps(
+        &mut self,
+        recorder: &mut Recorder,
+        lights: impl Iterator<Item = PlacedLight>,
+        environment: &GpuEnvironment,
+    ) -> Result<Vec<PlacedLight>> {
         let shining = lights.chain(environment.sun()).filter(|light| light.brightness() > 0.0);
         let (suns, local): (Vec<PlacedLight>, Vec<PlacedLight>) = shining.partition(PlacedLight::is_sun);
-        let lamp_leaves = (suns.len() as u32..).zip(&local).map(|(index, lamp)| lamp_leaf(index, lamp));
-        let bvh = LightBvh::new(lamp_leaves.collect(), emitters.iter().enumerate().map(emitter_leaf).collect());
-
         let distant: Vec<f32> = suns.iter().map(PlacedLight::brightness).chain([environment.illuminance()]).collect();
-        let (bvh_probability, distant_probabilities) = probabilities(!bvh.nodes.is_empty(), &distant);
+        let has_bvh = !local.is_empty() || self.constants.emitter_count > 0;
+        let (bvh_probability, distant_probabilities) = probabilities(has_bvh, &distant);
         let mut lamps: Vec<Lamp> = suns.iter().chain(&local).map(PlacedLight::encode).collect();
         for (sun, &probability) in lamps.iter_mut().zip(&distant_probabilities[..suns.len()]) {
             sun.probability = probability;
         }
-
-        let buffers = [
-            recorder.upload("lamps", &lamps)?,
-            // A shader compiler may read the children of a root that has none, ahead of its branch.
-            recorder.upload("light BVH", &[&bvh.nodes[..], &[LightNode::default(); 2]].concat())?,
-            recorder.upload("emitters' nodes", &bvh.emitter_nodes)?,
-        ];
-        let constants = layout::Lights {
-            lamps: buffers[0].address(),
-            nodes: buffers[1].address(),
-            emitter_nodes: buffers[2].address(),
+        self.constants = layout::Lights {
+            lamps: self.lamp_list.insert(recorder.upload("lamps", &lamps)?).address(),
             sun_count: suns.len() as u32,
             lamp_count: lamps.len() as u32,
-            node_count: bvh.nodes.len() as u32,
-            emitter_count: emitters.len() as u32,
-            emitter_root: bvh.emitter_root,
             environment_probability: distant_probabilities[suns.len()],
             bvh_probability,
             has_sized_lamps: local.iter().any(|lamp| lamp.light.size > 0.0).into(),
+            ..self.constants
         };
-        Ok(Self { constants, _buffers: buffers })
+        Ok(local)
+    }
+
+    fn upload_bvh(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let LightBvh { mut nodes, emitter_nodes, emitter_root } =
+            LightBvh::new(&self.of_lamps, &self.of_emitters, self.constants.sun_count);
+        let node_count = nodes.len() as u32;
+        // A shader compiler may read the children of a root that has none, ahead of its branch.
+        nodes.extend([LightNode::default(); 2]);
+        let buffers = [recorder.upload("light BVH", &nodes)?, recorder.upload("emitters' nodes", &emitter_nodes)?];
+        let [nodes, emitter_nodes] = self.bvh.insert(buffers).each_ref().map(Buffer::address);
+        self.constants = layout::Lights { nodes, emitter_nodes, node_count, emitter_root, ..self.constants };
+        Ok(())
     }
 
     /// What shaders need.
@@ -78,15 +120,15 @@ impl GpuLights {
     }
 }
 
-fn lamp_leaf(index: u32, lamp: &PlacedLight) -> Leaf {
-    Leaf { light: lamp.bounds(), source: Source::Lamp { index, radius: lamp.light.size } }
+fn lamp_leaf(lamp: &PlacedLight) -> (LightBounds, Source) {
+    (lamp.bounds(), Source::Lamp { radius: lamp.light.size })
 }
 
-fn emitter_leaf((index, emitter): (usize, &Emitter)) -> Leaf {
+fn emitter_leaf(emitter: &Emitter) -> (LightBounds, Source) {
     let Emitter { instance, geometry, bounds, cone, double_sided, intensity } = *emitter;
     let light =
         LightBounds { bounds, cone, falloff: FRAC_PI_2, intensity, range: f32::INFINITY, is_two_sided: double_sided };
-    Leaf { light, source: Source::Emitter { index, instance, geometry } }
+    (light, Source::Emitter { instance, geometry })
 }
 
 /// The probability of sampling the BVH, and each distant light. Walls decide which kind matters, so the two share evenly.

@@ -3,13 +3,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sunlit_scene::watch::{AssetEvent, AssetId, Watched, Watcher};
-use sunlit_scene::{AlphaMode, Handle, Material, TextureSlot};
+use sunlit_scene::{Handle, Material};
 use sunlit_shaders::{Features, MaterialShader, layout};
 use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 
 use crate::MaterialTraits;
 use crate::encode::{encode_factors, encode_slot, link, role};
-use crate::textures::{Availability, Encoding, Textures, samplers};
+use crate::encoding::Encoding;
+use crate::samplers::samplers;
+use crate::textures::{Availability, Fidelity, Textures};
 
 /// Where shaders find the materials.
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +123,17 @@ impl MaterialStore {
 
     /// Whether any texture is still being uploaded.
     pub fn is_streaming(&self) -> bool {
-        self.textures.coming() > 0
+        self.textures.is_streaming()
+    }
+
+    /// Whether a texture may yet be replaced by a compressed one.
+    pub fn is_compressing(&self) -> bool {
+        self.textures.is_compressing()
+    }
+
+    /// It takes effect with the next update.
+    pub fn set_fidelity(&mut self, fidelity: Fidelity) {
+        self.textures.set_fidelity(fidelity);
     }
 
     /// Uploads what changed.
@@ -149,12 +161,7 @@ impl MaterialStore {
         let mut slots = Vec::new();
         let mut is_loading = false;
         for (&slot, binding) in &source.textures {
-            let (role, is_srgb) = role(slot);
-            let encoding = match slot {
-                TextureSlot::BaseColor if source.alpha_mode != AlphaMode::Opaque => Encoding::ColorWithCoverage,
-                _ if is_srgb => Encoding::Color,
-                _ => Encoding::Data,
-            };
+            let (role, encoding) = (role(slot).0, Encoding::of(&source, slot));
             match self.textures.image(recorder, uploads, &self.watcher, &binding.texture, encoding)? {
                 Availability::Ready(image) => {
                     let samplers = samplers(recorder.device(), binding.sampler)?;
@@ -184,6 +191,7 @@ impl MaterialStore {
 
         let run = self.slots.insert(&slots);
         row.first_slot = run.start;
+        row.opacity_key = crate::opacity_key(&source).unwrap_or_default();
         let traits = link(&mut row, &source, &slots, custom);
         let traits =
             MaterialTraits { features: traits.features | Features::TEXTURES.when(is_loading), is_loading, ..traits };

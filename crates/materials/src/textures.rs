@@ -1,40 +1,52 @@
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
-use ash::vk;
+use sunlit_scene::blocks::{BlockFormat, Blocks};
 use sunlit_scene::watch::{AssetId, Watched, Watcher};
-use sunlit_scene::{Filter, Handle, Sampler, Texture, Wrap};
-use sunlit_shaders::layout::NONE;
-use sunlit_vulkan_core::{
-    Device, GpuError, Image, ImageDesc, ImageUsage, Recorder, Result, SamplerDesc, Upload, Uploads,
-};
+use sunlit_scene::{Handle, Texture, background};
+use sunlit_vulkan_core::{Image, Recorder, Result, Upload, Uploads};
 
-use crate::cutout_mips;
+use crate::compress::{compress, is_worth_trying};
+use crate::encoding::Encoding;
+use crate::texture_upload::{Uploaded, supports, upload};
 
-/// What a texture's bytes mean.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Encoding {
-    Data,
-    Color,
-    /// Colour, of which alpha says how much shows.
-    ColorWithCoverage,
+/// Compression leaves the other cores to the game.
+const MAX_COMPRESSING: usize = 2;
+
+/// How far the textures on the GPU may differ from their texels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fidelity {
+    /// Not at all.
+    #[default]
+    Exact,
+    /// Files that come compressed are transcoded to a GPU's format.
+    AsStored,
+    /// The others are compressed too, in the background.
+    Compressed,
 }
 
 type Key = (AssetId, Encoding);
 
-fn keys(id: AssetId) -> [Key; 3] {
-    [Encoding::Data, Encoding::Color, Encoding::ColorWithCoverage].map(|encoding| (id, encoding))
+fn keys(id: AssetId) -> impl Iterator<Item = Key> {
+    Encoding::ALL.into_iter().map(move |encoding| (id, encoding))
 }
 
 /// The textures on the GPU. One that is used in several encodings has an image for each.
 #[derive(Default)]
 pub(crate) struct Textures {
+    fidelity: Fidelity,
     watched: HashMap<AssetId, Watched<Texture>>,
-    /// `None` is a texture that the device had no room for. An edited one stays until its successor has arrived.
-    images: HashMap<Key, Option<Image>>,
-    coming: HashMap<Key, Upload<Option<Image>>>,
-    edited: HashSet<Key>,
+    /// An outdated one stays until its successor has arrived.
+    images: HashMap<Key, Uploaded>,
+    coming: HashMap<Key, Upload<Uploaded>>,
+    outdated: HashSet<Key>,
     without_mips: Vec<Key>,
+    /// One that is edited is likely to be edited again, and is not compressed.
+    edited: HashSet<AssetId>,
+    to_compress: Vec<Key>,
+    compressing: HashMap<Key, Arc<OnceLock<Option<Blocks>>>>,
+    /// Those that are in `coming` or in `images` as Sunlit has compressed them.
+    lossy: HashSet<Key>,
 }
 
 /// How far a texture has come.
@@ -58,10 +70,10 @@ impl Textures {
         let key = (AssetId::of(handle), encoding);
         if !self.images.contains_key(&key) && !self.coming.contains_key(&key) {
             self.watched.entry(key.0).or_insert_with(|| watcher.watch(handle));
-            self.coming.insert(key, start(recorder, uploads, handle.get(), encoding));
+            self.start(recorder, uploads, key, handle.get());
             self.receive(uploads, key)?;
         }
-        Ok(match self.images.get(&key) {
+        Ok(match self.images.get(&key).map(|uploaded| &uploaded.image) {
             Some(Some(image)) => Availability::Ready(image),
             Some(None) => Availability::LeftOut,
             None => Availability::Coming,
@@ -70,42 +82,116 @@ impl Textures {
 
     /// Notes that an asset has changed, and says whether it is a texture.
     pub fn note_edit(&mut self, id: AssetId) -> bool {
-        let keys = keys(id).into_iter();
-        self.edited.extend(keys.filter(|key| self.images.contains_key(key) || self.coming.contains_key(key)));
-        self.watched.contains_key(&id)
+        let is_texture = self.watched.contains_key(&id);
+        if is_texture {
+            self.edited.insert(id);
+            self.outdated.extend(keys(id).filter(|key| self.images.contains_key(key) || self.coming.contains_key(key)));
+            self.compressing.retain(|key, _| key.0 != id);
+        }
+        is_texture
     }
 
     pub fn forget(&mut self, id: AssetId) {
         self.watched.remove(&id);
+        self.edited.remove(&id);
         for key in keys(id) {
             self.images.remove(&key);
             self.coming.remove(&key);
-            self.edited.remove(&key);
+            self.outdated.remove(&key);
+            self.compressing.remove(&key);
+            self.lossy.remove(&key);
         }
     }
 
-    /// Uploads edits, and returns the textures that have a new image.
+    /// Replaces the images that do not suit `fidelity`, from the next update on.
+    pub fn set_fidelity(&mut self, fidelity: Fidelity) {
+        let old = std::mem::replace(&mut self.fidelity, fidelity);
+        if old == fidelity {
+            return;
+        }
+        self.compressing.clear();
+        self.outdated.extend(self.lossy.drain());
+        self.to_compress = self.images.keys().copied().filter(|_| fidelity == Fidelity::Compressed).collect();
+        if old.min(fidelity) == Fidelity::Exact {
+            let is_transcoded = |texture: Arc<Texture>| texture.block_source().is_some_and(|source| !source.is_exact());
+            let all = self.images.keys().chain(self.coming.keys());
+            self.outdated.extend(all.filter(|key| self.watched[&key.0].get().is_some_and(is_transcoded)));
+        }
+    }
+
+    /// Uploads what is outdated, and returns the textures that have a new image.
     pub fn update(&mut self, recorder: &mut Recorder, uploads: &mut Uploads) -> Result<HashSet<AssetId>> {
         let mut arrived = self.receive_all(uploads)?;
         // A texture that is edited on every frame would never arrive if each edit started over.
-        for key in self.edited.extract_if(|key| !self.coming.contains_key(key)).collect::<Vec<Key>>() {
+        for key in self.outdated.extract_if(|key| !self.coming.contains_key(key)).collect::<Vec<Key>>() {
             if let Some(texture) = self.watched[&key.0].get() {
-                self.coming.insert(key, start(recorder, uploads, texture, key.1));
+                self.start(recorder, uploads, key, texture);
             }
         }
+        self.upload_compressed(recorder, uploads);
+        self.start_compressing(recorder);
         arrived.extend(self.receive_all(uploads)?);
         Ok(arrived)
     }
 
-    pub fn coming(&self) -> usize {
-        self.coming.len()
+    /// Whether a texture is on its way that is not only a compressed copy.
+    pub fn is_streaming(&self) -> bool {
+        self.coming.keys().any(|key| !self.lossy.contains(key))
+    }
+
+    pub fn is_compressing(&self) -> bool {
+        !(self.to_compress.is_empty() && self.compressing.is_empty() && self.coming.is_empty())
     }
 
     pub fn build_mips(&mut self, recorder: &mut Recorder) {
-        self.without_mips.sort_unstable();
-        self.without_mips.dedup();
-        let image = |key: Key| self.images.get(&key)?.as_ref();
-        recorder.build_mips(&self.without_mips.drain(..).filter_map(image).collect::<Vec<_>>());
+        let keys: BTreeSet<Key> = self.without_mips.drain(..).collect();
+        let image = |key: Key| self.images.get(&key).filter(|uploaded| uploaded.needs_mips)?.image.as_ref();
+        recorder.build_mips(&keys.into_iter().filter_map(image).collect::<Vec<_>>());
+    }
+
+    fn start(&mut self, recorder: &mut Recorder, uploads: &mut Uploads, key: Key, texture: Arc<Texture>) {
+        let (bytes, encoding, may_transcode) = (texture.rgba8().len(), key.1, self.fidelity != Fidelity::Exact);
+        let job = move |recorder: &mut Recorder| {
+            let source = texture.block_source().filter(|source| may_transcode || source.is_exact());
+            let blocks =
+                source.and_then(|source| source.blocks(&|format| supports(recorder.device(), format, encoding)));
+            upload(recorder, &texture, blocks, encoding)
+        };
+        self.lossy.remove(&key);
+        self.coming.insert(key, uploads.start(recorder, bytes, job));
+    }
+
+    fn start_compressing(&mut self, recorder: &Recorder) {
+        while self.compressing.len() < MAX_COMPRESSING
+            && let Some(key @ (id, encoding)) = self.to_compress.pop()
+        {
+            let is_plain =
+                self.images.get(&key).is_some_and(|uploaded| uploaded.image.is_some() && !uploaded.is_compressed);
+            if is_plain
+                && !self.edited.contains(&id)
+                && !self.coming.contains_key(&key)
+                && let Some(texture) = self.watched[&id].get()
+                && is_worth_trying(&texture, encoding)
+                && supports(recorder.device(), BlockFormat::Bc7, encoding)
+            {
+                let result = self.compressing.entry(key).or_default().clone();
+                background::spawn(move || _ = result.set(compress(&texture, encoding)));
+            }
+        }
+    }
+
+    fn upload_compressed(&mut self, recorder: &mut Recorder, uploads: &mut Uploads) {
+        // The job has dropped its reference once it has ended, even by a panic.
+        for (key, result) in self.compressing.extract_if(|_, result| Arc::strong_count(result) == 1) {
+            if let Some(blocks) = Arc::into_inner(result).and_then(OnceLock::into_inner).flatten()
+                && let Some(texture) = self.watched[&key.0].get()
+            {
+                let bytes = blocks.levels.iter().map(Vec::len).sum();
+                let job = move |recorder: &mut Recorder| upload(recorder, &texture, Some(blocks), key.1);
+                self.coming.insert(key, uploads.start(recorder, bytes, job));
+                self.lossy.insert(key);
+            }
+        }
     }
 
     fn receive_all(&mut self, uploads: &Uploads) -> Result<HashSet<AssetId>> {
@@ -119,78 +205,13 @@ impl Textures {
     }
 
     fn receive(&mut self, uploads: &Uploads, key: Key) -> Result<bool> {
-        let Some(image) = self.coming[&key].take(uploads) else { return Ok(false) };
+        let Some(uploaded) = self.coming[&key].take(uploads) else { return Ok(false) };
         self.coming.remove(&key);
-        self.images.insert(key, image?);
-        if key.1 != Encoding::ColorWithCoverage {
-            self.without_mips.push(key);
+        self.images.insert(key, uploaded?);
+        self.without_mips.push(key);
+        if self.fidelity == Fidelity::Compressed && !self.edited.contains(&key.0) {
+            self.to_compress.push(key);
         }
         Ok(true)
-    }
-}
-
-fn start(
-    recorder: &mut Recorder,
-    uploads: &mut Uploads,
-    texture: Arc<Texture>,
-    encoding: Encoding,
-) -> Upload<Option<Image>> {
-    uploads.start(recorder, texture.rgba8().len(), move |recorder| match upload(recorder, &texture, encoding) {
-        Err(GpuError::Limit(limit)) => {
-            tracing::warn!("texture {:?} is left out: {limit}", texture.name());
-            Ok(None)
-        }
-        other => other.map(Some),
-    })
-}
-
-fn upload(recorder: &mut Recorder, texture: &Texture, encoding: Encoding) -> Result<Image> {
-    let format = if encoding == Encoding::Data { vk::Format::R8G8B8A8_UNORM } else { vk::Format::R8G8B8A8_SRGB };
-    let image =
-        Image::new(recorder, ImageDesc::new(texture.name(), texture.size(), format, ImageUsage::SAMPLED).with_mips())?;
-    if encoding == Encoding::ColorWithCoverage {
-        let sizes: Vec<[u32; 2]> = (0..image.levels()).map(|level| image.level_size(level)).collect();
-        for (level, texels) in (0..).zip(cutout_mips::chain(texture.rgba8(), &sizes)) {
-            recorder.write_image(&image, level, texels.as_flattened())?;
-        }
-    } else {
-        recorder.write_image(&image, 0, texture.rgba8())?;
-    }
-    Ok(image)
-}
-
-/// The index of the sampler, and that of the one for anisotropic filtering, or `NONE`. They may be the same.
-pub(crate) fn samplers(device: &Device, sampler: Sampler) -> Result<[u32; 2]> {
-    let own = describe_sampler(sampler);
-    if own.mipmaps.is_none() || !device.has_anisotropy() {
-        return Ok([device.sampler(own)?, NONE]);
-    }
-    let linear = SamplerDesc {
-        magnify: vk::Filter::LINEAR,
-        minify: vk::Filter::LINEAR,
-        mipmaps: Some(vk::SamplerMipmapMode::LINEAR),
-        ..own
-    };
-    let anisotropic = device.sampler(SamplerDesc { anisotropic: true, ..linear })?;
-    let is_linear = own.magnify == vk::Filter::LINEAR && own.minify == vk::Filter::LINEAR;
-    Ok([if is_linear { anisotropic } else { device.sampler(own)? }, anisotropic])
-}
-
-fn describe_sampler(sampler: Sampler) -> SamplerDesc {
-    let filter = |filter: Filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let between_levels = |filter: Filter| {
-        if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST }
-    };
-    let wrap = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        _ => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-    });
-    SamplerDesc {
-        magnify: filter(sampler.magnify),
-        minify: filter(sampler.minify),
-        mipmaps: sampler.mipmaps.map(between_levels),
-        wrap,
-        anisotropic: false,
     }
 }

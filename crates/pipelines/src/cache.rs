@@ -76,6 +76,11 @@ impl Pipelines {
         Ok(is_ready)
     }
 
+    /// Whether another thread is compiling.
+    pub fn is_compiling(&self) -> bool {
+        self.compiling.as_ref().is_some_and(|compile| !compile.thread.is_finished())
+    }
+
     fn finish_compiling(&mut self) -> Result<()> {
         let Some(BackgroundCompile { variants, thread }) = self.compiling.take() else { return Ok(()) };
         let pipelines = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;

@@ -1,4 +1,4 @@
-use sunlit_pipelines::{Encoder, Program};
+use sunlit_pipelines::{Encoder, Program, Variant};
 use sunlit_shaders::layout::{self, Camera, DepthJob, Launch};
 use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Format, Image, Recorder, Result};
@@ -10,6 +10,11 @@ pub struct DepthBuffer {
 }
 
 impl DepthBuffer {
+    /// Its kernel, for a scene with these features.
+    pub fn kernel(tracer: Tracer, scene: Features) -> Variant {
+        Program::kernel("post/depth.rgen", tracer).with(scene.of_surfaces())
+    }
+
     /// For a view of this size.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
         Ok(Self { image: Image::storage(recorder, "motion and depth", size, Format::R32G32B32A32_SFLOAT)? })
@@ -28,7 +33,7 @@ impl DepthBuffer {
         let job = encoder.recorder.upload("depth job", &[DepthJob { previous_camera }])?;
         let launch =
             Launch { job: job.address(), target: self.image.storage_index(), end_row: size[1], ..Launch::default() };
-        let kernel = Program::kernel("post/depth.rgen", tracer).with(scene.of_surfaces());
+        let kernel = Self::kernel(tracer, scene);
         encoder.pass("depth").launch(kernel, &launch, size)
     }
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use sunlit_pipelines::{Encoder, Film, Program, Variant};
+use sunlit_pipelines::{Encoder, Film, Variant};
 use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
@@ -15,9 +15,7 @@ pub struct PathTracer {
 impl PathTracer {
     /// Its kernel, which is the only pipeline that it needs.
     pub fn kernel(device: &Device, tracer: Tracer, features: Features) -> Variant {
-        let has_light_bvh = features.has(Features::LAMPS | Features::EMITTERS);
-        let workgroup = if has_light_bvh { [16, 16] } else { Program::PIXEL_WORKGROUP };
-        long_kernel(device, "path/path.rgen", tracer, workgroup).with(features)
+        long_kernel(device, "path/path.rgen", tracer, [16, 16]).with(features)
     }
 
     /// For a view of this size.

@@ -6,9 +6,13 @@ mod animation;
 mod appearance;
 pub mod background;
 mod billboard;
+#[doc(hidden)]
+pub mod blocks;
 mod bounds;
 mod camera;
 mod components;
+#[doc(hidden)]
+pub mod dds;
 mod environment;
 mod error;
 mod extras;

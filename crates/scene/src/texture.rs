@@ -1,10 +1,13 @@
 use std::fmt;
+use std::io::{BufRead, Cursor, Seek};
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Affine2;
 use image::{DynamicImage, ImageError, ImageReader, Limits};
 
-use crate::{AssetError, Handle};
+use crate::blocks::BlockSource;
+use crate::{AssetError, Handle, dds};
 
 /// An 8-bit RGBA image, top row first. The slot that uses it decides whether it is sRGB or linear.
 ///
@@ -14,12 +17,13 @@ use crate::{AssetError, Handle};
 /// let painted = Material::default().with_texture(TextureSlot::BaseColor, ramp);
 /// # Ok::<(), sunlit::Error>(())
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Texture {
     name: String,
     width: u32,
     height: u32,
     rgba: Vec<u8>,
+    block_source: Option<Arc<dyn BlockSource>>,
 }
 
 impl Texture {
@@ -29,7 +33,7 @@ impl Texture {
     /// Takes four bytes a pixel.
     pub fn from_rgba8(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, AssetError> {
         check_size(width, height, rgba.len(), 4)?;
-        Ok(Self { name: String::new(), width, height, rgba })
+        Ok(Self { name: String::new(), width, height, rgba, block_source: None })
     }
 
     /// Asks `pixel` for the value at each `(x, y)`.
@@ -39,11 +43,18 @@ impl Texture {
         Self::from_rgba8(width, height, rgba)
     }
 
-    /// Reads a PNG or JPEG file. Its content decides the format.
+    /// Reads a PNG, JPEG or DDS file. Its content decides the format.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, AssetError> {
-        let image = open_image(path.as_ref())?.into_rgba8();
-        let texture = Self::from_rgba8(image.width(), image.height(), image.into_raw())?;
-        Ok(texture.named(path.as_ref().display().to_string()))
+        let path = path.as_ref();
+        let unreadable = |cause: String| AssetError::Unreadable { path: path.to_owned(), cause };
+        let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+        let texture = if bytes.starts_with(dds::MAGIC) {
+            dds::decode(&bytes).map_err(|error| unreadable(error.to_string()))?
+        } else {
+            let image = decode_image(path, ImageReader::new(Cursor::new(bytes)))?.into_rgba8();
+            Self::from_rgba8(image.width(), image.height(), image.into_raw())?
+        };
+        Ok(texture.named(path.display().to_string()))
     }
 
     /// Gives it a name for messages and graphics debuggers.
@@ -64,6 +75,22 @@ impl Texture {
     /// Four bytes a pixel.
     pub fn rgba8(&self) -> &[u8] {
         &self.rgba
+    }
+
+    #[doc(hidden)]
+    pub fn with_block_source(self, source: Arc<dyn BlockSource>) -> Self {
+        Self { block_source: Some(source), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn block_source(&self) -> Option<&dyn BlockSource> {
+        self.block_source.as_deref()
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.size(), &self.rgba) == (&other.name, other.size(), &other.rgba)
     }
 }
 
@@ -91,11 +118,16 @@ pub(crate) fn check_size(width: u32, height: u32, values: usize, per_pixel: usiz
 }
 
 pub(crate) fn open_image(path: &Path) -> Result<DynamicImage, AssetError> {
+    let unreadable = |error: std::io::Error| AssetError::Unreadable { path: path.to_owned(), cause: error.to_string() };
+    decode_image(path, ImageReader::open(path).map_err(unreadable)?)
+}
+
+fn decode_image(path: &Path, reader: ImageReader<impl BufRead + Seek>) -> Result<DynamicImage, AssetError> {
     let decode = || -> Result<DynamicImage, ImageError> {
         let mut limits = Limits::no_limits();
         limits.max_image_width = Some(Texture::MAX_SIDE);
         limits.max_image_height = Some(Texture::MAX_SIDE);
-        let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+        let mut reader = reader.with_guessed_format()?;
         reader.limits(limits);
         reader.decode()
     };

@@ -18,14 +18,18 @@ pub(crate) struct ViewSetup {
     pub settings: Settings,
     pub tracer: Tracer,
     pub camera: layout::Camera,
-    fog: layout::Fog,
+    pub fog: layout::Fog,
+    /// Whether its kernel can draw fog. It lags behind the settings while another kernel compiles.
+    pub has_fog_kernel: bool,
+    /// Whether anything reads its depth and motion.
+    pub needs_depth: bool,
 }
 
 impl ViewSetup {
-    pub fn new(world: &mut World, settings: &Settings, tracer: Tracer) -> Result<Self, Error> {
+    pub fn new(world: &mut World, settings: &Settings, tracer: Tracer, needs_depth: bool) -> Result<Self, Error> {
         let camera = camera::resolve(world, settings)?;
         let fog = settings.fog.map(Fog::encode).transpose()?.unwrap_or_default();
-        Ok(Self { settings: *settings, tracer, camera, fog })
+        Ok(Self { settings: *settings, tracer, camera, fog, has_fog_kernel: settings.fog.is_some(), needs_depth })
     }
 }
 
@@ -45,13 +49,13 @@ pub(crate) struct AccumulationKey {
 
 impl AccumulationKey {
     pub fn new(device: &Device, scene: &GpuScene, setup: &ViewSetup) -> Self {
-        let ViewSetup { settings, tracer, mut camera, fog } = *setup;
+        let ViewSetup { settings, mut camera, fog, .. } = *setup;
         if settings.mode == Mode::Raster && camera.is_orthographic != 0 {
             camera::fit_far_plane(&mut camera, scene.bounds());
         }
         Self {
             revisions: scene.revisions().clone(),
-            kernel: technique::kernel(device, &settings, tracer, scene.features()),
+            kernel: technique::kernel(device, setup, scene.features()),
             camera,
             seed: settings.seed,
             bounces: match settings.bounces {

@@ -1,14 +1,15 @@
 //! One view's frame, as the list of its techniques. The GPU scene has been updated before.
 
 use sunlit_pipelines::{Encoder, Pipelines};
-use sunlit_post::{DepthBuffer, EffectChain, EffectInputs};
+use sunlit_post::{DepthBuffer, EffectInputs};
+use sunlit_shaders::Features;
 use sunlit_shaders::layout::DebugLine;
-use sunlit_vulkan_core::{Recorder, Result};
+use sunlit_vulkan_core::{Device, Recorder, Result};
 
 use crate::accumulation::ViewSetup;
 use crate::frame_plan::FramePlan;
 use crate::gpu_scene::GpuScene;
-use crate::technique::Technique;
+use crate::technique::{self, Technique};
 use crate::{View, camera};
 
 /// What all the views of a frame draw with.
@@ -21,6 +22,17 @@ pub(crate) struct Frame<'a> {
 }
 
 impl Frame<'_> {
+    /// A live view whose fog has been turned on or off keeps its kernel until the other one has been compiled.
+    pub fn without_waiting(&mut self, device: &Device, view: &View, setup: ViewSetup) -> Result<ViewSetup> {
+        let Some(last) = view.key.as_ref().filter(|_| self.is_live) else { return Ok(setup) };
+        let (had_fog, features) = (last.kernel.features.has(Features::FOG), self.scene.features());
+        let as_before = ViewSetup { has_fog_kernel: had_fog, ..setup };
+        let can_wait =
+            had_fog != setup.has_fog_kernel && technique::kernel(device, &as_before, features) == last.kernel;
+        let is_coming = can_wait && !self.pipelines.prepare(&technique::pipelines(device, &setup, features))?;
+        Ok(if is_coming { as_before } else { setup })
+    }
+
     pub fn draw(&mut self, mut recorder: Recorder, view: &mut View, setup: &ViewSetup) -> Result<()> {
         let (scene, settings) = (&mut *self.scene, &setup.settings);
         scene.prepare_view(
@@ -57,7 +69,7 @@ impl Frame<'_> {
 
         // Depth and motion, if anything reads them.
         let old_depth = targets.depth.take();
-        if settings.depth || !self.lines.is_empty() || EffectChain::needs_depth(&view.post_effects, encoder.pipelines) {
+        if setup.needs_depth {
             let depth = old_depth.map_or_else(|| DepthBuffer::new(&mut encoder.recorder, settings.size), Ok)?;
             encoder.set_constants(plan.constants);
             depth.trace(encoder, setup.tracer, scene.features(), plan.previous_camera)?;

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
+use sunlit_post::EffectChain;
 use sunlit_shaders::{Features, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
@@ -143,7 +144,8 @@ impl Renderer {
 
     /// The scene that was last drawn.
     pub fn scene_stats(&self) -> SceneStats {
-        self.gpu_scene.as_ref().map(GpuScene::stats).unwrap_or_default()
+        let stats = self.gpu_scene.as_ref().map(GpuScene::stats).unwrap_or_default();
+        SceneStats { is_streaming: stats.is_streaming || self.pipelines.is_compiling(), ..stats }
     }
 
     /// Updates the scene once, and then draws each view. With no view, the world is still followed.
@@ -157,17 +159,23 @@ impl Renderer {
         }
         let tracers: Vec<Tracer> = views.iter().map(|view| self.tracer(view.settings.mode)).collect();
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
-            let set_up = |(view, tracer): (&&mut View, Tracer)| ViewSetup::new(world, &view.settings, tracer);
+            let has_lines = world.get_resource::<DebugLines>().is_some_and(|lines| !lines.for_drawing().is_empty());
+            let set_up = |(view, tracer): (&&mut View, Tracer)| {
+                let is_read = has_lines || EffectChain::needs_depth(&view.post_effects, pipelines);
+                ViewSetup::new(world, &view.settings, tracer, view.settings.depth || is_read)
+            };
             let setups: Result<Vec<ViewSetup>, Error> = views.iter().zip(tracers).map(set_up).collect();
             let shown: &[ViewSetup] = setups.as_deref().unwrap_or_default();
 
             let needs = |features: Features| {
-                shown
-                    .iter()
-                    .flat_map(|view| technique::pipelines(device, &view.settings, view.tracer, features))
-                    .collect()
+                shown.iter().flat_map(|view| technique::pipelines(device, view, features)).collect()
             };
-            let viewer = shown.first().map(|view| Viewer { axes: camera::axes(&view.camera), pipelines: &needs });
+            let needs_exact_textures = shown.iter().any(|view| view.settings.mode == Mode::Path);
+            let viewer = shown.first().map(|view| Viewer {
+                axes: camera::axes(&view.camera),
+                needs_exact_textures,
+                pipelines: &needs,
+            });
             let mut recorder = Recorder::new(device)?;
             scene.update(&mut recorder, pipelines, world, UpdateOptions { budget, viewer })?;
             if shown.is_empty() {
@@ -181,7 +189,8 @@ impl Renderer {
             // The first view continues the scene's recording, so its pass times include the update.
             let mut first = Some(recorder);
             for (view, setup) in views.iter_mut().zip(shown) {
-                frame.draw(first.take().map_or_else(|| Recorder::new(device), Ok)?, view, setup)?;
+                let setup = frame.without_waiting(device, view, *setup)?;
+                frame.draw(first.take().map_or_else(|| Recorder::new(device), Ok)?, view, &setup)?;
             }
             Ok(())
         })

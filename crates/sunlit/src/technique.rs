@@ -2,12 +2,14 @@
 
 use sunlit_materials::CameraMedia;
 use sunlit_pipelines::{Film, Variant};
+use sunlit_post::DepthBuffer;
 use sunlit_rasterizer::Rasterizer;
 use sunlit_rt_renderer::{PathTracer, Realtime, WhittedTracer};
 use sunlit_shaders::Features;
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
-use crate::{Aov, Mode, Settings, Tracer};
+use crate::accumulation::ViewSetup;
+use crate::{Aov, Mode};
 
 /// A mode's images and history.
 pub(crate) enum Technique {
@@ -46,12 +48,13 @@ impl Technique {
     }
 }
 
-/// The kernel that draws a view with these settings, specialised to the features of the `scene`.
-pub(crate) fn kernel(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Variant {
+/// The kernel that draws a view, specialised to the features of the `scene`.
+pub(crate) fn kernel(device: &Device, view: &ViewSetup, scene: Features) -> Variant {
+    let ViewSetup { settings, tracer, .. } = *view;
     // In the modes that a game ships, its first muzzle flash must not need a new kernel.
     let lamps = Features::LAMPS.when(settings.drawn_mode() != Mode::Path);
     let features = match settings.aov {
-        Aov::Color => scene | lamps | Features::FOG.when(settings.fog.is_some()),
+        Aov::Color => scene | lamps | Features::FOG.when(view.has_fog_kernel),
         _ => scene.of_surfaces() | Features::AOV,
     };
     match settings.drawn_mode() {
@@ -62,11 +65,13 @@ pub(crate) fn kernel(device: &Device, settings: &Settings, tracer: Tracer, scene
     }
 }
 
-/// The kernel, and every other pipeline of its technique.
-pub(crate) fn pipelines(device: &Device, settings: &Settings, tracer: Tracer, scene: Features) -> Vec<Variant> {
-    let kernel = kernel(device, settings, tracer, scene);
+/// The kernel, and every other pipeline that the view needs with it.
+pub(crate) fn pipelines(device: &Device, view: &ViewSetup, scene: Features) -> Vec<Variant> {
+    let ViewSetup { settings, tracer, .. } = *view;
+    let kernel = kernel(device, view, scene);
     let mut all = vec![kernel];
     all.extend(CameraMedia::kernel(tracer, kernel.features));
+    all.extend(view.needs_depth.then(|| DepthBuffer::kernel(tracer, scene)));
     match settings.drawn_mode() {
         Mode::Realtime => all.extend(Realtime::pipelines()),
         Mode::Raster => all.extend(Rasterizer::pipelines(kernel.features)),

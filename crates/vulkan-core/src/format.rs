@@ -20,6 +20,7 @@ impl TexelBlock {
             F::R16G16B16A16_SFLOAT | F::R32G32_SFLOAT | F::R32G32_UINT => (1, 8),
             F::R32G32B32A32_SFLOAT | F::R32G32B32A32_UINT => (1, 16),
             F::BC1_RGBA_UNORM_BLOCK | F::BC1_RGBA_SRGB_BLOCK | F::BC4_UNORM_BLOCK => (4, 8),
+            F::BC2_UNORM_BLOCK | F::BC2_SRGB_BLOCK => (4, 16),
             F::BC3_UNORM_BLOCK | F::BC3_SRGB_BLOCK | F::BC5_UNORM_BLOCK | F::BC6H_UFLOAT_BLOCK => (4, 16),
             F::BC7_UNORM_BLOCK | F::BC7_SRGB_BLOCK | F::ASTC_4X4_UNORM_BLOCK | F::ASTC_4X4_SRGB_BLOCK => (4, 16),
             _ => return None,

@@ -7,6 +7,8 @@ use crate::{Device, Recorder, Result};
 
 /// A streaming frame uploads up to this much itself, so that a small asset shows in the frame that adds it.
 const MAX_INLINE_BYTES: usize = 256 << 10;
+/// And this much more of meshes, since a game that edits one expects to see that at once.
+const MAX_INLINE_MESH_BYTES: usize = 2 << 20;
 
 struct Job {
     bytes: usize,
@@ -34,6 +36,7 @@ impl Parked {
 pub struct Uploads {
     budget: Option<usize>,
     bytes_at_once: usize,
+    mesh_bytes_at_once: usize,
     waiting: VecDeque<Job>,
     /// The thread, and how many jobs it took.
     working: Option<(JoinHandle<Result<Arc<Parked>>>, u64)>,
@@ -59,6 +62,7 @@ impl Uploads {
     pub fn begin_frame(&mut self, recorder: &mut Recorder, budget: Option<usize>) -> Result<()> {
         self.budget = budget;
         self.bytes_at_once = budget.map_or(usize::MAX, |budget| budget.min(MAX_INLINE_BYTES));
+        self.mesh_bytes_at_once = budget.map_or(0, |budget| budget.min(MAX_INLINE_MESH_BYTES));
         if let Some((thread, jobs)) = self.working.take_if(|(thread, _)| budget.is_none() || thread.is_finished()) {
             let own = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             own.submit();
@@ -76,6 +80,14 @@ impl Uploads {
             self.finished = self.queued;
         }
         Ok(())
+    }
+
+    /// Lets the next job run at once if it has these many `bytes`, as far as the frame's allowance for meshes goes.
+    pub fn allow_mesh(&mut self, bytes: usize) {
+        if let Some(left) = self.mesh_bytes_at_once.checked_sub(bytes) {
+            self.mesh_bytes_at_once = left;
+            self.bytes_at_once += bytes;
+        }
     }
 
     /// Runs `job`, which uploads about this many `bytes`, now or later.

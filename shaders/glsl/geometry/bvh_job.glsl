@@ -84,11 +84,11 @@ Box instance_box(Instance instance, Shape shape) {
 
 // A triangle's index, or an instance's slot.
 uint item_at(BvhJob job, uint index) {
-    return job.geometry_count > 0u ? index : list.shown_slots.at[index];
+    return job.geometry_count > 0u ? index : tlas_slot(index);
 }
 
 Box item_box(BvhJob job, uint item) {
     if (job.geometry_count > 0u) return triangle_box(triangle_leaf(job, item));
-    Instance instance = list.instances.at[item];
+    Instance instance = tlas_instance(item);
     return instance_box(instance, list.shapes.at[instance.shape]);
 }

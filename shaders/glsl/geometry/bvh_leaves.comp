@@ -22,13 +22,13 @@ void main() {
             job.boxes.at[node_index] = triangle_box(corners);
             continue;
         }
-        Instance instance = list.instances.at[item];
+        Instance instance = tlas_instance(item);
         Shape shape = list.shapes.at[instance.shape];
         mat3 rows = inverse_rows(linear_part(instance));
         [[unroll]] for (uint row = 0u; row < 3u; row++) {
             job.words.at[word + row] = floatBitsToUint(vec4(rows[row], instance.world_from_object[row].w));
         }
-        job.words.at[word + 3u] = uvec4(shape.structure, item, instance_shape_flags(instance, shape));
+        job.words.at[word + 3u] = uvec4(shape.structure, item == STATIC_SLOT ? 0u : item, instance_shape_flags(instance, shape));
         job.boxes.at[node_index] = instance_box(instance, shape);
     }
 }

@@ -9,14 +9,14 @@ const uint FORCE_NO_OPAQUE = 8u;
 void main() {
     WritableUvec4s records = WritableUvec4s(list.jobs);
     FOR_EACH(record, list.step) {
-        uint slot = list.shown_slots.at[record];
-        Instance instance = list.instances.at[slot];
+        uint slot = tlas_slot(record);
+        Instance instance = tlas_instance(slot);
         Shape shape = list.shapes.at[instance.shape];
         shape.flags = instance_shape_flags(instance, shape);
         uint hit_group = uint((shape.flags & SHAPE_SPHERE) != 0u);
         // A mirrored instance sets no flag: rays decide facing in object space.
-        uint flags = (shape.flags & SHAPE_ALL_OPAQUE) != 0u ? FORCE_OPAQUE
-            : (shape.flags & SHAPE_NONE_OPAQUE) != 0u ? FORCE_NO_OPAQUE : 0u;
+        uint flags = (shape.flags & (SHAPE_NONE_OPAQUE | SHAPE_HAS_GAPS)) != 0u ? FORCE_NO_OPAQUE
+            : (shape.flags & SHAPE_ALL_OPAQUE) != 0u ? FORCE_OPAQUE : 0u;
         [[unroll]] for (uint row = 0u; row < 3u; row++) {
             records.at[4u * record + row] = floatBitsToUint(instance.world_from_object[row]);
         }

@@ -37,7 +37,7 @@ LightSample emitter_as_lamp(uint ray, Receiver receiver, uint seed) {
 vec3 direct_light(SurfacePoint point, Bsdf bsdf, uint medium, bool is_soft) {
     uint seed = start_sampler(current_pixel(), 0u, frame.seed).seed;
     vec3 radiance = vec3(0.0);
-    for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + min(frame.lights.emitter_count, MAX_EMITTER_RAYS));) {
+    for (uint step = 0u; step < SOFT_SHADOW_RAYS * (frame.lights.lamp_count + min(frame.lights.emitter_count, HAS_EMITTERS ? MAX_EMITTER_RAYS : 0u));) {
         uint index = step / SOFT_SHADOW_RAYS, ray = step % SOFT_SHADOW_RAYS;
         bool is_emitter = HAS_EMITTERS && index >= frame.lights.lamp_count;
         uint rays = is_soft && !is_emitter && frame.lights.lamps.at[index].size > 0.0 ? SOFT_SHADOW_RAYS : 1u;

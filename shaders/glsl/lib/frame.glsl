@@ -49,7 +49,7 @@ struct Part {
     uint emitter;  // among its instance's emitters, or NONE
     Vec3s previous_positions;  // only if posed
     uvec2 outline_triangles;   // the first, and the one after the last
-    uvec2 padding;
+    uvec2 opacity_map;         // its address, or 0
 };
 READ_ONLY_ARRAY(Parts, Part, 16);
 
@@ -88,6 +88,8 @@ struct Material {
     float normal_length;  // the mean length of the normal map's texels, which should be 1
     vec3 diffuse_transmission_color;
     float diffuse_transmission;
+    uint opacity_key;  // of the opacity maps that hold for it
+    uint padding[3];
     vec4 params[4];
 };
 READ_ONLY_ARRAY(Materials, Material, 16);
@@ -138,6 +140,7 @@ struct Frame {
     Vec2s albedo_tables;
     Counters rejected_samples;
     Uvec4s camera_media;  // the volumes around the camera, if the scene has any
+    Uvec2s static_geometries;  // the slot and the geometry behind each geometry of the static BLAS
     uvec2 size;
     Lights lights;
     Environment environment;
@@ -148,7 +151,7 @@ struct Frame {
     uint aov;
     float time;
     uint previous_count;  // 0 if nothing has moved since the view was last drawn
-    uint padding;
+    uint instance_count;
 };
 
 layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frame; };

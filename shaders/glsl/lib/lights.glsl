@@ -24,7 +24,7 @@ struct LightNode {
     float cos_falloff;    // no light shines further than this angle from its own axis
     float inverse_range;  // of the light with the longest range
     uint is_two_sided;
-    uint parent;
+    uint padding;
     uint next;      // the node after this subtree
     uint instance;  // in a leaf: the emitter's instance, or NONE for a lamp
     uint index;     // in a leaf: the emitter's geometry, or the lamp

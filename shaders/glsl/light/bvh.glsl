@@ -7,8 +7,9 @@ struct Receiver {
     uint normal;  // packed; NONE if light from all around counts
 };
 
-// A child that can give any light is picked at least this often, since the bound may be far off.
-const float MIN_CHILD_PROBABILITY = 1e-3;
+// A subtree of up to this many nodes is read as a list of lights. A node's bound can promise light that none of its
+// lights gives, as with two spots that point away in different directions.
+const uint MAX_LISTED_NODES = 15u;
 // Keeps rounding from ruling out a light at the very edge of a cone.
 const float COSINE_SLACK = 1e-5;
 
@@ -50,46 +51,57 @@ float node_importance(uint index, vec3 position, vec3 normal) {
     return max(importance, 0.0);
 }
 
-// The probabilities of going from `parent` to its left and to its right child. Both are 0 if neither gives light.
-vec2 child_probabilities(uint parent, vec3 position, vec3 normal) {
-    // One child at a time keeps the code small, and needs fewer registers.
-    vec2 importance = vec2(0.0);
-    [[dont_unroll]] for (uint side = 0u, child = parent + 1u; side < 2u; side++) {
-        importance = vec2(importance.y, node_importance(child, position, normal));
-        child = frame.lights.nodes.at[child].next;
+// Goes from an inner node to one of its children, or of its listed lights: to the one that holds the leaf `wanted`, or
+// with NONE to one at random. Returns the probability, which is 0 if none can reach the receiver.
+float step_down(inout uint node, vec3 position, vec3 normal, uint wanted, inout float pick) {
+    uint end = frame.lights.nodes.at[node].next;
+    bool is_list = end - node <= MAX_LISTED_NODES;
+    float total = 0.0, taken = 0.0;
+    [[dont_unroll]] for (uint child = node + 1u, next; child < end; child = next) {
+        next = frame.lights.nodes.at[child].next;
+        if (is_list && next > child + 1u) {
+            next = child + 1u;
+            continue;
+        }
+        float importance = node_importance(child, position, normal);
+        total += importance;
+        // Weighted reservoir sampling, which stretches what is left of `pick` for its next use.
+        float fraction = importance / max(total, 1e-37);
+        bool is_taken = wanted == NONE ? pick < fraction : child <= wanted && wanted < next;
+        pick = min(is_taken ? pick / max(fraction, 1e-37) : (pick - fraction) / max(1.0 - fraction, 1e-37), BELOW_ONE);
+        if (is_taken) {
+            node = child;
+            taken = importance;
+        }
     }
-    if (importance.x == 0.0 || importance.y == 0.0) return sign(importance);
-    float goes_left = clamp(importance.x / (importance.x + importance.y), MIN_CHILD_PROBABILITY, 1.0 - MIN_CHILD_PROBABILITY);
-    return vec2(goes_left, 1.0 - goes_left);
+    return taken / max(total, 1e-37);
 }
 
-// Descends from `node`. The probability is 0 if it ends among lights that cannot reach the receiver.
-uint pick_leaf(uint node, Receiver receiver, float pick, out float probability) {
+uint descend(uint node, Receiver receiver, uint wanted, float pick, out float probability) {
     vec3 normal = receiver_normal(receiver);
     probability = 1.0;
-    // Where a subtree ends follows from its parent, which saves waiting for a read on each level.
-    for (uint end = frame.lights.nodes.at[node].next; end > node + 1u && probability > 0.0;) {
-        vec2 children = child_probabilities(node, receiver.position, normal);
-        bool goes_left = pick < children.x;
-        float taken = goes_left ? children.x : children.y;
-        probability *= taken;
-        pick = min((goes_left ? pick : pick - children.x) / max(taken, 1e-30), BELOW_ONE);
-        uint middle = frame.lights.nodes.at[node + 1u].next;
-        end = goes_left ? middle : end;
-        node = goes_left ? node + 1u : middle;
-    }
+    while (probability > 0.0 && !is_leaf(node)) probability *= step_down(node, receiver.position, normal, wanted, pick);
     return node;
 }
 
+// The probability is 0 if it ends among lights that cannot reach the receiver.
+uint pick_leaf(uint root, Receiver receiver, float pick, out float probability) {
+    return descend(root, receiver, NONE, pick, probability);
+}
+
 // The probability with which `pick_leaf` comes to this leaf from the root.
-float leaf_probability(uint node, Receiver receiver) {
-    vec3 normal = receiver_normal(receiver);
-    float probability = 1.0;
-    while (node != 0u) {
-        uint parent = frame.lights.nodes.at[node].parent;
-        vec2 children = child_probabilities(parent, receiver.position, normal);
-        probability *= node == parent + 1u ? children.x : children.y;
-        node = parent;
-    }
+float leaf_probability(uint leaf, Receiver receiver) {
+    float probability;
+    descend(0u, receiver, leaf, 0.0, probability);
     return probability;
+}
+
+// Whether any of the root's children, or of its listed lights, may reach the receiver.
+bool may_reach(vec3 position, vec3 normal) {
+    uint end = frame.lights.node_count;
+    bool is_list = end <= MAX_LISTED_NODES;
+    [[dont_unroll]] for (uint node = is_list ? 0u : 1u; node < end; node = is_list ? node + 1u : frame.lights.nodes.at[node].next) {
+        if ((!is_list || is_leaf(node)) && node_importance(node, position, normal) > 0.0) return true;
+    }
+    return false;
 }

@@ -26,7 +26,18 @@ bool is_constant(Environment map) {
     return map.size == uvec2(1u);
 }
 
+// The emulated pipelines of NVIDIA's 580 driver lose values that they have hoisted out of a loop with a trace in it.
+// `at_most_one` differs between rays, so nothing that is worked out from this size can be hoisted.
+uvec2 unhoisted_size(Environment map, float at_most_one) {
+#if defined(TRACER_PIPELINE)
+    return map.size + uint(at_most_one > 2.0);
+#else
+    return map.size;
+#endif
+}
+
 vec3 environment_radiance(Environment map, vec3 direction) {
+    map.size = unhoisted_size(map, direction.y);
     if (is_constant(map)) return map.scale * map.texels.at[0].rgb;
     return map.scale * read_equirect(map.texels, 0u, map.size, to_equirect(direction, map.turns));
 }
@@ -46,12 +57,14 @@ float texel_pdf(Environment map, uvec2 texel) {
 }
 
 float environment_pdf(Environment map, vec3 direction) {
+    map.size = unhoisted_size(map, direction.y);
     if (is_constant(map)) return 1.0 / (4.0 * PI);
     return texel_pdf(map, min(uvec2(to_equirect(direction, map.turns) * vec2(map.size)), map.size - 1u));
 }
 
 // Picks a texel in proportion to its power, then a direction uniformly within it.
 vec3 sample_environment(Environment map, vec2 u, out float pdf) {
+    map.size = unhoisted_size(map, u.y);
     pdf = 1.0 / (4.0 * PI);
     if (is_constant(map)) return sample_cone(u, 2.0).xzy;
     uint stride = map.size.x + 1u;

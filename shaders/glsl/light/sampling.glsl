@@ -23,9 +23,7 @@ LightChoice choose_lights(Receiver receiver) {
     float bvh = frame.lights.bvh_probability;
     if (!HAS_LIGHT_BVH || bvh == 0.0 || bvh == 1.0) return LightChoice(bvh, 1.0, vec3(0.0));
     LightChoice choice = LightChoice(bvh, 1.0, receiver_normal(receiver));
-    bool is_reached = is_leaf(0u) ? node_importance(0u, receiver.position, choice.normal) > 0.0
-        : child_probabilities(0u, receiver.position, choice.normal) != vec2(0.0);
-    if (!is_reached) bvh = 0.0;
+    if (!may_reach(receiver.position, choice.normal)) bvh = 0.0;
     float total = bvh + frame.lights.environment_probability;
     for (uint sun = 0u; sun < frame.lights.sun_count; sun++) total += sun_probability(frame.lights.lamps.at[sun], choice);
     choice.distant_scale = 1.0 / max(total, 1e-30);
@@ -43,7 +41,8 @@ LightSample sample_light(Receiver receiver, float pick, vec2 u) {
         probability *= choice.bvh_probability;
         if (probability == 0.0) return NO_LIGHT;
         if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, receiver.position, u);
-        else if (HAS_LAMPS) light = sample_lamp(frame.lights.lamps.at[leaf.index], receiver.position, u, true);
+        // While its successor compiles, a kernel may meet emitters that it cannot sample.
+        else if (HAS_LAMPS && leaf.instance == NONE) light = sample_lamp(frame.lights.lamps.at[leaf.index], receiver.position, u, true);
     } else if (pick < choice.bvh_probability + environment_probability) {
         probability = environment_probability;
         light.direction = sample_environment(frame.environment, u, light.pdf);

@@ -44,8 +44,14 @@ vec4 sample_slot(uint index, vec2 uv, Footprint footprint, out float level) {
     vec2 transformed = vec2(dot(slot.u_from_uv, vec3(uv, 1.0)), dot(slot.v_from_uv, vec3(uv, 1.0)));
     // Anisotropic filters are linear, so a texture that asks for another filter keeps it up close.
     bool may_filter = slot.anisotropic_sampler == slot.sampler_index || (slot.anisotropic_sampler != NONE && level > 0.0);
-    if (!may_filter || footprint.axes[0] == vec2(0.0)) return sample_bindless(slot.image, slot.sampler_index, transformed, level);
     mat2 axes = transpose(mat2(slot.u_from_uv.xy, slot.v_from_uv.xy)) * footprint.axes;
+    may_filter = may_filter && footprint.axes[0] != vec2(0.0);
+    if (may_filter) {
+        // Some drivers blur a magnified texture too.
+        vec2 size = vec2(textureSize(BINDLESS_TEXTURE(slot.image, slot.sampler_index), 0));
+        may_filter = max(length(axes[0] * size), length(axes[1] * size)) > 1.0;
+    }
+    if (!may_filter) return sample_bindless(slot.image, slot.sampler_index, transformed, level);
     return textureGrad(BINDLESS_TEXTURE(slot.image, slot.anisotropic_sampler), transformed, axes[0], axes[1]);
 }
 

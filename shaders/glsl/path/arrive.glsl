@@ -4,12 +4,8 @@
 #include "light/shadow.glsl"
 #include "path/state.glsl"
 
-// After a miss, the emulated pipelines of NVIDIA's 580 driver read the wrong row of the environment in some scenes.
-#if defined(TRACER_PIPELINE)
-const bool READS_SKY_BEFORE_TRACE = true;
-#else
-const bool READS_SKY_BEFORE_TRACE = false;
-#endif
+// TAA filters a texture too, so a sample needs only this fraction of its pixel's width.
+const float TAA_FOOTPRINT = 0.7;
 
 struct ArrivalOptions {
     bool composites_blending;  // a blended surface always stops the ray, and the caller weighs it
@@ -31,7 +27,6 @@ struct Segment {
     Hit hit;      // where the path goes on
     Hit blocker;  // where light stops, which differs only for entities with `SeenBy`
     bool is_occlusion_only;  // `hit` tells only whether there was one
-    vec3 sky;                // only with READS_SKY_BEFORE_TRACE
 };
 
 // Whether all that the ray can still find is the sky, so that it need not tell what is in the way.
@@ -59,7 +54,6 @@ Segment trace_segment(inout Path path, ArrivalOptions arrival, inout Cursor curs
     RayOptions options = ray_options(kind | alpha_mode | skipped, next_bits(path.rng));
 
     Segment segment;
-    segment.sky = READS_SKY_BEFORE_TRACE ? distant_light(path.previous, path.ray.direction) : vec3(0.0);
     segment.is_occlusion_only = !may_split && !arrival.needs_distance && looks_only_for_sky(path);
     uint find = FIND_FRONT_OVER_BACK | find_left_volume(path.media);
     if (segment.is_occlusion_only) find |= FIND_ANY;
@@ -96,9 +90,7 @@ vec3 light_along(Path path, Segment segment) {
     bool is_blocked = segment.blocker.instance != NONE;
     vec3 radiance = vec3(0.0);
     if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY, innermost(path.media));
-    if (!is_blocked && !DRAWS_AOV) {
-        radiance += READS_SKY_BEFORE_TRACE ? segment.sky : distant_light(path.previous, path.ray.direction);
-    }
+    if (!is_blocked && !DRAWS_AOV) radiance += distant_light(path.previous, path.ray.direction);
     if (HAS_EMITTERS && is_blocked && is_split(segment)) radiance += blocker_emission(path, segment.blocker);
     return radiance;
 }
@@ -111,7 +103,8 @@ Vertex reach_surface(inout Path path, Hit hit, Cursor cursor) {
     Intersection isect = resolve_hit(hit);
     SurfacePoint point = point_at(isect, direction);
     clear_coincident(point, hit, direction, cursor);
-    Footprint footprint = footprint_of(isect, point, direction, path.cone.width, IS_DENOISED && is_specular(path));
+    bool has_taa = IS_DENOISED && is_specular(path);
+    Footprint footprint = footprint_of(isect, point, direction, path.cone.width * (has_taa ? TAA_FOOTPRINT : 1.0), has_taa);
     if (!IS_DENOISED && is_specular(path)) footprint = supersampled_footprint(point, path.cone.width);
     // Shadow rays read glass sharply, and a ray that competes with them must find it just as rough.
     if (HAS_GLASS && has_nee(path.previous) && has_flag(isect, MATERIAL_GLASS)) footprint = POINT_FOOTPRINT;

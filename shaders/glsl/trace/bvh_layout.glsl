@@ -8,19 +8,18 @@
 // A leaf of a mesh is two triangles, (a, b, c) and (d, c, b). For a single one, d is c.
 //   0  a; the first's primitive
 //   1  b; the geometry
-//   2  c; two bits each for which vertex of its primitive a and d are, and then PAIR_OPAQUE
+//   2  c; two bits each for which vertex of its primitive a and d are, then the PAIR_ flags, and a number to add to the slot
 //   3  d; the second's primitive
 //
 // A leaf of the TLAS is an instance:
 //   0+ three rows of the inverse linear part, each with a coordinate of the translation
-//   3  its BVH's address, its slot, and its shape's flags
+//   3  its BVH's address, its slot or 0 for the static BLAS, and its shape's flags
 struct BvhNode {
     uvec4 words[4];
 };
 READ_ONLY_ARRAY(BvhNodes, BvhNode, 16);
 
 const uint NODE_WORDS = 4u;
-const uint PAIR_OPAQUE = 0x10u;
 
 // A link locates a node's children. They are contiguous, with inner nodes before leaves.
 uint make_link(uint first_child, uint children, uint nodes) {

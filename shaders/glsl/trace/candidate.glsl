@@ -1,10 +1,15 @@
 // The any-hit test, for candidates that are not opaque. Its result does not depend on order or on being run twice.
 #include "lib/random.glsl"
 #include "material/coverage.glsl"
+#include "material/opacity_map.glsl"
 #include "trace/ray_query.glsl"
+#include "trace/static_blas.glsl"
 
 // A double-sided unlit sheet of this many metres is part of a sky box, and not a prop.
 const float MIN_BACKDROP_RADIUS = 20.0;
+
+// The rays that may pass an opaque surface.
+const uint RAY_PICKY = RAY_SKIPS_BACK_FACES | RAY_SKIPS_ALL_BACKS | RAY_RANKS_MARKS | RAY_FINDS_MARK | RAY_FINDS_VOLUME_BACK;
 
 // Orders blended triangles that coincide: a later instance, geometry or triangle lies on top. It is never 0 or NONE.
 uint mark_rank(Hit hit) {
@@ -56,6 +61,9 @@ bool accept_candidate(Hit hit, bool is_front, vec3 direction, inout RayOptions o
 
     // The side, and the kind of surface.
     if (!is_front && (options.flags & RAY_SKIPS_ALL_BACKS) != 0u) return false;
+    uint opacity = HAS_CUTOUTS && HAS_TEXTURES ? known_opacity(hit) : 0u;
+    if (opacity == OPACITY_CLEAR) return false;
+    if (opacity == OPACITY_SOLID && (options.flags & RAY_PICKY) == 0u) return true;
     Intersection isect = resolve_hit(hit);
     if (!is_front && (options.flags & RAY_SKIPS_BACK_FACES) != 0u && is_single_sided(isect)) return false;
     if (HAS_GLASS && (options.flags & RAY_FINDS_VOLUME_BACK) != 0u) return !is_front && has_flag(isect, MATERIAL_VOLUME);
@@ -88,11 +96,17 @@ bool accept_candidate(Hit hit, bool is_front, vec3 direction, inout RayOptions o
     return false;
 }
 
+// For a candidate as the driver reports it.
+bool accept_reported(Hit hit, bool is_front, vec3 direction, inout RayOptions options) {
+    bool is_static = hit.instance == STATIC_SLOT;
+    resolve_static_hit(hit, is_front);
+    return !(is_static && has_left_static_blas(hit.instance)) && accept_candidate(hit, is_front, direction, options);
+}
+
 // Whether opaque geometry must face the test as well.
 bool tests_every_candidate(RayOptions options) {
     if (IS_RAY_QUERY && current_query().layers != ~0u) return true;
-    const uint PICKY = RAY_SKIPS_BACK_FACES | RAY_SKIPS_ALL_BACKS | RAY_RANKS_MARKS | RAY_FINDS_MARK | RAY_FINDS_VOLUME_BACK;
-    return (options.flags & PICKY) != 0u;
+    return (options.flags & RAY_PICKY) != 0u;
 }
 
 const bool HAS_CANDIDATES = HAS_CUTOUTS || HAS_BLENDING || HAS_GLASS || HAS_UNLIT || HAS_OUTLINES;

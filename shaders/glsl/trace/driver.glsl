@@ -7,6 +7,5 @@ const bool BIASES_BACK_FACES = false;
 
 uint ray_flags(RayOptions options, bool accepts_any_hit) {
     uint flags = accepts_any_hit ? gl_RayFlagsTerminateOnFirstHitEXT | gl_RayFlagsSkipClosestHitShaderEXT : 0u;
-    if (tests_every_candidate(options)) return flags | gl_RayFlagsNoOpaqueEXT;
-    return HAS_CANDIDATES ? flags : flags | gl_RayFlagsOpaqueEXT;
+    return tests_every_candidate(options) ? flags | gl_RayFlagsNoOpaqueEXT : flags;
 }

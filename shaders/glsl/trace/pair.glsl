@@ -30,9 +30,9 @@ void hit_pair(BvhNode pair, vec3 origin, InstanceRay instance_ray, Ray ray, bool
         // The plane gives the precise distance even on a huge triangle, where interpolating depths would not.
         vec3 normal = cross(b - apex, c - apex);
         float approach = dot(instance_ray.direction, normal);
-        Hit hit = Hit(dot(apex, normal) / approach, instance_ray.slot, pair.words[1].w,
+        Hit hit = Hit(dot(apex, normal) / approach, instance_ray.slot + (flags >> PAIR_SLOT_SHIFT), pair.words[1].w,
             has_first ? pair.words[0].w : pair.words[3].w, weights / (sides.x + sides.y + sides.z));
-        bool is_front = (approach < 0.0) == has_first;
+        bool is_front = ((approach < 0.0) == has_first) != ((flags & PAIR_MIRRORED) != 0u);
         has_second = has_second && has_first;
         has_first = false;
         bool is_ahead = approach != 0.0 && hit.t > ray.t_min;

@@ -10,13 +10,12 @@ Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool acc
     while (rayQueryProceedEXT(query)) {
         uint instance = rayQueryGetIntersectionInstanceCustomIndexEXT(query, false);
         if (rayQueryGetIntersectionTypeEXT(query, false) == gl_RayQueryCandidateIntersectionTriangleEXT) {
-            if (!HAS_CANDIDATES && !tests_every_candidate(options)) continue;
             Hit hit = Hit(rayQueryGetIntersectionTEXT(query, false), instance,
                 rayQueryGetIntersectionGeometryIndexEXT(query, false),
                 rayQueryGetIntersectionPrimitiveIndexEXT(query, false),
                 rayQueryGetIntersectionBarycentricsEXT(query, false));
             bool is_front = rayQueryGetIntersectionFrontFaceEXT(query, false);
-            if (accept_candidate(hit, is_front, ray.direction, options)) rayQueryConfirmIntersectionEXT(query);
+            if (accept_reported(hit, is_front, ray.direction, options)) rayQueryConfirmIntersectionEXT(query);
         } else if (HAS_SPHERES) {
             bool has_hit = rayQueryGetIntersectionTypeEXT(query, true) != gl_RayQueryCommittedIntersectionNoneEXT;
             Ray local = Ray(rayQueryGetIntersectionObjectRayOriginEXT(query, false), ray.t_min,
@@ -31,8 +30,11 @@ Hit find_hit(inout ShadowRay shadow, Ray ray, inout RayOptions options, bool acc
     uint kind = rayQueryGetIntersectionTypeEXT(query, true);
     if (kind == gl_RayQueryCommittedIntersectionNoneEXT) return MISS;
     if (kind == gl_RayQueryCommittedIntersectionGeneratedEXT) return sphere;
-    note_side(options, rayQueryGetIntersectionFrontFaceEXT(query, true));
-    return Hit(rayQueryGetIntersectionTEXT(query, true), rayQueryGetIntersectionInstanceCustomIndexEXT(query, true),
+    bool is_front = rayQueryGetIntersectionFrontFaceEXT(query, true);
+    Hit closest = Hit(rayQueryGetIntersectionTEXT(query, true), rayQueryGetIntersectionInstanceCustomIndexEXT(query, true),
         rayQueryGetIntersectionGeometryIndexEXT(query, true), rayQueryGetIntersectionPrimitiveIndexEXT(query, true),
         rayQueryGetIntersectionBarycentricsEXT(query, true));
+    resolve_static_hit(closest, is_front);
+    note_side(options, is_front);
+    return closest;
 }

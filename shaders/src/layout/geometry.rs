@@ -1,3 +1,5 @@
+use glam::Vec3;
+
 use super::Address;
 
 shared_constants! {
@@ -13,10 +15,18 @@ shared_structs! {
     JobList {
         jobs: Address,
         instances: Address,
-        shown_slots: Address,
+        listed_slots: Address,
         shapes: Address,
         step: u32,
-        padding: u32,
+        listed: u32,
+        static_origin: Vec3,
+        static_shape: u32,
+    }
+    EraseJob {
+        words: Address,
+        leaf_bits: Address,
+        node_count: u32,
+        instance_count: u32,
     }
     DeformJob {
         rest_positions: Address,

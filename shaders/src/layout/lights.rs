@@ -23,7 +23,7 @@ shared_structs! {
         cos_falloff: f32,
         inverse_range: f32,
         is_two_sided: u32,
-        parent: u32,
+        padding: u32,
         next: u32,
         instance: u32,
         index: u32,

@@ -84,6 +84,8 @@ shared_structs! {
         normal_length: f32,
         diffuse_transmission_color: Vec3,
         diffuse_transmission: f32,
+        opacity_key: u32,
+        padding: [u32; 3],
         params: [[f32; 4]; 4],
     }
     Slot {

@@ -11,6 +11,8 @@ shared_constants! {
     INSTANCE_TINTED = 8;
     /// The whole instance is an inverted hull around another.
     INSTANCE_OUTLINE = 16;
+    /// Rays find it through the static BLAS, and it has no entry of its own in the TLAS.
+    INSTANCE_STATIC = 32;
     /// Tells apart the entities that have had a slot.
     INSTANCE_GENERATION = 0xffff_0000;
 
@@ -26,6 +28,18 @@ shared_constants! {
     SHAPE_ALL_OPAQUE = 0x200;
     SHAPE_NONE_OPAQUE = 0x400;
     SHAPE_POSED = 0x800;
+    /// It is the static BLAS, and some of its instances have left.
+    SHAPE_HAS_GAPS = 0x1000;
+
+    /// Stands for the static BLAS among the slots of instances.
+    STATIC_SLOT = 0xff_ffff;
+    /// Marks a geometry of the static BLAS whose instance is mirrored.
+    STATIC_MIRRORED = 0x8000_0000;
+
+    // The flags of a pair of triangles in a BVH.
+    PAIR_OPAQUE = 0x10;
+    PAIR_MIRRORED = 0x20;
+    PAIR_SLOT_SHIFT = 8;
 
     PART_NORMALS = 1;
     PART_TANGENTS = 2;
@@ -43,6 +57,13 @@ shared_constants! {
     PART_FACETED = 256;
     /// The bits from here up say into how many cells along each edge an emitter's triangles are split, less one.
     PART_SUBDIVISION_SHIFT = 16;
+
+    /// The cells along a triangle's edge in an opacity map, and what is known of one.
+    OPACITY_SIDE = 10;
+    OPACITY_CLEAR = 1;
+    OPACITY_SOLID = 2;
+    /// The alpha of such a cell is within this many steps of 0 or of 255.
+    OPACITY_MARGIN = 32;
 
     /// At this many bounces, only Russian roulette ends a path.
     UNLIMITED_BOUNCES = 1024;
@@ -91,7 +112,7 @@ shared_structs! {
         emitter: u32,
         previous_positions: Address,
         outline_triangles: [u32; 2],
-        padding: [u32; 2],
+        opacity_map: Address,
     }
     Camera {
         position: Vec3,
@@ -124,6 +145,7 @@ shared_structs! {
         albedo_tables: Address,
         rejected_samples: Address,
         camera_media: Address,
+        static_geometries: Address,
         size: [u32; 2],
         lights: Lights,
         environment: Environment,
@@ -134,7 +156,7 @@ shared_structs! {
         aov: u32,
         time: f32,
         previous_count: u32,
-        padding: u32,
+        instance_count: u32,
     }
     Launch {
         job: Address,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use glam::Affine3A;
 use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Device, Recorder, Result, Upload, Uploads};
 
@@ -9,7 +10,7 @@ use super::build::{Flags, Input, record};
 use super::compaction::{Measurement, compact};
 use super::structure::AccelerationStructure;
 use crate::policy::Update;
-use crate::{BlasId, Content, UNIT_BOUNDS};
+use crate::{BlasId, Content, MAX_PROMPT_TRIANGLES, StaticMember, UNIT_BOUNDS, rows};
 
 type Batch = (Vec<(BlasId, AccelerationStructure)>, Measurement);
 
@@ -60,15 +61,13 @@ impl Blases {
             && (batch.is_empty() || triangles < max_triangles)
             && let Some((id, content)) = self.waiting.pop_first()
         {
-            if let Content::Mesh { mesh, .. } = &content {
-                triangles += mesh.source().triangle_count();
-            }
+            triangles += content.triangle_count();
             self.wanted.insert(id);
             batch.push((id, content));
         }
         if !batch.is_empty() {
             // The driver takes milliseconds to allocate and record, so a large batch goes to the upload thread.
-            let bytes = triangles * size_of::<[u32; 3]>();
+            let bytes = if triangles <= MAX_PROMPT_TRIANGLES { 0 } else { triangles * size_of::<[u32; 3]>() };
             self.building = Some(uploads.start(recorder, bytes, move |recorder| build_rigid(recorder, &batch)));
             built.extend(self.take_built(uploads)?);
         }
@@ -129,10 +128,17 @@ fn build_rigid(recorder: &mut Recorder, batch: &[(BlasId, Content)]) -> Result<B
     let flags = Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION;
     let unit_box = recorder.upload("sphere's box", &[UNIT_BOUNDS.min, UNIT_BOUNDS.max])?;
     let mut inputs = Vec::new();
+    let mut transform_buffers = Vec::new();
     let mut structures = Vec::new();
     for (id, content) in batch {
         let input = match content {
             Content::Mesh { mesh, opaque } => Input::triangles(&device, mesh.parts(), opaque, flags),
+            Content::Static { members, origin } => {
+                let placed = |member: &StaticMember| rows(Affine3A::from_translation(-*origin) * member.transform);
+                let transforms =
+                    recorder.upload("static transforms", &members.iter().map(placed).collect::<Vec<_>>())?;
+                Input::placed_triangles(&device, members, transform_buffers.push_mut(transforms).address(), flags)
+            }
             Content::Sphere => Input::one_box(&device, unit_box.address(), flags),
         };
         structures.push((*id, input.allocate(&device)?));

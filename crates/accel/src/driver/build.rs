@@ -5,6 +5,7 @@ use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Recorder, Result};
 
 use super::structure::AccelerationStructure;
+use crate::StaticMember;
 use crate::policy::Update;
 
 pub(super) use vk::BuildAccelerationStructureFlagsKHR as Flags;
@@ -26,24 +27,15 @@ pub(super) struct Input {
 
 impl Input {
     pub fn triangles(device: &Device, parts: &[Part], opaque: &[bool], flags: Flags) -> Self {
-        let geometries = parts.iter().zip(opaque).map(|(part, &is_opaque)| {
-            // An empty geometry keeps its index, and borrows addresses that are inside a buffer.
-            let streams =
-                parts.iter().find(|other| part.triangle_count == 0 && other.triangle_count > 0).unwrap_or(part);
-            let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
-                .vertex_format(vk::Format::R32G32B32_SFLOAT)
-                .vertex_data(at(streams.positions))
-                .vertex_stride(12)
-                .max_vertex(streams.vertex_count.saturating_sub(1))
-                .index_type(vk::IndexType::UINT32)
-                .index_data(at(streams.triangles));
-            let geometry = Geometry::default()
-                .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
-                .geometry(vk::AccelerationStructureGeometryDataKHR { triangles })
-                .flags(if is_opaque { vk::GeometryFlagsKHR::OPAQUE } else { vk::GeometryFlagsKHR::empty() });
-            (geometry, part.triangle_count)
-        });
-        Self::new(device, vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, flags, geometries.collect())
+        Self::new(device, vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, flags, geometries(parts, opaque, 0).collect())
+    }
+
+    /// `transforms` has a matrix for each member.
+    pub fn placed_triangles(device: &Device, members: &[StaticMember], transforms: Address, flags: Flags) -> Self {
+        let addresses = (transforms..).step_by(size_of::<vk::TransformMatrixKHR>());
+        let all =
+            members.iter().zip(addresses).flat_map(|(member, at)| geometries(member.mesh.parts(), &member.opaque, at));
+        Self::new(device, vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, flags, all.collect())
     }
 
     pub fn one_box(device: &Device, corners: Address, flags: Flags) -> Self {
@@ -130,6 +122,27 @@ pub(super) fn record(recorder: &mut Recorder, mut builds: &[(&Input, &Accelerati
         builds = rest;
     }
     Ok(())
+}
+
+/// Each with its number of triangles. A `transform` of 0 is none.
+fn geometries(parts: &[Part], opaque: &[bool], transform: Address) -> impl Iterator<Item = (Geometry, u32)> {
+    parts.iter().zip(opaque).map(move |(part, &is_opaque)| {
+        // An empty geometry keeps its index, and borrows addresses that are inside a buffer.
+        let streams = parts.iter().find(|other| part.triangle_count == 0 && other.triangle_count > 0).unwrap_or(part);
+        let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
+            .vertex_format(vk::Format::R32G32B32_SFLOAT)
+            .vertex_data(at(streams.positions))
+            .vertex_stride(12)
+            .max_vertex(streams.vertex_count.saturating_sub(1))
+            .index_type(vk::IndexType::UINT32)
+            .index_data(at(streams.triangles))
+            .transform_data(at(transform));
+        let geometry = Geometry::default()
+            .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
+            .geometry(vk::AccelerationStructureGeometryDataKHR { triangles })
+            .flags(if is_opaque { vk::GeometryFlagsKHR::OPAQUE } else { vk::GeometryFlagsKHR::empty() });
+        (geometry, part.triangle_count)
+    })
 }
 
 fn at(device_address: Address) -> vk::DeviceOrHostAddressConstKHR {

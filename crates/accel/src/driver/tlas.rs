@@ -36,7 +36,7 @@ impl Tlas {
         shapes: Address,
         update: Update,
     ) -> Result<Address> {
-        let count = instances.shown;
+        let count = instances.tlas_count();
         let max = self.max_instances;
         if u64::from(count) > max {
             return Err(GpuError::Limit(format!("there are {count} instances, and the driver's limit is {max}")));

@@ -15,7 +15,7 @@ const KEY_BYTES: u64 = 16;
 const EXTENT_BYTES: u64 = 32;
 /// Levels beyond those of a balanced BVH, which let it adapt to the items' distribution. Each costs a dispatch.
 const SPARE_LEVELS: u32 = 4;
-const _: () = assert!(MAX_INSTANCES.ilog(8) + SPARE_LEVELS <= 12, "the stack in trace/compute.glsl is too small");
+const _: () = assert!((MAX_INSTANCES + 1).ilog(8) + SPARE_LEVELS <= 12, "the stack in trace/compute.glsl is too small");
 /// Kept low to limit contention on the atomics.
 const EXTENT_THREADS: u32 = 8192;
 
@@ -28,7 +28,7 @@ pub(super) struct GpuBvh {
 
 impl GpuBvh {
     pub fn over_instances(device: &Device, instances: InstanceTable) -> Result<Self> {
-        Self::new(device, BvhJob { leaf_count: instances.shown, ..Default::default() }, None)
+        Self::new(device, BvhJob { leaf_count: instances.tlas_count(), ..Default::default() }, None)
     }
 
     pub fn over_triangles(recorder: &mut Recorder, parts: &[Part], opaque: &[bool]) -> Result<Self> {

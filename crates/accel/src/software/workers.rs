@@ -2,14 +2,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
-use sunlit_scene::{Mesh, background};
+use sunlit_scene::background;
 use sunlit_vulkan_core::{GpuError, Result};
 
-use super::bvh::BvhNode;
-use super::triangles::triangle_bvh;
+use super::triangles::{PackedBvh, Source, triangle_bvh};
 use crate::BlasId;
 
-type Finished = (BlasId, Result<Vec<BvhNode>>);
+type Finished = (BlasId, Result<PackedBvh>);
 
 /// Builds triangle BVHs on the background pool.
 pub(super) struct Workers {
@@ -24,7 +23,7 @@ impl Workers {
     }
 
     /// Dropping the returned token cancels the build if it has not begun.
-    pub fn start(&self, id: BlasId, mesh: Arc<Mesh>, opaque: Vec<bool>) -> Arc<()> {
+    pub fn start(&self, id: BlasId, sources: Vec<Source>, is_static: bool) -> Arc<()> {
         let token = Arc::new(());
         let wanted = Arc::downgrade(&token);
         let sender = self.sender.clone();
@@ -33,8 +32,8 @@ impl Workers {
                 return;
             }
             // The frame may be waiting for a result, so a panic must be turned into an error.
-            let nodes = catch_unwind(AssertUnwindSafe(|| triangle_bvh(&mesh, &opaque)));
-            let failed = |_| GpuError::Unsupported(format!("the BVH builder failed on mesh {:?}", mesh.name));
+            let nodes = catch_unwind(AssertUnwindSafe(|| triangle_bvh(&sources, is_static)));
+            let failed = |_| GpuError::Unsupported("the BVH builder has failed".into());
             _ = sender.send((id, nodes.map_err(failed).flatten()));
         });
         token

@@ -10,6 +10,7 @@ use sunlit::bench::RayWalk;
 use sunlit::prelude::*;
 
 use super::compare::mean;
+use super::forms::Form;
 use super::{Bench, Row, WARM_UP};
 use crate::args::Options;
 use crate::stage::Stage;
@@ -20,6 +21,17 @@ const MAX_DISAGREEMENT: f64 = 0.02;
 /// Each pixel walks a diffuse path of up to five closest-hit rays through the scene, made opaque.
 pub fn ray_walk(bench: &Bench<'_>) -> Result<Vec<Row>> {
     walk(bench, bench.stage(make_walkable)?, "ray walk")
+}
+
+/// The ray walk through each form of the scene.
+pub fn forms(bench: &Bench<'_>) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for (name, form) in Form::ALL {
+        let mut stage = bench.stage(make_walkable)?;
+        form.apply(&mut stage.world)?;
+        rows.extend(walk(bench, stage, &format!("ray walk, {name}"))?);
+    }
+    Ok(rows)
 }
 
 /// The ray walk and `path` among many overlapping instances. Only `path` has the cut-outs.

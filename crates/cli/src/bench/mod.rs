@@ -2,7 +2,9 @@
 
 mod compare;
 mod drawing;
+mod forms;
 mod frames;
+mod hitches;
 mod living;
 mod loading;
 mod rays;
@@ -77,6 +79,7 @@ impl Bench<'_> {
     fn measure(&self, benchmark: Benchmark) -> Result<Vec<Row>> {
         match benchmark {
             Benchmark::Walk => drawing::ray_walk(self),
+            Benchmark::Forms => drawing::forms(self),
             Benchmark::Modes => drawing::modes(self),
             Benchmark::Forest => drawing::forest(self),
             // This and `Reload` have temporary folders to remove.
@@ -94,6 +97,8 @@ impl Bench<'_> {
             Benchmark::Instances => living::instances(self),
             Benchmark::Characters => living::characters(self),
             Benchmark::Streaming => streaming::into_a_running_scene(self),
+            Benchmark::Hitches => hitches::first_uses(self),
+            Benchmark::Memory => hitches::memory(self),
             Benchmark::Rays => rays::closest_hits(self),
             #[cfg(feature = "hot-reload")]
             Benchmark::Reload => signals::defer(|| reload::save_to_picture(self)),

@@ -42,7 +42,7 @@ impl Row {
         let figures: Vec<String> = self.figures.iter().map(|(name, value)| format!("{name} {value:.4}")).collect();
         let spread = format!("{:.2} to {:.2}", self.least_ms, self.most_ms);
         println!(
-            "{:<32}{:<10}{:>10.2}  {spread:<20}{}",
+            "{:<32}{:<10}{:>10.2}  {spread:<19} {}",
             self.workload,
             self.tracer,
             self.median_ms,

@@ -108,3 +108,16 @@ fn changing_worlds_are_measured() {
     // The camera frames the square, which then covers about 2.4% of the sphere of directions.
     report.assert_within(" gameplay rays", "share_that_hit", 0.02..=0.03);
 }
+
+#[test]
+fn forms_hitches_and_memory_are_measured() {
+    let report = Report::of("--only=walk,forms,hitches,memory --tracer=compute");
+    let as_saved = report.figure("ray walk", "image_mean");
+    for form in ["split", "merged", "turned"] {
+        report.assert_within(form, "image_mean", 0.999 * as_saved..=1.001 * as_saved);
+    }
+    for event in ["a move", "glass", "fog", "a panorama", "a moving sun"] {
+        report.assert_within(&format!("{event}, frame grows by"), "usual_ms", 0.01..=report.wall_ms / 70.0);
+    }
+    report.assert_within("loaded and compressed", "gpu_megabytes", 0.1..=20.0);
+}

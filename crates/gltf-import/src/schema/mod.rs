@@ -184,6 +184,8 @@ pub(crate) struct TextureExtensions {
     pub basisu: Source,
     #[serde(rename = "EXT_texture_webp")]
     pub webp: Source,
+    #[serde(rename = "MSFT_texture_dds")]
+    pub dds: Source,
 }
 
 #[derive(Default, Deserialize)]

@@ -72,6 +72,38 @@ fn ktx2_is_found_by_its_content() {
     }
 }
 
+#[test]
+fn dds_is_found_by_its_content() {
+    let head = [0x2053_4444, 124, 0x1007, 4, 4, 0, 0, 0];
+    let format = [32, 4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0, 0, 0x1000, 0, 0, 0, 0];
+    let words = [&head[..], &[0; 11], &format, &[0xf800, 0]].concat();
+    let bytes: &[u8] = bytemuck::cast_slice(&words);
+    assert_eq!(texel(&Fixture::quad().image(bytes).load_cleanly()), Some([255, 0, 0, 255]));
+    Fixture::quad().image(&bytes[..bytes.len() - 1]).load_warning("cut short");
+}
+
+#[cfg(feature = "ktx2")]
+#[test]
+fn basis_levels_are_transcoded_to_what_the_gpu_reads() {
+    use sunlit_scene::blocks::BlockFormat;
+    let blocks =
+        [ORANGE, [0, 0, 255, 255]].map(|color| (u128::from(u32::from_le_bytes(color)) << 5 | 0x17).to_le_bytes());
+    let header = [0, 1, 4, 4, 0, 0, 1, 2, 0, 128, 44, 0, 0, 0, 0, 0, 0];
+    let level_index = [192, 0, 16, 0, 16, 0, 176, 0, 16, 0, 16, 0];
+    let descriptor = [44, 0, 40 << 16 | 2, 0x02_01_00 | 166, 0x0303, 16, 0, 127 << 16, 0, 0, u32::MAX, 0];
+    let words = [&header[..], &level_index, &descriptor].concat();
+    let model = Fixture::quad()
+        .image(&[KTX2_IDENTIFIER, bytemuck::cast_slice(&words), &blocks[1], &blocks[0]].concat())
+        .load_cleanly();
+    assert_eq!(texel(&model), Some(ORANGE));
+    let texture = model.materials()[0].get().textures[&sunlit_scene::TextureSlot::BaseColor].texture.get();
+    for format in [BlockFormat::Bc7, BlockFormat::Astc4x4] {
+        let blocks = texture.block_source().unwrap().blocks(&|offered| offered == format).unwrap();
+        assert_eq!((blocks.format, blocks.levels.len()), (format, 2));
+        assert_ne!(blocks.levels[0], blocks.levels[1]);
+    }
+}
+
 /// One ETC1S block of a 5-bit `color`, two steps brighter, as BasisLZ in the KTX 2.0 specification.
 #[cfg(feature = "ktx2")]
 fn etc1s(color: [u32; 3]) -> Vec<u8> {

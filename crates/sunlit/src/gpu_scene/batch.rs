@@ -5,13 +5,14 @@ use std::sync::Arc;
 use sunlit_accel::{Accel, BlasId, GpuMesh, Opacity, ShapeDesc, UNIT_BOUNDS};
 use sunlit_materials::{Coverage, MaterialTraits};
 use sunlit_rasterizer::Draw;
-use sunlit_scene::Bounds;
+use sunlit_scene::{Bounds, Layers, SeenBy};
 use sunlit_shaders::Features;
 use sunlit_shaders::layout::{NONE, PART_FACETED, Part};
 use sunlit_vulkan_core::{Recorder, Result, Table};
 
 use super::emitters::{EmissionCache, LocalEmitter};
 use super::meshes::{BuiltMesh, for_geometry};
+use super::opacity_maps::MapUser;
 use super::shadow_rules::ShadowRules;
 use crate::changes::Shape;
 
@@ -59,10 +60,19 @@ pub(super) struct Drawn {
     pub shadow_rules: ShadowRules,
     /// Whether all of it is glass or blended.
     pub is_see_through: bool,
+    /// Present if its instances may join the static BLAS.
+    pub mergeable: Option<Mergeable>,
     pub triangles: usize,
     /// With no instances counted yet.
     pub draws: Vec<Draw>,
     pub emitters: Vec<LocalEmitter>,
+    pub opacity_maps: Vec<Arc<MapUser>>,
+}
+
+/// What the static BLAS needs to know of a rigid mesh that every ray sees.
+pub(super) struct Mergeable {
+    pub opaque: Arc<[bool]>,
+    pub escapes_raster: bool,
 }
 
 impl Drawn {
@@ -135,7 +145,9 @@ impl Drawn {
             layers: shape.layers,
             seen_by,
         };
+        let is_mergeable = mesh.is_some() && posed.is_none() && seen_by == SeenBy::ALL && shape.layers != Layers::NONE;
         Ok(Self {
+            mergeable: is_mergeable.then(|| Mergeable { opaque: opaque.into(), escapes_raster: desc.escapes_raster }),
             draws: draws.collect(),
             parts: run,
             shape: accel.add_shape(&desc),
@@ -146,6 +158,7 @@ impl Drawn {
             is_see_through: traits.iter().all(|traits| traits.coverage == Coverage::Layer),
             triangles: parts.iter().map(|part| part.triangle_count as usize).sum(),
             emitters,
+            opacity_maps: Vec::new(),
         })
     }
 }

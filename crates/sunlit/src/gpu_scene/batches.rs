@@ -1,8 +1,8 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bevy_ecs::entity::Entity;
 use sunlit_accel::{Accel, BlasId, BuildLimits, Content};
-use sunlit_materials::{MaterialStore, MaterialTables, MaterialTraits};
+use sunlit_materials::{Fidelity, MaterialStore, MaterialTables, MaterialTraits};
 use sunlit_rasterizer::{Draw, DrawList};
 use sunlit_scene::watch::AssetId;
 use sunlit_shaders::layout::Part;
@@ -12,6 +12,7 @@ use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
 use super::batch::{Batch, Drawn};
 use super::emitters::EmissionCache;
 use super::meshes::Meshes;
+use super::opacity_maps::OpacityMaps;
 use super::shadow_rules::stops_every_ray;
 use crate::changes::Shape;
 use crate::{Handle, Layers, Material, SeenBy};
@@ -33,6 +34,7 @@ pub(super) struct Batches {
     meshes: Meshes,
     materials: MaterialStore,
     emission_cache: EmissionCache,
+    opacity_maps: OpacityMaps,
     default_material: Handle<Material>,
     sphere: Option<BlasId>,
     parts: Table<Part>,
@@ -63,6 +65,7 @@ impl Default for Batches {
             meshes: Meshes::default(),
             materials: MaterialStore::default(),
             emission_cache: EmissionCache::default(),
+            opacity_maps: OpacityMaps::default(),
             default_material: Handle::new(Material::default()),
             sphere: None,
             parts: Table::new("parts"),
@@ -90,7 +93,7 @@ impl Batches {
         is_alike && self.is_coming(new) && self.shown(old).is_some()
     }
 
-    /// Makes the frame wait for the kernel that the batch needs, instead of showing the batch later.
+    /// Shows the batch once it has loaded, even if the kernel that it needs is still being compiled.
     pub fn hurry(&mut self, id: BatchId) {
         if let Some(batch) = self.batches.get_mut(&id) {
             batch.is_urgent = true;
@@ -98,10 +101,21 @@ impl Batches {
     }
 
     pub fn is_streaming(&self) -> bool {
-        !self.coming.is_empty() || self.meshes.is_streaming() || self.materials.is_streaming()
+        !self.coming.is_empty()
+            || !self.features.covers(self.wanted_features)
+            || self.meshes.is_streaming()
+            || self.materials.is_streaming()
     }
 
-    /// The features of all that is shown.
+    pub fn is_optimizing(&self) -> bool {
+        self.materials.is_compressing()
+    }
+
+    pub fn set_fidelity(&mut self, fidelity: Fidelity) {
+        self.materials.set_fidelity(fidelity);
+    }
+
+    /// The features that kernels are specialised to.
     pub fn features(&self) -> Features {
         self.features
     }
@@ -171,26 +185,30 @@ impl Batches {
             self.redraw(recorder, uploads, accel, id)?;
             if !self.is_coming(id) || self.batches[&id].is_urgent {
                 slots.extend(&self.batches[&id].slots);
-                // What is already on screen cannot wait for a kernel.
-                self.features |= self.batches[&id].features;
             }
         }
         if has_dropped || !stale.is_empty() {
             self.wanted_features = self.batches.values().fold(Features::NONE, |all, batch| all | batch.features);
             self.draw_list = None;
             self.emission_cache.trim();
+            self.opacity_maps.trim();
         }
+        self.opacity_maps.link(uploads, &mut self.parts)?;
         let tables = self.materials.flush(recorder)?;
         let parts = self.parts.flush(recorder)?;
         Ok(Updated { slots, has_changed_materials: !changed.is_empty(), tables, parts })
     }
 
     /// Switches to the wanted features once `has_kernel` is true for them. Returns the instances that can now be shown.
-    pub fn admit(&mut self, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
+    pub fn admit(&mut self, of_lamps: Features, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
+        self.wanted_features |= of_lamps;
         if self.features != self.wanted_features && has_kernel(self.wanted_features)? {
             self.features = self.wanted_features;
         }
-        let is_ready = |id: &BatchId| self.batches[id].is_loaded && self.features.covers(self.batches[id].features);
+        let is_ready = |id: &BatchId| {
+            let batch = &self.batches[id];
+            batch.is_loaded && (batch.is_urgent || self.features.covers(batch.features))
+        };
         let admitted: Vec<BatchId> = self.coming.extract_if(.., is_ready).collect();
         if !admitted.is_empty() {
             self.draw_list = None;
@@ -203,18 +221,18 @@ impl Batches {
         let list = match self.draw_list.take() {
             Some(list) => list,
             None => {
-                let draws = self
-                    .drawn()
-                    .flat_map(|(instances, drawn)| drawn.draws.iter().map(move |draw| Draw { instances, ..*draw }));
+                let draws = self.drawn().flat_map(|(slots, drawn)| {
+                    drawn.draws.iter().map(|draw| Draw { instances: slots.len() as u32, ..*draw })
+                });
                 DrawList::new(recorder, draws.collect(), self.parts.rows().len())?
             }
         };
         Ok(self.draw_list.insert(list))
     }
 
-    /// Each shown batch, with its number of instances.
-    pub fn drawn(&self) -> impl Iterator<Item = (u32, &Drawn)> {
-        self.batches.iter().filter_map(|(&id, batch)| Some((batch.slots.len() as u32, self.shown(id)?)))
+    /// Each shown batch, with the slots of its instances.
+    pub fn drawn(&self) -> impl Iterator<Item = (&HashSet<u32>, &Drawn)> {
+        self.batches.iter().filter_map(|(&id, batch)| Some((&batch.slots, self.shown(id)?)))
     }
 
     fn drop_unused(&mut self, accel: &mut Accel) -> bool {
@@ -267,9 +285,11 @@ impl Batches {
             | Features::SPLIT_VISIBILITY.when(seen_by.is_some_and(|seen_by| !(seen_by.shadows && seen_by.bounces)));
         batch.features = materials.iter().fold(of_shape, |all, (_, own)| all | own.features);
         batch.is_loaded = is_built && materials.iter().all(|(_, traits)| !traits.is_loading);
+        // Its opacity maps are likely to be wanted again.
+        let _maps = batch.drawn.as_mut().map(|drawn| std::mem::take(&mut drawn.opacity_maps));
         batch.clear(&mut self.parts, accel);
         if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
-            let drawn = Drawn::new(
+            let mut drawn = Drawn::new(
                 recorder,
                 &mut self.parts,
                 accel,
@@ -278,6 +298,9 @@ impl Batches {
                 source,
                 &materials,
             )?;
+            if let (Some(mesh), _) = source {
+                self.opacity_maps.request(recorder, uploads, &batch.shape, mesh, &mut drawn);
+            }
             batch.features |= drawn.shadow_rules.features();
             batch.drawn = Some(drawn);
         }

@@ -4,21 +4,24 @@ use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
 use glam::{Affine3A, Mat3A, Vec3};
 use rayon::prelude::*;
-use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, from_rows, rows};
+use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, StaticMember, from_rows, rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{
-    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_OUTLINE, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_TINTED,
+    self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_OUTLINE, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_STATIC,
+    INSTANCE_TINTED,
 };
-use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
+use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table, Uploads};
 
 use super::batch::Drawn;
 use super::batches::{BatchId, Batches};
 use super::billboards::{self, Billboards};
+use super::listed::Listed;
 use super::moves::{Motion, Moves};
 use super::outlines::{Outlines, Placed};
-use super::shown::Shown;
 use super::slots::Slots;
+use super::static_choice;
+use super::statics::{Occasion, Statics};
 use super::{placement, tints};
 use crate::changes::{self, Shape, Traits};
 
@@ -57,7 +60,9 @@ pub(super) struct Instances {
     emissive: BTreeSet<u32>,
     posed: BTreeSet<u32>,
     billboards: Billboards,
-    shown: Shown,
+    listed: Listed,
+    shown: u32,
+    statics: Statics,
     outlines: Outlines,
     generation: u32,
     moves: Moves,
@@ -82,7 +87,9 @@ impl Default for Instances {
             emissive: BTreeSet::new(),
             posed: BTreeSet::new(),
             billboards: Billboards::default(),
-            shown: Shown::default(),
+            listed: Listed::default(),
+            shown: 0,
+            statics: Statics::default(),
             outlines: Outlines::default(),
             generation: 0,
             moves: Moves::default(),
@@ -126,7 +133,10 @@ impl Instances {
         let billboard = traits.billboard.filter(|_| !is_posed);
         let motion = &mut self.motions[slot as usize];
         motion.scale = scale;
-        motion.is_derived = is_posed || billboard.is_some();
+        let is_derived = is_posed || billboard.is_some();
+        if std::mem::replace(&mut motion.is_derived, is_derived) != is_derived {
+            self.stale.push(slot);
+        }
         self.billboards.set(slot, billboard);
         self.tint(entity, slot, &traits);
         self.move_to(entity, transform);
@@ -275,8 +285,54 @@ impl Instances {
         Ok(updated)
     }
 
+    /// Moves instances into and out of the static BLAS. That changes no picture.
+    pub fn update_statics(
+        &mut self,
+        recorder: &mut Recorder,
+        uploads: &mut Uploads,
+        batches: &mut Batches,
+        accel: &mut Accel,
+        occasion: Occasion,
+    ) -> Result<()> {
+        let mut affected = Vec::new();
+        if self.statics.is_due_for_survey(occasion) {
+            let slots = static_choice::slots_worth_copying(batches).into_iter();
+            let candidates = slots.filter_map(|slot| self.as_static(slot, self.table.rows()[slot as usize], batches));
+            let candidates = candidates.collect();
+            affected = self.statics.survey(recorder, accel, candidates, occasion)?;
+        }
+        if occasion.waits && self.statics.is_building() {
+            accel.build_blases(recorder, uploads, None)?;
+        }
+        affected.extend(self.statics.switch(accel));
+        for slot in affected {
+            if slot < self.slots.count() {
+                self.settle(slot, batches, accel);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the static BLAS would hold of an instance with this row, if it may hold it.
+    fn as_static(&self, slot: u32, row: layout::Instance, batches: &Batches) -> Option<StaticMember> {
+        let is_turned = self.motions[slot as usize].is_derived;
+        if row.flags & (INSTANCE_SHOWN | INSTANCE_OUTLINE) != INSTANCE_SHOWN || is_turned {
+            return None;
+        }
+        let drawn = self.memberships[slot as usize]?.drawn(batches)?;
+        let (mergeable, transform) = (drawn.mergeable.as_ref()?, from_rows(row.world_from_object));
+        Some(StaticMember {
+            slot,
+            mesh: drawn.mesh.clone()?,
+            transform,
+            bounds: drawn.rest_bounds.transformed(transform),
+            opaque: mergeable.opaque.clone(),
+            escapes_raster: mergeable.escapes_raster,
+        })
+    }
+
     /// Returns whether there are new ones.
-    fn find_outlines(&mut self, batches: &Batches, accel: &mut Accel) -> bool {
+    fn find_outlines(&mut self, batches: &mut Batches, accel: &mut Accel) -> bool {
         let placed = |slot: u32| {
             let row = self.table.rows().get(slot as usize).filter(|row| row.flags & INSTANCE_SHOWN != 0)?;
             let drawn = self.memberships[slot as usize]?.drawn(batches)?;
@@ -293,6 +349,7 @@ impl Instances {
         for &slot in &found {
             let row = self.table.rows()[slot as usize];
             self.table.set(slot, layout::Instance { flags: row.flags | INSTANCE_OUTLINE, ..row });
+            self.settle(slot, batches, accel);
             accel.policy.demand_rebuild();
         }
         !found.is_empty()
@@ -350,11 +407,18 @@ impl Instances {
             }
         }
         let [was_shown, is_shown] = [old, row].map(|row| row.flags & INSTANCE_SHOWN != 0);
-        motion.is_plain = is_shown && !is_emissive;
-        if was_shown != is_shown {
-            if is_shown { self.shown.insert(slot) } else { self.shown.remove(slot) }
+        if self.statics.watches(slot) && self.statics.keep_if_unchanged(slot, self.as_static(slot, row, batches), accel)
+        {
+            row.flags |= INSTANCE_STATIC;
         }
-        match (was_shown, is_shown) {
+        self.motions[slot as usize].is_plain = is_shown && !is_emissive && !self.statics.watches(slot);
+        self.shown = self.shown + u32::from(is_shown) - u32::from(was_shown);
+        let [was_listed, is_listed] =
+            [old, row].map(|row| row.flags & (INSTANCE_SHOWN | INSTANCE_STATIC) == INSTANCE_SHOWN);
+        if was_listed != is_listed {
+            if is_listed { self.listed.insert(slot) } else { self.listed.remove(slot) }
+        }
+        match (was_listed, is_listed) {
             (false, false) => {}
             // How far these few have moved is not measured, so only the limit on refits covers them.
             (true, true) if row.shape == old.shape => accel.policy.note_move(0.0),
@@ -411,7 +475,19 @@ impl Instances {
     }
 
     pub fn shown(&self) -> u32 {
-        self.shown.count()
+        self.shown
+    }
+
+    pub fn merged(&self) -> u32 {
+        self.shown - self.listed.count()
+    }
+
+    pub fn is_merging(&self) -> bool {
+        self.statics.is_building()
+    }
+
+    pub fn static_geometries(&self) -> Address {
+        self.statics.shown().map_or(0, |blas| blas.geometries())
     }
 
     pub fn slot_count(&self) -> u32 {
@@ -424,8 +500,15 @@ impl Instances {
     }
 
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<InstanceTable> {
-        let (address, shown_slots) = (self.table.flush(recorder)?, self.shown.flush(recorder)?);
-        Ok(InstanceTable { address, shown_slots, shown: self.shown.count() })
+        let (address, listed_slots) = (self.table.flush(recorder)?, self.listed.flush(recorder)?);
+        let static_entry = self.statics.shown().and_then(|blas| blas.entry());
+        Ok(InstanceTable {
+            address,
+            count: self.slots.count(),
+            listed_slots,
+            listed: self.listed.count(),
+            static_entry,
+        })
     }
 
     pub fn flush_tints(&mut self, recorder: &mut Recorder) -> Result<Address> {

@@ -90,6 +90,7 @@ impl Meshes {
             self.abandon(id, accel);
             if let Some(mesh) = self.entries.get(&id).and_then(|entry| entry.watched.get()) {
                 let bytes = GpuMesh::estimate_bytes(&mesh);
+                uploads.allow_mesh(bytes);
                 self.coming
                     .insert(id, Progress::Uploading(uploads.start(recorder, bytes, |recorder| upload(recorder, mesh))));
             }

@@ -7,14 +7,17 @@ mod emitters;
 mod entities;
 mod instances;
 mod lamps;
+mod listed;
 mod meshes;
 mod moves;
+mod opacity_maps;
 mod outlines;
 mod placement;
 mod revisions;
 mod shadow_rules;
-mod shown;
 mod slots;
+mod static_choice;
+mod statics;
 mod stats;
 mod tints;
 
@@ -26,8 +29,8 @@ use glam::Mat3A;
 pub(crate) use revisions::Revisions;
 pub use stats::{FrameBudget, SceneStats};
 use sunlit_accel::{Accel, BuildLimits};
-use sunlit_lighting::{GpuEnvironment, GpuLights};
-use sunlit_materials::AlbedoTables;
+use sunlit_lighting::{GpuEnvironment, GpuLights, LightChanges};
+use sunlit_materials::{AlbedoTables, Fidelity};
 use sunlit_pipelines::{Pipelines, Variant};
 use sunlit_rasterizer::DrawList;
 use sunlit_scene::Bounds;
@@ -35,6 +38,9 @@ use sunlit_shaders::{Features, Tracer, layout};
 use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
 
 use crate::changes::{self, Tracker};
+
+/// Textures stay exact for this many frames after a `path` view's last, in case it takes turns with other views.
+const EXACT_TEXTURE_FRAMES: u32 = 120;
 
 /// How one [`GpuScene::update`] runs.
 #[derive(Clone, Copy)]
@@ -50,6 +56,8 @@ pub(crate) struct UpdateOptions<'a> {
 pub(crate) struct Viewer<'a> {
     /// The axes of the first camera, which billboards turn to.
     pub axes: Mat3A,
+    /// Whether any of them is in `path` mode.
+    pub needs_exact_textures: bool,
     /// The pipelines that the views need for a scene with these features.
     pub pipelines: &'a dyn Fn(Features) -> Vec<Variant>,
 }
@@ -61,12 +69,13 @@ pub(crate) struct GpuScene {
     accel: Accel,
     entities: Entities,
     environment: Option<GpuEnvironment>,
-    lights: Option<GpuLights>,
+    lights: GpuLights,
     albedo_tables: AlbedoTables,
     revisions: Revisions,
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
     is_drawn: bool,
     previous_instances: Option<Buffer>,
+    exact_frames_left: u32,
     constants: layout::Frame,
     propagation_time: Duration,
     sync_time: Duration,
@@ -81,11 +90,12 @@ impl GpuScene {
             accel: Accel::new(device, tracer),
             entities: Entities::default(),
             environment: None,
-            lights: None,
+            lights: GpuLights::default(),
             albedo_tables: AlbedoTables::new(device)?,
             revisions: Revisions::default(),
             is_drawn: false,
             previous_instances: None,
+            exact_frames_left: 0,
             constants: layout::Frame::default(),
             propagation_time: Duration::ZERO,
             sync_time: Duration::ZERO,
@@ -119,9 +129,17 @@ impl GpuScene {
 
         let Entities { batches, instances, .. } = &mut self.entities;
         instances.follow_billboards(world, options.viewer.map(|viewer| viewer.axes), &mut self.accel);
+        let has_new_shapes = !redrawn.is_empty();
         let moves = instances.update(world, redrawn, batches, &mut self.accel)?;
+        let occasion = statics::Occasion {
+            has_changed: moves.has_changed,
+            has_new_shapes,
+            waits: options.budget.is_none(),
+            builds_on_cpu: self.tracer == Tracer::Compute,
+        };
+        instances.update_statics(recorder, &mut self.uploads, batches, &mut self.accel, occasion)?;
         self.revisions.geometry.bump_if(moves.has_changed);
-        self.update_lights(recorder, world, moves.has_changed_emitters)?;
+        self.update_lights(recorder, world, moves.has_changed_emitters, occasion.waits)?;
 
         let starts_motion = moves.has_changed && self.is_drawn;
         self.is_drawn = options.viewer.is_some() || (self.is_drawn && !moves.has_changed);
@@ -149,6 +167,15 @@ impl GpuScene {
         let limits =
             budget.map(|budget| BuildLimits { triangles: budget.built_triangles, bytes: budget.uploaded_bytes });
         self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
+        if let Some(Viewer { needs_exact_textures, .. }) = viewer {
+            let left = if budget.is_some() { self.exact_frames_left.saturating_sub(1) } else { 0 };
+            self.exact_frames_left = if needs_exact_textures { EXACT_TEXTURE_FRAMES } else { left };
+            batches.set_fidelity(match budget {
+                _ if self.exact_frames_left > 0 => Fidelity::Exact,
+                None => Fidelity::AsStored,
+                Some(_) => Fidelity::Compressed,
+            });
+        }
         let shaders = &pipelines.shaders().materials;
         let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
         self.revisions.materials.bump_if(updated.has_changed_materials);
@@ -156,39 +183,42 @@ impl GpuScene {
         self.constants.materials = updated.tables.materials;
         self.constants.slots = updated.tables.slots;
 
-        // A batch that needs new features is held back until their pipelines have been compiled. The first frame has to
-        // wait for some kernel, so it may as well be the right one.
-        let must_wait = budget.is_none() || self.lights.is_none();
-        updated.slots.extend(batches.admit(|features| match viewer {
+        // A new batch that needs new features is held back until their pipelines have been compiled, and one that is on
+        // screen does without them. The first frame has to wait for some kernel, so it may as well be the right one.
+        let must_wait = budget.is_none() || self.environment.is_none();
+        updated.slots.extend(batches.admit(lamps.features(), |features| match viewer {
             _ if must_wait => Ok(true),
             Some(viewer) => {
-                let of_views = (viewer.pipelines)(features | lamps.features());
-                pipelines.prepare(&[of_views, vec![AlbedoTables::PROGRAM.into()]].concat())
+                pipelines.prepare(&[(viewer.pipelines)(features), vec![AlbedoTables::PROGRAM.into()]].concat())
             }
             None => Ok(false),
         })?);
         Ok(updated.slots)
     }
 
-    fn update_lights(&mut self, recorder: &mut Recorder, world: &World, has_changed_emitters: bool) -> Result<()> {
+    fn update_lights(
+        &mut self,
+        recorder: &mut Recorder,
+        world: &World,
+        has_changed_emitters: bool,
+        waits: bool,
+    ) -> Result<()> {
         let source = changes::environment(world);
         let (has_new_environment, environment) = match &mut self.environment {
-            Some(environment) => (environment.update(recorder, &source)?, environment),
+            Some(environment) => (environment.update(recorder, &mut self.uploads, &source)?, environment),
             none => (true, none.insert(GpuEnvironment::new(recorder, &source)?)),
         };
         self.constants.environment = environment.constants();
 
         let Entities { batches, instances, lamps } = &mut self.entities;
         let changed = lamps.take_changes();
-        let has_changed_distant = changed.suns || has_new_environment;
-        let has_changed_local = changed.local || has_changed_emitters;
-        self.revisions.distant_lights.bump_if(has_changed_distant);
-        self.revisions.local_lights.bump_if(has_changed_local);
-        if has_changed_distant || has_changed_local {
-            let lights =
-                GpuLights::new(recorder, lamps.valid(), &instances.list_emitters(batches, &self.accel), environment)?;
-            self.constants.lights = self.lights.insert(lights).constants();
-        }
+        let distant = changed.suns || has_new_environment;
+        self.revisions.distant_lights.bump_if(distant);
+        self.revisions.local_lights.bump_if(changed.local || has_changed_emitters);
+        let emitters = has_changed_emitters.then(|| instances.list_emitters(batches, &self.accel));
+        let changes = LightChanges { distant, lamps: changed.local, emitters: emitters.as_deref() };
+        self.lights.update(recorder, lamps.valid(), environment, changes, waits)?;
+        self.constants.lights = self.lights.constants();
         Ok(())
     }
 
@@ -201,6 +231,8 @@ impl GpuScene {
     ) -> Result<()> {
         let table = self.entities.instances.flush(recorder)?;
         self.constants.instances = table.address;
+        self.constants.instance_count = self.slot_count();
+        self.constants.static_geometries = self.entities.instances.static_geometries();
         self.constants.tints = self.entities.instances.flush_tints(recorder)?;
         self.accel.deform(recorder, pipelines, starts_motion)?;
         let tlas = self.accel.build_tlas(recorder, pipelines, table)?;
@@ -257,7 +289,7 @@ impl GpuScene {
     }
 
     pub fn features(&self) -> Features {
-        self.entities.batches.features() | self.entities.lamps.features()
+        self.entities.batches.features()
     }
 
     /// The box around every instance. It visits them all.
@@ -284,9 +316,11 @@ impl GpuScene {
         let batches = &self.entities.batches;
         SceneStats {
             instances: self.entities.instances.shown().into(),
-            triangles: batches.drawn().map(|(instances, drawn)| u64::from(instances) * drawn.triangles as u64).sum(),
+            triangles: batches.drawn().map(|(slots, drawn)| slots.len() as u64 * drawn.triangles as u64).sum(),
             tree_bytes: self.accel.rigid_bytes() as u64,
-            is_streaming: batches.is_streaming(),
+            is_streaming: batches.is_streaming() || self.environment.as_ref().is_some_and(GpuEnvironment::is_streaming),
+            is_optimizing: batches.is_optimizing() || self.entities.instances.is_merging(),
+            merged_instances: self.entities.instances.merged().into(),
             propagation_time: self.propagation_time,
             sync_time: self.sync_time,
         }

@@ -13,7 +13,7 @@ pub(super) struct Motion {
     /// How far its shape reaches from the origin, and the shape's diameter.
     pub reach: f32,
     pub diameter: f32,
-    /// Whether a move changes nothing but its row: it is shown, and emits no light.
+    /// Whether a move changes nothing but its row: it is shown, emits no light, and is not in the static BLAS.
     pub is_plain: bool,
     /// Whether its row comes from a pose or from the camera, and not from its transform alone.
     pub is_derived: bool,

@@ -42,8 +42,12 @@ pub struct SceneStats {
     pub triangles: u64,
     /// The memory of the acceleration structures of rigid meshes, with their copies of the triangles.
     pub tree_bytes: u64,
-    /// Whether some of the world is still on its way to the GPU.
+    /// Whether some of the world is still on its way to the GPU, or waits for a kernel.
     pub is_streaming: bool,
+    /// Whether other threads are compressing textures, or merging what stands still.
+    pub is_optimizing: bool,
+    /// The instances that stand still, and are traced as one mesh.
+    pub merged_instances: u64,
     /// The CPU time of Bevy's transform propagation.
     pub propagation_time: Duration,
     /// The CPU time of the rest of catching up with the world.

@@ -1,19 +1,19 @@
 use sunlit_vulkan_core::{Address, Recorder, Result, Table};
 
-/// The slots whose instance is shown, in no order and with no gaps.
-pub(super) struct Shown {
+/// The slots that have an entry of their own in the TLAS, in no order and with no gaps.
+pub(super) struct Listed {
     slots: Table<u32>,
-    /// Where each shown slot is in that list.
+    /// Where each of them is in that list.
     places: Vec<u32>,
 }
 
-impl Default for Shown {
+impl Default for Listed {
     fn default() -> Self {
-        Self { slots: Table::new("shown slots"), places: Vec::new() }
+        Self { slots: Table::new("listed slots"), places: Vec::new() }
     }
 }
 
-impl Shown {
+impl Listed {
     pub fn insert(&mut self, slot: u32) {
         self.places.resize(self.places.len().max(slot as usize + 1), 0);
         self.put(self.count(), slot);
