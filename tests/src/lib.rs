@@ -7,6 +7,7 @@ mod manual;
 
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use sunlit::prelude::*;
 use sunlit::{Picture, RayHit, Settings, ValidationLog};
@@ -72,6 +73,20 @@ impl Rig {
     pub fn frame(&mut self, world: &mut World) -> Picture {
         self.renderer.draw(world, &mut self.view).unwrap();
         checked(self.renderer.read(&mut self.view).unwrap())
+    }
+
+    /// Streams frames until nothing is under way, and returns the last.
+    pub fn settle(&mut self, world: &mut World) -> Picture {
+        self.renderer.set_streams(true);
+        let started = Instant::now();
+        loop {
+            let (picture, stats) = (self.frame(world), self.renderer.scene_stats());
+            if !stats.is_streaming && !stats.is_optimizing {
+                return picture;
+            }
+            assert!(started.elapsed().as_secs() < 600, "it does not come to rest: {stats:?}");
+            std::thread::sleep(Duration::from_millis(5));
+        }
     }
 }
 

@@ -37,7 +37,8 @@ fn an_inverted_hull_is_an_outline_that_shades_nothing_unless_seen_by_says_so() {
         let hull = spawn(&mut world, inside_out(Geometry::cuboid([1.1; 3])), black, Transform::IDENTITY);
         let mut rig = Rig::new(tracer, mode, [64, 64]);
         let picture = rig.render(&mut world, 2);
-        assert_near(pixel(&picture, 32, 32), Vec3::X, 0.02, ("the body", tracer, mode));
+        let middle: Vec3 = (0..256).map(|index| pixel(&picture, 24 + index % 16, 24 + index / 16)).sum();
+        assert_near(middle / 256.0, Vec3::X, 0.02, ("the body", tracer, mode));
         assert!(pixel(&picture, 52, 32).z < 0.1 && pixel(&picture, 60, 32).z > 0.9, "no outline in {mode} on {tracer}");
 
         world.entity_mut(hull).insert(SeenBy::ALL);

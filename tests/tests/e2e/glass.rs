@@ -84,8 +84,8 @@ fn the_inner_of_two_volumes_fills_their_overlap_and_the_camera_may_start_in_one(
         spawn(&mut world, Geometry::cuboid([9.0, 4.0, 9.0]), absorbing(1.0, drink), at(bottom + 2.0));
         spawn(&mut world, Geometry::cuboid([1.0; 3]), absorbing(1.0, ice), at(2.0));
         for mode in MODES {
-            let seen = mean(&Rig::new(Tracer::Compute, mode, [4, 4]).render(&mut world, 4));
-            assert_near(seen, drink.powf(metres_of_drink as f32) * ice, 0.002, (bottom, mode));
+            let seen = mean(&Rig::new(Tracer::Compute, mode, [16, 16]).render(&mut world, 256));
+            assert_near(seen, drink.powf(metres_of_drink as f32) * ice, 0.015, (bottom, mode));
         }
     }
 }

@@ -30,7 +30,9 @@ mod realtime;
 mod reload;
 #[cfg(feature = "shader-compiler")]
 mod samplers;
+mod static_blas;
 mod streaming;
 mod surfaces;
+mod textures;
 mod tlas;
 mod views;

@@ -35,6 +35,16 @@ impl Editor {
         Vec3::from_array([0; 3].map(|_| self.random(4001) as f32 / 1000.0 - 2.0))
     }
 
+    /// With enough triangles to be merged while it stands still.
+    fn spawn_scenery(&mut self, world: &mut World) {
+        for index in 0..10 {
+            let place =
+                Transform::from_translation(0.2 * self.point()).with_rotation(Quat::from_scaled_axis(self.point()));
+            let ring = spawn(world, Geometry::torus(2.0, 0.08, 32), self.materials[index % 3].clone(), place);
+            self.entities.push(ring);
+        }
+    }
+
     fn edit(&mut self, world: &mut World) {
         self.entities.retain(|&entity| world.get_entity(entity).is_ok());
         let place = Transform::from_translation(self.point()).with_rotation(Quat::from_scaled_axis(self.point()));
@@ -84,8 +94,14 @@ fn random_edits_draw_and_answer_as_a_new_renderer_does() {
             Materials::new(Material::emissive([3.0; 3])),
             Transform::from_xyz(0.0, 2.5, 0.0),
         ));
+        editor.spawn_scenery(&mut world);
+        let (mut merged, mut departures, mut returns) = (0, 0, 0);
         for step in 0..150 {
             editor.edit(&mut world);
+            // Long enough for what has moved to count as still again.
+            if step % 50 == 49 {
+                (0..700).for_each(|_| _ = rig.cast(&mut world, &[Ray::new(Vec3::ZERO, Vec3::X)]));
+            }
             // Some edits pile up over frames that are not drawn, while Bevy's own record of removals expires.
             (0..2).for_each(|_| world.clear_trackers());
             let rays = [(); 64].map(|()| {
@@ -99,6 +115,9 @@ fn random_edits_draw_and_answer_as_a_new_renderer_does() {
                 _ => {}
             }
             let (picture, hits) = (rig.render(&mut world, 1), rig.cast(&mut world, &rays));
+            let before = std::mem::replace(&mut merged, rig.renderer.scene_stats().merged_instances);
+            departures += u32::from(merged < before);
+            returns += u32::from(merged > before && departures > 0);
             // Another world in between makes the renderer start from nothing.
             fresh.render(&mut empty(), 1);
             let error = difference(&picture, &fresh.render(&mut world, 1));
@@ -108,5 +127,6 @@ fn random_edits_draw_and_answer_as_a_new_renderer_does() {
                 hit.zip(wanted).inspect(|(hit, wanted)| assert!(hit.position.abs_diff_eq(wanted.position, 1e-4)));
             }
         }
+        assert!(departures > 1 && returns > 0, "{mode} on {tracer}: {departures} departures, {returns} returns");
     }
 }

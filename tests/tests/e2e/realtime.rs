@@ -116,9 +116,10 @@ fn a_texture_stays_as_sharp_in_a_mirror_and_behind_glass_as_in_path() {
     let wall = Handle::new(Material::diffuse([1.0; 3]).with_texture(TextureSlot::BaseColor, stripes));
     let behind_the_camera =
         Transform::from_xyz(0.0, 0.0, 2.5).with_rotation(Quat::from_rotation_y(std::f32::consts::PI));
-    for (screen, place) in [
-        (Material::metal([0.9; 3], 0.0), behind_the_camera),
-        (Material::glass(1.5), Transform::from_xyz(0.0, 0.0, -2.5)),
+    // `realtime` does not count the two faces of the glass as bounces.
+    for (screen, place, bounces) in [
+        (Material::metal([0.9; 3], 0.0), behind_the_camera, 3),
+        (Material::glass(1.5), Transform::from_xyz(0.0, 0.0, -2.5), 5),
     ] {
         let mut world = stage(Camera::perspective(0.6), [0.0, 0.0, 2.0], Vec3::ZERO);
         world.insert_resource(Environment::Gradient);
@@ -128,7 +129,8 @@ fn a_texture_stays_as_sharp_in_a_mirror_and_behind_glass_as_in_path() {
             let columns: Vec<f32> = (0..SIZE[0]).map(|x| (0..SIZE[1]).map(|y| pixel(picture, x, y).x).sum()).collect();
             columns.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum::<f32>() / columns.iter().sum::<f32>()
         };
-        let (got, wanted) = (contrast(&rig(Mode::Realtime).render(&mut world, 32)), contrast(&path(&mut world, 64)));
+        let reference = rig(Mode::Path).with(|settings| settings.bounces = bounces).render(&mut world, 64);
+        let (got, wanted) = (contrast(&rig(Mode::Realtime).render(&mut world, 32)), contrast(&reference));
         assert!(wanted > 0.2 && (got / wanted - 1.0).abs() < 0.1, "{got} against {wanted}");
     }
 }

@@ -204,7 +204,9 @@ fn the_environment_suns_and_the_light_bvh_sample_their_density() {
         for normal in [[0.0; 4], [0.6, 0.8, 0.0, 1.0]] {
             let mut recorder = recorder();
             let on_gpu = GpuEnvironment::new(&mut recorder, &environment).unwrap();
-            let lights = GpuLights::new(&mut recorder, lights.clone().take(count), &[], &on_gpu).unwrap();
+            let (lamps, mut lights) = (lights.clone().take(count), GpuLights::default());
+            let changes = sunlit_lighting::LightChanges { distant: true, lamps: true, emitters: None };
+            lights.update(&mut recorder, lamps, &on_gpu, changes, true).unwrap();
             let frame =
                 layout::Frame { environment: on_gpu.constants(), lights: lights.constants(), ..Default::default() };
             assert_fits(surprise(recorder, &probe, frame, &[normal]), (&environment, count, normal));

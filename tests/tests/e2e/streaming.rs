@@ -101,3 +101,58 @@ fn a_mesh_is_built_after_its_upload_whichever_thread_does_each() {
         }
     }
 }
+
+#[test]
+fn an_edited_voxel_chunk_shows_on_the_next_frame() {
+    let chunk = |depth: f32| {
+        let voxel = |index: u32| {
+            let at = Vec3::new((index % 32) as f32 - 16.0, (index / 32) as f32 - 16.0, depth);
+            Geometry::cuboid([1.0; 3]).unwrap().transformed(sunlit::glam::Affine3A::from_translation(at)).unwrap()
+        };
+        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+        for voxel in (0..1024).map(voxel) {
+            triangles.extend(voxel.triangles().iter().map(|triangle| triangle.map(|at| at + positions.len() as u32)));
+            positions.extend(voxel.positions());
+        }
+        Mesh::from(Geometry::new(positions, triangles).unwrap())
+    };
+    for tracer in tracers() {
+        let (mut world, mesh) = (stage(Camera::orthographic(8.0), Vec3::Z * 20.0, Vec3::ZERO), Handle::new(chunk(0.0)));
+        world.spawn(MeshInstance(mesh.clone()));
+        let mut rig = Rig::new(tracer, Mode::Path, [4, 4]).with(|settings| settings.aov = sunlit::Aov::Position);
+        rig.settle(&mut world);
+        for depth in [1.0, 2.0, 3.0] {
+            mesh.set(chunk(depth));
+            assert!((mean(&rig.frame(&mut world)).z - depth - 0.5).abs() < 1e-3, "{tracer} at {depth}");
+        }
+    }
+}
+
+#[test]
+fn frames_go_on_as_before_while_glass_fog_and_a_panorama_are_made_ready() {
+    let mut world = stage(Camera::orthographic(1.0), Vec3::Z, Vec3::ZERO);
+    world.insert_resource(Environment::Constant(Vec3::X));
+    let pane = Handle::new(Material::diffuse([1.0; 3]));
+    spawn(&mut world, Geometry::quad(4.0, 4.0), pane.clone(), Transform::IDENTITY);
+    spawn(&mut world, Geometry::quad(4.0, 4.0), Material::diffuse([0.0; 3]), Transform::from_xyz(0.0, 0.0, -1.0));
+    let mut rig = Rig::new(Tracer::Compute, Mode::Reflect, [4, 4]);
+    assert_near(mean(&rig.settle(&mut world)), Vec3::X, 1e-3, "at first");
+
+    let green = sunlit::EnvironmentMap::new(256, 128, vec![Vec3::Y; 256 * 128]).unwrap();
+    world.insert_resource(Environment::Map { map: green.into(), intensity: 1.0, rotation: 0.0 });
+    assert_near(mean(&rig.frame(&mut world)), Vec3::X, 1e-3, "before the panorama");
+    assert_near(mean(&rig.settle(&mut world)), Vec3::Y, 0.02, "with the panorama");
+
+    pane.set(Material::glass(1.5).with(|glass| glass.volume = false));
+    rig.frame(&mut world);
+    assert!(rig.renderer.scene_stats().is_streaming);
+    assert!(mean(&rig.settle(&mut world)).y < 0.1);
+
+    rig.view.settings.fog = Some(sunlit::Fog::new(Vec3::Z, 0.01));
+    assert_eq!(mean(&rig.frame(&mut world)).z, 0.0);
+    let started = std::time::Instant::now();
+    while mean(&rig.frame(&mut world)).z < 0.99 {
+        assert!(started.elapsed().as_secs() < 600, "the fog does not come");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
