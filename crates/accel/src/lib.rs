@@ -173,6 +173,11 @@ impl Accel {
         Some(bounds.is_some())
     }
 
+    /// Makes the motion of a posed shape's first pose start at the undeformed mesh.
+    pub fn start_from_rest(&mut self, shape: u32) {
+        self.posed.start_from_rest(self.shapes.blas(shape));
+    }
+
     /// Deforms each mesh that has a new pose, and refits its BLAS. With `starts_motion`, the current positions of every
     /// posed mesh are first saved as its previous positions.
     pub fn deform(&mut self, recorder: &mut Recorder, pipelines: &mut Pipelines, starts_motion: bool) -> Result<()> {

@@ -19,6 +19,8 @@ struct PosedMesh {
     pose: Option<Pose>,
     /// The pose that its BLAS was last built in.
     built_in: Option<Pose>,
+    /// Whether its instance showed the mesh at rest until the first pose.
+    starts_from_rest: bool,
 }
 
 /// A pose that is not finite, or moves vertices out of range.
@@ -51,8 +53,15 @@ impl PosedMeshes {
                 *offset += vertices.address();
             }
         }
-        self.meshes
-            .insert(id, PosedMesh { mesh, _vertices: vertices, parts: parts.clone(), pose: None, built_in: None });
+        let posed = PosedMesh {
+            mesh,
+            _vertices: vertices,
+            parts: parts.clone(),
+            pose: None,
+            built_in: None,
+            starts_from_rest: false,
+        };
+        self.meshes.insert(id, posed);
         Ok(parts)
     }
 
@@ -64,6 +73,10 @@ impl PosedMeshes {
 
     pub fn contains(&self, id: BlasId) -> bool {
         self.meshes.contains_key(&id)
+    }
+
+    pub fn start_from_rest(&mut self, id: BlasId) {
+        self.meshes.entry(id).and_modify(|posed| posed.starts_from_rest = true);
     }
 
     /// Returns the mesh's new box, or `None` if it has this pose already.
@@ -102,6 +115,7 @@ impl PosedMeshes {
         for id in deformed {
             let posed = &self.meshes[&id];
             let previous = match posed.built_in {
+                None if posed.starts_from_rest => layout::PREVIOUS_IS_REST,
                 None => layout::PREVIOUS_IS_NEW,
                 Some(_) if self.moving.contains(&id) => layout::PREVIOUS_IS_KEPT,
                 Some(_) => layout::PREVIOUS_IS_OLD,

@@ -83,6 +83,7 @@ void main() {
 
         if (job.previous == PREVIOUS_IS_OLD) job.previous_positions.at[vertex] = job.positions.at[vertex];
         if (job.previous == PREVIOUS_IS_NEW) job.previous_positions.at[vertex] = position;
+        if (job.previous == PREVIOUS_IS_REST) job.previous_positions.at[vertex] = job.rest_positions.at[vertex];
         job.positions.at[vertex] = position;
         if (!has_directions) continue;
         job.directions.at[vertex] =

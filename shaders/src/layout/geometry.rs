@@ -6,6 +6,7 @@ shared_constants! {
     PREVIOUS_IS_OLD = 0;
     PREVIOUS_IS_NEW = 1;
     PREVIOUS_IS_KEPT = 2;
+    PREVIOUS_IS_REST = 3;
 
     /// The most levels that a BVH of the `compute` tracer may have. It sizes the shader's stack.
     MAX_BVH_LEVELS = 26;

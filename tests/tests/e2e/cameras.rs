@@ -60,7 +60,9 @@ fn exposure_and_tone_maps_give_known_values() {
     assert_eq!(shown(0.2559, Exposure::Manual(0.0), ToneMap::Neutral), 128);
     assert!((125..=130).contains(&shown(0.18, Exposure::Manual(0.0), ToneMap::Agx)));
     assert!((230..255).contains(&shown(4.0, Exposure::Manual(0.0), ToneMap::Agx)));
-    assert_eq!([1e-3, 1.0, 1e4].map(|radiance| shown(radiance, Exposure::Auto(0.0), ToneMap::None)), [129; 3]);
+    // Of the 7.8 stops that the darkest needs, it gets 3, and 40% of the rest.
+    let metered = [1e-3, 0.03, 1.0, 1e4].map(|radiance| shown(radiance, Exposure::Auto(0.0), ToneMap::None));
+    assert_eq!(metered, [48, 129, 129, 129]);
 }
 
 #[test]

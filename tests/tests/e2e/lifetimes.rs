@@ -29,8 +29,8 @@ fn assets_churn_with_frames_in_flight_and_leave_nothing_behind() {
                 renderer.draw(&mut world, &mut view).unwrap();
                 swarm.into_iter().chain([ball]).for_each(|entity| _ = world.despawn(entity));
             }
-            // The copy that motion is measured against goes with the next change.
-            renderer.draw(&mut world, &mut view).unwrap();
+            // The copy that motion is measured against goes once nothing has moved for a while.
+            (0..130).for_each(|_| renderer.draw(&mut world, &mut view).unwrap());
             world.insert_resource(Environment::Constant(Vec3::splat(rounds.into())));
             (0..3).for_each(|_| _ = renderer.render(&mut world, &mut view, 1).unwrap());
             gpu.allocated_bytes()

@@ -119,5 +119,5 @@ fn forms_hitches_and_memory_are_measured() {
     for event in ["a move", "glass", "fog", "a panorama", "a moving sun"] {
         report.assert_within(&format!("{event}, frame grows by"), "usual_ms", 0.01..=report.wall_ms / 70.0);
     }
-    report.assert_within("loaded and compressed", "gpu_megabytes", 0.1..=20.0);
+    report.assert_within("loaded and compressed", "gpu_megabytes", 0.01..=1.0);
 }

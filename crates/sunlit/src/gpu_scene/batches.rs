@@ -93,6 +93,13 @@ impl Batches {
         is_alike && self.is_coming(new) && self.shown(old).is_some()
     }
 
+    /// Whether `new` poses the mesh that `old` shows at rest.
+    pub fn leaves_rest(&self, old: BatchId, new: BatchId) -> bool {
+        let [from, to] = [old, new].map(|id| &self.batches[&id].shape);
+        let is_same_mesh = from.mesh.as_ref().map(AssetId::of) == to.mesh.as_ref().map(AssetId::of);
+        is_same_mesh && from.poser.is_none() && to.poser.is_some()
+    }
+
     /// Shows the batch once it has loaded, even if the kernel that it needs is still being compiled.
     pub fn hurry(&mut self, id: BatchId) {
         if let Some(batch) = self.batches.get_mut(&id) {

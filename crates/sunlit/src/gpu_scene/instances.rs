@@ -33,6 +33,8 @@ struct Membership {
     batch: BatchId,
     /// What it goes on showing until that batch has been streamed in.
     stand_in: Option<BatchId>,
+    /// Whether it has shown the same mesh at rest, and waits for its first pose.
+    leaves_rest: bool,
     has_warned: bool,
 }
 
@@ -116,11 +118,12 @@ impl Instances {
             if stand_in.is_none() && is_posed && had.clone().any(|had| batches.shown(had).is_some()) {
                 batches.hurry(batch);
             }
+            let leaves_rest = old.is_some_and(|old| old.stand_in.is_none() && batches.leaves_rest(old.batch, batch));
             for batch in had.filter(|&had| Some(had) != stand_in) {
                 batches.leave(batch, slot);
             }
             batches.join(batch, slot);
-            self.memberships[slot as usize] = Some(Membership { batch, stand_in, has_warned: false });
+            self.memberships[slot as usize] = Some(Membership { batch, stand_in, leaves_rest, has_warned: false });
             self.motions[slot as usize] = Motion::default();
             if is_posed {
                 self.posed.insert(slot);
@@ -128,7 +131,9 @@ impl Instances {
                 self.posed.remove(&slot);
             }
             self.stale.push(slot);
-            self.renew(slot);
+            if !leaves_rest {
+                self.renew(slot);
+            }
         }
         let billboard = traits.billboard.filter(|_| !is_posed);
         let motion = &mut self.motions[slot as usize];
@@ -359,6 +364,10 @@ impl Instances {
         let drawn = self.memberships[slot as usize].and_then(|membership| batches.shown(membership.batch));
         let Some((drawn, entity)) = drawn.zip(self.slots.owner(slot)) else { return };
         let (transform, pose) = placement::split(changes::pose(world, entity));
+        if self.memberships[slot as usize].as_mut().is_some_and(|own| std::mem::take(&mut own.leaves_rest)) {
+            // A skin has another object space than the mesh at rest.
+            if pose.joints.is_empty() { accel.start_from_rest(drawn.shape) } else { self.renew(slot) }
+        }
         let (is_reposed, old) = (accel.pose(drawn.shape, pose), self.table.rows()[slot as usize]);
         let world_from_object = rows(if is_reposed.is_some() { transform } else { Affine3A::NAN });
         if is_reposed == Some(true)

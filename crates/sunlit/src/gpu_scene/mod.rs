@@ -41,6 +41,8 @@ use crate::changes::{self, Tracker};
 
 /// Textures stay exact for this many frames after a `path` view's last, in case it takes turns with other views.
 const EXACT_TEXTURE_FRAMES: u32 = 120;
+/// The previous instances are kept for this many frames after a change, for the same reason.
+const PREVIOUS_INSTANCE_FRAMES: u32 = 120;
 
 /// How one [`GpuScene::update`] runs.
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ pub(crate) struct GpuScene {
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
     is_drawn: bool,
     previous_instances: Option<Buffer>,
+    previous_frames_left: u32,
     exact_frames_left: u32,
     constants: layout::Frame,
     propagation_time: Duration,
@@ -95,6 +98,7 @@ impl GpuScene {
             revisions: Revisions::default(),
             is_drawn: false,
             previous_instances: None,
+            previous_frames_left: 0,
             exact_frames_left: 0,
             constants: layout::Frame::default(),
             propagation_time: Duration::ZERO,
@@ -149,6 +153,12 @@ impl GpuScene {
         if starts_motion {
             self.constants.previous_count = self.entities.instances.snapshot(recorder, &mut self.previous_instances)?;
             self.constants.previous_instances = self.previous_instances.as_ref().map_or(0, Buffer::address);
+            self.previous_frames_left = PREVIOUS_INSTANCE_FRAMES;
+        } else if options.viewer.is_some() {
+            self.previous_frames_left = self.previous_frames_left.saturating_sub(1);
+            if self.previous_frames_left == 0 {
+                (self.previous_instances, self.constants.previous_count) = (None, 0);
+            }
         }
         self.update_geometry(recorder, pipelines, starts_motion)?;
         self.constants.albedo_tables = self.albedo_tables.prepare(recorder, pipelines, self.features())?;
