@@ -7,6 +7,7 @@ use sunlit_vulkan_core::{Device, GraphicsDesc, HitGroup, Pipeline, RayPipelineDe
 use crate::{Graphics, Program, Variant};
 
 /// A pipeline that remembers what it was made from.
+#[derive(Clone)]
 pub struct Built {
     pub(crate) pipeline: Arc<Pipeline>,
     source_hashes: Option<Vec<u64>>,

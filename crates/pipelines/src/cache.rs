@@ -4,13 +4,13 @@ use std::thread::JoinHandle;
 
 use bytemuck::Pod;
 use sunlit_shaders::ShaderSet;
-use sunlit_vulkan_core::{Device, Pipeline, Recorder, Result};
+use sunlit_vulkan_core::{Pipeline, Recorder, Result};
 
-use crate::{Built, Variant};
+use crate::{Built, SharedPipelines, Variant};
 
 /// The pipelines of one renderer. Each is kept until its shaders change.
 pub struct Pipelines {
-    device: Device,
+    shared: SharedPipelines,
     shaders: Arc<ShaderSet>,
     built: HashMap<Variant, Built>,
     used: HashSet<Variant>,
@@ -24,8 +24,8 @@ struct BackgroundCompile {
 
 impl Pipelines {
     /// Builds nothing yet.
-    pub fn new(device: &Device, shaders: Arc<ShaderSet>) -> Self {
-        Self { device: device.clone(), shaders, built: HashMap::new(), used: HashSet::new(), compiling: None }
+    pub fn new(shared: SharedPipelines, shaders: Arc<ShaderSet>) -> Self {
+        Self { shared, shaders, built: HashMap::new(), used: HashSet::new(), compiling: None }
     }
 
     /// The shaders in force.
@@ -33,7 +33,7 @@ impl Pipelines {
         &self.shaders
     }
 
-    /// The pipeline for `variant`. The first call for each waits for the driver's compiler.
+    /// The pipeline for `variant`. The device's first call for each waits for the driver's compiler.
     pub fn get(&mut self, variant: impl Into<Variant>) -> Result<Arc<Pipeline>> {
         let variant: Variant = variant.into();
         self.mark_used(variant);
@@ -43,7 +43,7 @@ impl Pipelines {
         if let Some(built) = self.built.get(&variant) {
             return Ok(built.pipeline.clone());
         }
-        let built = Built::new(&self.device, &self.shaders, variant)?;
+        let built = self.shared.find_or_build(&self.shaders, variant)?;
         Ok(self.built.entry(variant).or_insert(built).pipeline.clone())
     }
 
@@ -65,12 +65,17 @@ impl Pipelines {
         if self.compiling.as_ref().is_some_and(|compile| compile.thread.is_finished()) {
             self.finish_compiling()?;
         }
+        for &variant in variants {
+            if !self.built.contains_key(&variant) {
+                self.built.extend(self.shared.find(&self.shaders, variant).map(|built| (variant, built)));
+            }
+        }
         let missing: HashSet<Variant> = variants.iter().copied().filter(|own| !self.built.contains_key(own)).collect();
         let is_ready = missing.is_empty();
         if !is_ready && self.compiling.is_none() {
             let variants: Vec<Variant> = missing.into_iter().collect();
-            let (device, shaders, wanted) = (self.device.clone(), self.shaders.clone(), variants.clone());
-            let compile = move || wanted.into_iter().map(|variant| Built::new(&device, &shaders, variant)).collect();
+            let (shared, shaders, wanted) = (self.shared.clone(), self.shaders.clone(), variants.clone());
+            let compile = move || wanted.into_iter().map(|variant| shared.find_or_build(&shaders, variant)).collect();
             self.compiling = Some(BackgroundCompile { variants, thread: std::thread::spawn(compile) });
         }
         Ok(is_ready)

@@ -8,6 +8,7 @@ mod encoder;
 mod film;
 mod pacing;
 mod program;
+mod shared;
 
 pub use built::Built;
 pub use cache::Pipelines;
@@ -15,3 +16,4 @@ pub use encoder::Encoder;
 pub use film::{Film, jitter};
 pub use pacing::{Pacer, SampleCost};
 pub use program::{Graphics, Program, Variant};
+pub use shared::SharedPipelines;

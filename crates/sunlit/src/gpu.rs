@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ash::vk;
+use sunlit_pipelines::SharedPipelines;
 use sunlit_vulkan_core::{AdapterInfo, Device, DeviceNeeds, DeviceOptions, ValidationLog, list_adapters};
 
 use crate::{Error, Mode, Tracer};
@@ -91,7 +92,7 @@ impl DeviceInfo {
     }
 }
 
-/// An open device. Clones share it, so several renderers can use it, on any threads.
+/// An open device. Clones share it, so several renderers can use it, on any threads. They share its compiled pipelines.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};
@@ -102,6 +103,7 @@ impl DeviceInfo {
 #[derive(Clone)]
 pub struct Gpu {
     pub(crate) device: Device,
+    pub(crate) pipelines: SharedPipelines,
     info: Arc<DeviceInfo>,
 }
 
@@ -135,7 +137,7 @@ impl Gpu {
     }
 
     pub(crate) fn adopt(device: Device) -> Self {
-        Self { info: Arc::new(DeviceInfo::new(device.info())), device }
+        Self { info: Arc::new(DeviceInfo::new(device.info())), pipelines: SharedPipelines::new(&device), device }
     }
 
     /// Every device of this machine, by the index that [`GpuOptions::device`] takes.

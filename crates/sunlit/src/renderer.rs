@@ -55,7 +55,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
         Ok(Self {
             gpu: gpu.clone(),
-            pipelines: Pipelines::new(&gpu.device, Arc::new(ShaderSet::builtin()?)),
+            pipelines: Pipelines::new(gpu.pipelines.clone(), Arc::new(ShaderSet::builtin()?)),
             gpu_scene: None,
             tracer: None,
             propagates_transforms: true,

@@ -95,7 +95,10 @@ fn a_hundred_layers_of_thin_smoke_cast_the_shadow_of_their_product() {
         let at = Transform::from_xyz(0.3, 1.0 + 0.01 * layer as f32, 0.1);
         spawn(&mut world, Geometry::plane(4.0, 4.0), blended(Material::diffuse([0.0; 3]), 0.01), at);
     }
-    MODES.into_iter().for_each(|mode| assert_near(direct(&mut world, mode), [0.99f32.powi(100); 3], 0.03, mode));
+    for mode in MODES {
+        let mut rig = Rig::new(Tracer::Compute, mode, [4, 4]).with(|settings| settings.bounces = 1);
+        assert_near(mean(&rig.render(&mut world, 8)), [0.99f32.powi(100); 3], 0.03, mode);
+    }
 }
 
 #[test]

@@ -126,7 +126,8 @@ fn every_lobe_samples_its_density() {
         | Features::DIFFUSE_TRANSMISSION
         | Features::TEXTURES;
     let (probe, mut tables) = (probe(body, all), AlbedoTables::new(&DEVICE.0).unwrap());
-    let mut pipelines = Pipelines::new(&DEVICE.0, Arc::new(ShaderSet::builtin().unwrap()));
+    let mut pipelines =
+        Pipelines::new(sunlit_pipelines::SharedPipelines::new(&DEVICE.0), Arc::new(ShaderSet::builtin().unwrap()));
     // Metallic, roughness, transmission, and 1 or -1 to enter or leave a volume; coat, sheen, anisotropy, film;
     // the tilt of the normal, diffuse transmission, and the variance of bumps.
     let cases = [

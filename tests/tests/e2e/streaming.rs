@@ -136,6 +136,9 @@ fn frames_go_on_as_before_while_glass_fog_and_a_panorama_are_made_ready() {
     spawn(&mut world, Geometry::quad(4.0, 4.0), pane.clone(), Transform::IDENTITY);
     spawn(&mut world, Geometry::quad(4.0, 4.0), Material::diffuse([0.0; 3]), Transform::from_xyz(0.0, 0.0, -1.0));
     let mut rig = Rig::new(Tracer::Compute, Mode::Reflect, [4, 4]);
+    // On the shared device, another test may have compiled these kernels.
+    let (gpu, log) = validated_gpu();
+    rig.renderer = Renderer::new(&gpu).unwrap();
     assert_near(mean(&rig.settle(&mut world)), Vec3::X, 1e-3, "at first");
 
     let green = sunlit::EnvironmentMap::new(256, 128, vec![Vec3::Y; 256 * 128]).unwrap();
@@ -155,4 +158,11 @@ fn frames_go_on_as_before_while_glass_fog_and_a_panorama_are_made_ready() {
         assert!(started.elapsed().as_secs() < 600, "the fog does not come");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
+
+    let mut second = Rig::new(Tracer::Compute, Mode::Reflect, [4, 4]);
+    second.renderer = Renderer::new(&gpu).unwrap();
+    second.settle(&mut world);
+    second.view.settings.fog = rig.view.settings.fog;
+    assert!(mean(&second.frame(&mut world)).z > 0.99, "the device's second renderer has compiled the fog again");
+    assert_eq!(log.messages(), [""; 0]);
 }

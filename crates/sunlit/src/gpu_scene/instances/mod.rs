@@ -1,31 +1,30 @@
+mod merging;
+mod moving;
+
 use std::collections::BTreeSet;
 
 use bevy_ecs::entity::Entity;
 use bevy_ecs::world::World;
-use glam::{Affine3A, Mat3A, Vec3};
-use rayon::prelude::*;
-use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, StaticMember, from_rows, rows};
+use glam::{Affine3A, Vec3};
+use sunlit_accel::{Accel, InstanceTable, MAX_INSTANCES, from_rows};
 use sunlit_lighting::Emitter;
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout::{
     self, INSTANCE_GENERATION, INSTANCE_MIRRORED, INSTANCE_OUTLINE, INSTANCE_SHOWN, INSTANCE_SPHERE, INSTANCE_STATIC,
     INSTANCE_TINTED,
 };
-use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table, Uploads};
+use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
 use super::batch::Drawn;
 use super::batches::{BatchId, Batches};
-use super::billboards::{self, Billboards};
+use super::billboards::Billboards;
 use super::listed::Listed;
 use super::moves::{Motion, Moves};
 use super::outlines::{Outlines, Placed};
 use super::slots::Slots;
-use super::static_choice;
-use super::statics::{Occasion, Statics};
+use super::statics::Statics;
 use super::{placement, tints};
-use crate::changes::{self, Shape, Traits};
-
-const SLOTS_PER_THREAD: usize = 4096;
+use crate::changes::{Shape, Traits};
 
 /// What an instance belongs to.
 #[derive(Clone, Copy)]
@@ -201,64 +200,6 @@ impl Instances {
         self.stale.push(slot);
     }
 
-    #[inline]
-    pub fn move_to(&mut self, entity: Entity, transform: &Affine3A) {
-        let Some(slot) = self.slots.of_living(entity) else { return };
-        let mut row = self.table.rows()[slot as usize];
-        if self.moves.note(slot, self.motions[slot as usize], &mut row, transform) {
-            self.table.set(slot, row);
-        }
-    }
-
-    /// Calls `moved` for every instance, on several threads.
-    pub fn move_many(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync) {
-        let (slots, motions) = (&self.slots, &self.motions);
-        let follow = |(run, rows): (usize, &mut [layout::Instance])| {
-            let mut moves = Moves::default();
-            for (slot, row) in ((run * SLOTS_PER_THREAD) as u32..).zip(rows) {
-                if let Some(transform) = slots.owner(slot).and_then(&moved) {
-                    moves.note(slot, motions[slot as usize], row, &transform);
-                }
-            }
-            moves
-        };
-        let runs: Vec<Moves> = self.table.rows_mut().par_chunks_mut(SLOTS_PER_THREAD).enumerate().map(follow).collect();
-        runs.into_iter().for_each(|moves| self.moves.append(moves));
-    }
-
-    /// Follows the billboards' entities, and turns them to a camera with these axes, or else to the last one.
-    pub fn follow_billboards(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
-        self.billboards.camera = camera.unwrap_or(self.billboards.camera);
-        self.place_billboards(|entity, _| changes::placement(world, entity), accel);
-    }
-
-    /// Turns the billboards to another camera. Returns whether any has to.
-    pub fn turn_billboards(&mut self, camera: Mat3A, accel: &mut Accel) -> bool {
-        let must_turn = self.billboards.camera != camera && !self.billboards.placed.is_empty();
-        self.billboards.camera = camera;
-        if must_turn {
-            self.place_billboards(|_, last| Some(last).filter(Affine3A::is_finite), accel);
-        }
-        must_turn
-    }
-
-    /// `placement` gives an entity's transform, and is told the last one.
-    fn place_billboards(&mut self, placement: impl Fn(Entity, Affine3A) -> Option<Affine3A>, accel: &mut Accel) {
-        // A view knows when its own camera has turned, so that does not count as a change of the scene.
-        let mut turns = Moves::default();
-        for (&slot, (billboard, last)) in &mut self.billboards.placed {
-            let Some(own) = self.slots.owner(slot).and_then(|entity| placement(entity, *last)) else { continue };
-            let moves = if own == *last { &mut turns } else { &mut self.moves };
-            *last = own;
-            let mut row = self.table.rows()[slot as usize];
-            let motion = Motion { is_derived: false, ..self.motions[slot as usize] };
-            if moves.note(slot, motion, &mut row, &billboards::face(*billboard, own, self.billboards.camera)) {
-                self.table.set(slot, row);
-                accel.policy.note_move(0.0);
-            }
-        }
-    }
-
     /// Poses what deforms, and settles the instances that changed and those in `redrawn`.
     pub fn update(
         &mut self,
@@ -290,52 +231,6 @@ impl Instances {
         Ok(updated)
     }
 
-    /// Moves instances into and out of the static BLAS. That changes no picture.
-    pub fn update_statics(
-        &mut self,
-        recorder: &mut Recorder,
-        uploads: &mut Uploads,
-        batches: &mut Batches,
-        accel: &mut Accel,
-        occasion: Occasion,
-    ) -> Result<()> {
-        let mut affected = Vec::new();
-        if self.statics.is_due_for_survey(occasion) {
-            let slots = static_choice::slots_worth_copying(batches).into_iter();
-            let candidates = slots.filter_map(|slot| self.as_static(slot, self.table.rows()[slot as usize], batches));
-            let candidates = candidates.collect();
-            affected = self.statics.survey(recorder, accel, candidates, occasion)?;
-        }
-        if occasion.waits && self.statics.is_building() {
-            accel.build_blases(recorder, uploads, None)?;
-        }
-        affected.extend(self.statics.switch(accel));
-        for slot in affected {
-            if slot < self.slots.count() {
-                self.settle(slot, batches, accel);
-            }
-        }
-        Ok(())
-    }
-
-    /// What the static BLAS would hold of an instance with this row, if it may hold it.
-    fn as_static(&self, slot: u32, row: layout::Instance, batches: &Batches) -> Option<StaticMember> {
-        let is_turned = self.motions[slot as usize].is_derived;
-        if row.flags & (INSTANCE_SHOWN | INSTANCE_OUTLINE) != INSTANCE_SHOWN || is_turned {
-            return None;
-        }
-        let drawn = self.memberships[slot as usize]?.drawn(batches)?;
-        let (mergeable, transform) = (drawn.mergeable.as_ref()?, from_rows(row.world_from_object));
-        Some(StaticMember {
-            slot,
-            mesh: drawn.mesh.clone()?,
-            transform,
-            bounds: drawn.rest_bounds.transformed(transform),
-            opaque: mergeable.opaque.clone(),
-            escapes_raster: mergeable.escapes_raster,
-        })
-    }
-
     /// Returns whether there are new ones.
     fn find_outlines(&mut self, batches: &mut Batches, accel: &mut Accel) -> bool {
         let placed = |slot: u32| {
@@ -358,24 +253,6 @@ impl Instances {
             accel.policy.demand_rebuild();
         }
         !found.is_empty()
-    }
-
-    fn pose(&mut self, slot: u32, world: &World, batches: &Batches, accel: &mut Accel) {
-        let drawn = self.memberships[slot as usize].and_then(|membership| batches.shown(membership.batch));
-        let Some((drawn, entity)) = drawn.zip(self.slots.owner(slot)) else { return };
-        let (transform, pose) = placement::split(changes::pose(world, entity));
-        if self.memberships[slot as usize].as_mut().is_some_and(|own| std::mem::take(&mut own.leaves_rest)) {
-            // A skin has another object space than the mesh at rest.
-            if pose.joints.is_empty() { accel.start_from_rest(drawn.shape) } else { self.renew(slot) }
-        }
-        let (is_reposed, old) = (accel.pose(drawn.shape, pose), self.table.rows()[slot as usize]);
-        let world_from_object = rows(if is_reposed.is_some() { transform } else { Affine3A::NAN });
-        if is_reposed == Some(true)
-            || bytemuck::bytes_of(&world_from_object) != bytemuck::bytes_of(&old.world_from_object)
-        {
-            self.table.set(slot, layout::Instance { world_from_object, ..old });
-            self.stale.push(slot);
-        }
     }
 
     /// Shows or hides the instance, as its batch and its transform allow. Returns whether it emits light.
