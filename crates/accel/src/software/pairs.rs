@@ -61,8 +61,10 @@ impl Primitive for Pair {
     }
 
     fn cut(&self, axis: usize, plane: f32) -> [Aabb; 2] {
-        let corners = self.corners.map(Vec3A::from);
-        let heights = self.corners.map(|corner| corner[axis] - plane);
+        // Without `array::map`, which the `dev` profile does not inline.
+        let [a, b, c, d] = self.corners;
+        let corners = [Vec3A::from(a), Vec3A::from(b), Vec3A::from(c), Vec3A::from(d)];
+        let heights = [a[axis] - plane, b[axis] - plane, c[axis] - plane, d[axis] - plane];
         let mut sides = [Aabb::EMPTY; 2];
         for (corner, height) in corners.into_iter().zip(heights) {
             let side = &mut sides[usize::from(height > 0.0)];
@@ -72,7 +74,8 @@ impl Primitive for Pair {
             let crossing = corners[from].lerp(corners[to], heights[from] / (heights[from] - heights[to]));
             // It covers the rounding here and in the triangle test, which both grow with the whole triangle.
             let margin = 5e-7 * (corners[from].abs() + corners[to].abs()).max_element();
-            sides = sides.map(|side| side.union(Aabb { min: crossing - margin, max: crossing + margin }));
+            let around = Aabb { min: crossing - margin, max: crossing + margin };
+            sides = [sides[0].union(around), sides[1].union(around)];
         }
         sides
     }

@@ -3,7 +3,7 @@
 //! An object split sorts references by their centres. A spatial split cuts those that straddle a plane in two, which
 //! suits large and slanted triangles (Stich, Friedrich and Dietrich 2009).
 
-use glam::Vec3A;
+use glam::{UVec3, Vec3A};
 use rayon::prelude::*;
 
 use super::aabb::Aabb;
@@ -13,6 +13,10 @@ const SPATIAL_BINS: usize = 16;
 const MAX_LINEAR_COST: usize = 2048;
 /// A reference that spans fewer bins is binned as a box, which is quicker than cutting it and nearly as good.
 const MIN_BINS_TO_CUT: usize = 4;
+/// Where a typical reference spans more bins than this, over all axes, too many straddle any plane for a split to fit.
+const MAX_MEAN_SPAN: usize = 12;
+/// That is judged by this many of them, in nodes that have more.
+const SPAN_SAMPLES: usize = 32;
 /// The work on one node is shared among threads in runs of this many references.
 pub(super) const RUN: usize = 16_384;
 
@@ -44,7 +48,8 @@ impl<P: Primitive> Primitive for &P {
 impl Reference {
     #[inline]
     pub fn cut(self, primitives: &[impl Primitive], axis: usize, plane: f32) -> [Aabb; 2] {
-        primitives[self.primitive as usize].cut(axis, plane).map(|side| side.intersection(self.bounds))
+        let [lower, upper] = primitives[self.primitive as usize].cut(axis, plane);
+        [lower.intersection(self.bounds), upper.intersection(self.bounds)]
     }
 }
 
@@ -63,7 +68,8 @@ impl Grid {
 
     #[inline]
     pub fn bins_of(self, point: Vec3A) -> [usize; 3] {
-        ((point - self.origin) * self.scale).to_array().map(|place| (place as u32 as usize).min(self.bins - 1))
+        let bins = ((point - self.origin) * self.scale).as_uvec3().min(UVec3::splat(self.bins as u32 - 1));
+        [bins.x as usize, bins.y as usize, bins.z as usize]
     }
 
     /// Where a bin starts.
@@ -175,6 +181,13 @@ fn binned_by_center<const N: usize>(references: &[Reference], centers: Aabb) -> 
     Bins::fill(references, add).best_split(grid, references.len(), references.len())
 }
 
+/// How many planes between bins a reference crosses, by a few of them.
+fn mean_span(references: &[Reference], grid: Grid) -> usize {
+    let bin_sum = |point: Vec3A| grid.bins_of(point).iter().sum::<usize>();
+    let samples = references.iter().step_by(references.len() / SPAN_SAMPLES).take(SPAN_SAMPLES);
+    samples.map(|own| bin_sum(own.bounds.max) - bin_sum(own.bounds.min)).sum::<usize>() / SPAN_SAMPLES
+}
+
 /// The split may leave up to `capacity` references.
 pub(super) fn spatial_split(
     references: &[Reference],
@@ -183,6 +196,9 @@ pub(super) fn spatial_split(
     capacity: usize,
 ) -> Option<Split> {
     let grid = Grid::new(bounds, SPATIAL_BINS);
+    if references.len() > SPAN_SAMPLES && mean_span(references, grid) > MAX_MEAN_SPAN {
+        return None;
+    }
     let add = |bins: &mut Bins<SPATIAL_BINS>, reference: Reference| {
         let (first, last) = (grid.bins_of(reference.bounds.min), grid.bins_of(reference.bounds.max));
         for (axis, bins) in bins.0.iter_mut().enumerate() {
