@@ -80,7 +80,12 @@ impl Panel {
         }
         ui.collapsing("More", |ui| {
             ui.label(format!("Running on {}", renderer.tracer(settings.mode)));
-            ui.add(Slider::new(&mut settings.bounces, 0..=32).clamping(egui::SliderClamping::Edits).text("bounces"));
+            ui.add(
+                Slider::new(&mut settings.bounces, 0..=sunlit::Settings::UNLIMITED_BOUNCES)
+                    .logarithmic(true)
+                    .clamping(egui::SliderClamping::Edits)
+                    .text("bounces"),
+            );
             if let Exposure::Auto(stops) | Exposure::Manual(stops) = &mut settings.exposure {
                 ui.add(Slider::new(stops, -8.0..=8.0).clamping(egui::SliderClamping::Edits).text("exposure"));
             }

@@ -306,7 +306,14 @@ impl Batches {
                 &materials,
             )?;
             if let (Some(mesh), _) = source {
-                self.opacity_maps.request(recorder, uploads, &batch.shape, mesh, &mut drawn);
+                drawn.opacity_maps = self.opacity_maps.request(
+                    recorder,
+                    uploads,
+                    &batch.shape,
+                    mesh,
+                    &drawn.shadow_rules,
+                    drawn.parts.start,
+                );
             }
             batch.features |= drawn.shadow_rules.features();
             batch.drawn = Some(drawn);

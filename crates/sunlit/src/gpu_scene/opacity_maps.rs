@@ -9,8 +9,8 @@ use sunlit_materials::{AlphaTable, opacity_key, opacity_map};
 use sunlit_shaders::layout::Part;
 use sunlit_vulkan_core::{Buffer, Recorder, Result, Table, Upload, Uploads};
 
-use super::batch::Drawn;
 use super::meshes::{BuiltMesh, for_geometry};
+use super::shadow_rules::ShadowRules;
 use crate::changes::Shape;
 use crate::{Texture, TextureSlot};
 
@@ -42,21 +42,23 @@ pub(super) struct OpacityMaps {
 }
 
 impl OpacityMaps {
-    /// Starts on the maps that `drawn` can use.
+    /// Starts on the maps that the parts from `first_part` on can use.
     pub fn request(
         &mut self,
         recorder: &mut Recorder,
         uploads: &mut Uploads,
         shape: &Shape,
         mesh: &BuiltMesh,
-        drawn: &mut Drawn,
-    ) {
+        shadow_rules: &ShadowRules,
+        first_part: u32,
+    ) -> Vec<Arc<MapUser>> {
+        let mut users = Vec::new();
         for (index, geometry) in mesh.gpu.source().geometries.iter().enumerate() {
             let material = for_geometry(&shape.materials, index).get();
             // These make a solid texel let rays through.
             let has_other_holes = geometry.colors().iter().any(|color| color.w < 1.0)
-                || drawn.shadow_rules.may_be_outline
-                || drawn.shadow_rules.part_flags(index) != 0;
+                || shadow_rules.may_be_outline
+                || shadow_rules.part_flags(index) != 0;
             let Some(key) = opacity_key(&material).filter(|_| !has_other_holes) else { continue };
             let known = self.maps.get(&(mesh.blas, index, key)).and_then(Weak::upgrade);
             let map = known.unwrap_or_else(|| {
@@ -72,10 +74,11 @@ impl OpacityMaps {
                 Arc::new(Map { upload, buffer: OnceLock::new(), _table: table })
             });
             self.maps.insert((mesh.blas, index, key), Arc::downgrade(&map));
-            let user = Arc::new(MapUser { part: drawn.parts.start + index as u32, map });
+            let user = Arc::new(MapUser { part: first_part + index as u32, map });
             self.waiting.push(Arc::downgrade(&user));
-            drawn.opacity_maps.push(user);
+            users.push(user);
         }
+        users
     }
 
     fn table_of(&mut self, texture: &Arc<Texture>) -> Arc<SharedTable> {
