@@ -65,6 +65,10 @@ features! {
     OUTLINES,
     /// Point and spot lights.
     LAMPS,
+    /// Paths end in the radiance cache.
+    RADIANCE_CACHE,
+    /// The device's samplers do not filter anisotropically, so the kernel does.
+    SHADER_ANISOTROPY,
 }
 
 impl Features {
@@ -89,6 +93,11 @@ impl Features {
     /// Those that are also in `others`.
     pub fn only(self, others: Self) -> Self {
         Self(self.0 & others.0)
+    }
+
+    /// Those that are not in `others`.
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
     }
 
     /// What it takes to find a surface without lighting it. Many scenes share that pipeline.

@@ -6,7 +6,7 @@ use sunlit_vulkan_core::{Device, Result, SamplerDesc};
 /// The index of the sampler, and that of the one for anisotropic filtering, or `NONE`. They may be the same.
 pub(crate) fn samplers(device: &Device, sampler: Sampler) -> Result<[u32; 2]> {
     let own = describe_sampler(sampler);
-    if own.mipmaps.is_none() || !device.has_anisotropy() {
+    if own.mipmaps.is_none() {
         return Ok([device.sampler(own)?, NONE]);
     }
     let linear = SamplerDesc {

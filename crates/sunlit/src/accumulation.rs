@@ -1,37 +1,13 @@
 //! Decides when a view's samples still hold.
 
-use bevy_ecs::world::World;
 use sunlit_pipelines::Variant;
 use sunlit_rt_renderer::LightChange;
 use sunlit_shaders::{Features, layout};
 use sunlit_vulkan_core::Device;
 
 use crate::gpu_scene::{GpuScene, Revisions};
-use crate::{DebugView, Error, Fog, Mode, Settings, Tracer, camera, technique};
-
-/// The limit of `realtime` where a view sets none. A few long paths would make every frame slow.
-const REALTIME_BOUNCES: u32 = 8;
-
-/// The part of a view's frame that can be refused, worked out before anything is recorded.
-#[derive(Clone, Copy)]
-pub(crate) struct ViewSetup {
-    pub settings: Settings,
-    pub tracer: Tracer,
-    pub camera: layout::Camera,
-    pub fog: layout::Fog,
-    /// Whether its kernel can draw fog. It lags behind the settings while another kernel compiles.
-    pub has_fog_kernel: bool,
-    /// Whether anything reads its depth and motion.
-    pub needs_depth: bool,
-}
-
-impl ViewSetup {
-    pub fn new(world: &mut World, settings: &Settings, tracer: Tracer, needs_depth: bool) -> Result<Self, Error> {
-        let camera = camera::resolve(world, settings)?;
-        let fog = settings.fog.map(Fog::encode).transpose()?.unwrap_or_default();
-        Ok(Self { settings: *settings, tracer, camera, fog, has_fog_kernel: settings.fog.is_some(), needs_depth })
-    }
-}
+use crate::view_setup::ViewSetup;
+use crate::{DebugView, Mode, Settings, camera, technique};
 
 /// All that a view's samples depend on. They are thrown away when it changes.
 #[derive(Clone, PartialEq)]
@@ -58,11 +34,7 @@ impl AccumulationKey {
             kernel: technique::kernel(device, setup, scene.features()),
             camera,
             seed: settings.seed,
-            bounces: match settings.bounces {
-                ..Settings::UNLIMITED_BOUNCES => settings.bounces,
-                _ if settings.drawn_mode() == Mode::Realtime => REALTIME_BOUNCES,
-                _ => Settings::UNLIMITED_BOUNCES,
-            },
+            bounces: settings.bounces.min(Settings::UNLIMITED_BOUNCES),
             aov: settings.aov as u32,
             time: if scene.features().has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
             fog,

@@ -6,10 +6,10 @@ use sunlit_shaders::Features;
 use sunlit_shaders::layout::DebugLine;
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
-use crate::accumulation::ViewSetup;
 use crate::frame_plan::FramePlan;
 use crate::gpu_scene::GpuScene;
 use crate::technique::{self, Technique};
+use crate::view_setup::ViewSetup;
 use crate::{View, camera};
 
 /// What all the views of a frame draw with.
@@ -53,7 +53,16 @@ impl Frame<'_> {
         }
         match &mut targets.technique {
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
-            Technique::Realtime(realtime) => realtime.draw(encoder, kernel, samples, plan.debug_view)?,
+            Technique::Realtime(realtime) => {
+                let mut cache = scene.radiance_cache(&mut encoder.recorder, kernel.features)?;
+                match &mut cache {
+                    // Outside a running game, a picture depends on nothing that was drawn before its view was reset.
+                    Some(cache) if plan.is_first && !self.is_live => cache.clear(&mut encoder.recorder),
+                    Some(cache) if plan.is_first || plan.has_new_light => cache.note_change(),
+                    _ => {}
+                }
+                realtime.draw(encoder, setup.tracer, kernel, cache, samples, plan.debug_view)?;
+            }
             Technique::Reflect(reflect) => reflect.draw(encoder, kernel, samples)?,
             Technique::Raster(rasterizer) => {
                 let instance_count = scene.slot_count();

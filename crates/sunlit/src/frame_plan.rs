@@ -10,10 +10,11 @@ use sunlit_rt_renderer::ScaleLimits;
 use sunlit_shaders::layout;
 use sunlit_vulkan_core::{Recorder, Result};
 
-use crate::accumulation::{AccumulationKey, ViewSetup};
+use crate::accumulation::AccumulationKey;
 use crate::gpu_scene::GpuScene;
 use crate::targets::Targets;
 use crate::technique::Technique;
+use crate::view_setup::ViewSetup;
 use crate::{Aov, DebugView, Exposure, Mode, Settings, ToneMap, View};
 
 /// Automatic exposure covers about two thirds of a change in this many seconds.
@@ -27,6 +28,10 @@ pub(crate) struct FramePlan {
     pub constants: layout::Frame,
     /// Empty once the view has converged.
     pub samples: Range<u32>,
+    /// Whether the view has no history, having just been made or reset.
+    pub is_first: bool,
+    /// Whether its light may differ from that of its last frame.
+    pub has_new_light: bool,
     pub previous_camera: layout::Camera,
     pub debug_view: Option<DebugView>,
     pub display_mode: DisplayMode,
@@ -85,6 +90,8 @@ impl FramePlan {
             kernel: key.kernel,
             constants,
             samples,
+            is_first: old.is_none(),
+            has_new_light: old.as_ref().is_some_and(|old| key.light_change_since(old).is_some()),
             previous_camera: old.map_or(key.camera, |old| old.camera),
             debug_view: key.debug_view,
             display_mode: display_mode(settings, key.debug_view),

@@ -62,6 +62,7 @@ mod surface;
 mod targets;
 mod technique;
 mod view;
+mod view_setup;
 
 #[cfg(feature = "bevy")]
 pub use bevy_app;

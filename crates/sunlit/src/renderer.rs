@@ -7,9 +7,9 @@ use sunlit_post::EffectChain;
 use sunlit_shaders::{Features, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
-use crate::accumulation::ViewSetup;
 use crate::frame::Frame;
 use crate::gpu_scene::{GpuScene, UpdateOptions, Viewer};
+use crate::view_setup::ViewSetup;
 use crate::{DebugLines, Error, FrameBudget, Gpu, Mode, Picture, SceneStats, Tracer, View, camera, technique};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.

@@ -113,7 +113,7 @@ pub struct Settings {
 
 impl Settings {
     /// From this many [`bounces`](Self::bounces) on, each mode ends its rays in its own way: `path` by Russian
-    /// roulette, `realtime` after 8 bounces, and `reflect` after 12 reflections.
+    /// roulette, `realtime` in its cache of bounce light, and `reflect` after 12 reflections.
     pub const UNLIMITED_BOUNCES: u32 = layout::UNLIMITED_BOUNCES;
 
     /// An AOV has no noise to remove, so `realtime` draws it as `path` does.

@@ -8,8 +8,8 @@ use sunlit_rt_renderer::{PathTracer, Realtime, WhittedTracer};
 use sunlit_shaders::Features;
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
-use crate::accumulation::ViewSetup;
-use crate::{Aov, Mode};
+use crate::view_setup::ViewSetup;
+use crate::{Aov, Mode, Settings};
 
 /// A mode's images and history.
 pub(crate) enum Technique {
@@ -57,9 +57,15 @@ pub(crate) fn kernel(device: &Device, view: &ViewSetup, scene: Features) -> Vari
         Aov::Color => scene | lamps | Features::FOG.when(view.has_fog_kernel),
         _ => scene.of_surfaces() | Features::AOV,
     };
+    // The samples of `path` filter textures themselves.
+    let needs_anisotropy = features.has(Features::TEXTURES) && settings.drawn_mode() != Mode::Path;
+    let features = features | Features::SHADER_ANISOTROPY.when(needs_anisotropy && !device.has_anisotropy());
     match settings.drawn_mode() {
         Mode::Path => PathTracer::kernel(device, tracer, features),
-        Mode::Realtime => Realtime::kernel(device, tracer, features),
+        Mode::Realtime => {
+            let cache = Features::RADIANCE_CACHE.when(settings.bounces >= Settings::UNLIMITED_BOUNCES);
+            Realtime::kernel(device, tracer, features | cache)
+        }
         Mode::Reflect => WhittedTracer::kernel(tracer, features),
         Mode::Raster => Rasterizer::kernel(tracer, features),
     }
@@ -73,7 +79,7 @@ pub(crate) fn pipelines(device: &Device, view: &ViewSetup, scene: Features) -> V
     all.extend(CameraMedia::kernel(tracer, kernel.features));
     all.extend(view.needs_depth.then(|| DepthBuffer::kernel(tracer, scene)));
     match settings.drawn_mode() {
-        Mode::Realtime => all.extend(Realtime::pipelines()),
+        Mode::Realtime => all.extend(Realtime::pipelines(tracer, kernel.features)),
         Mode::Raster => all.extend(Rasterizer::pipelines(kernel.features)),
         Mode::Path | Mode::Reflect => {}
     }

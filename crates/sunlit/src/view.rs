@@ -47,11 +47,10 @@ impl View {
         Self { settings: Settings { size, ..Settings::default() }, ..Self::default() }
     }
 
-    /// A view to play in: `realtime` with 3 bounces and a little bloom, which lowers its scale to hold 60 frames a second.
+    /// A view to play in: `realtime` with a little bloom, which lowers its scale to hold 60 frames a second.
     pub fn realtime() -> Self {
         let target_frame_time = Some(Duration::from_secs(1) / 60);
-        let settings =
-            Settings { mode: Mode::Realtime, bounces: 3, bloom: 0.04, target_frame_time, ..Settings::default() };
+        let settings = Settings { mode: Mode::Realtime, bloom: 0.04, target_frame_time, ..Settings::default() };
         Self { settings, ..Self::default() }
     }
 

@@ -138,6 +138,8 @@ impl Device {
             deferred_submits: Mutex::default(),
             max_anisotropy: match needs.features.sampler_anisotropy {
                 vk::FALSE => 1.0,
+                // Lavapipe's filter smears a texture wherever neighbouring threads read far apart.
+                _ if adapter.info.kind == vk::PhysicalDeviceType::CPU => 1.0,
                 _ => adapter.properties.limits.max_sampler_anisotropy.min(16.0),
             },
             raw,

@@ -37,6 +37,19 @@ Footprint footprint_in_uv(Footprint footprint, Intersection isect, uint set, flo
     return Footprint(footprint.area * uv_area, mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]) * footprint.axes);
 }
 
+// What an anisotropic sampler does: trilinear taps along the longer axis. `texels` are the lengths of the axes.
+vec4 filter_anisotropically(Slot slot, vec2 uv, mat2 axes, vec2 texels) {
+    const float MAX_TAPS = 16.0;
+    float longer = max(texels.x, texels.y), shorter = max(min(texels.x, texels.y), 1.0);
+    float taps = longer < MAX_TAPS * shorter ? ceil(longer / shorter) : MAX_TAPS;
+    vec2 axis = texels.x > texels.y ? axes[0] : axes[1];
+    vec4 sum = vec4(0.0);
+    [[dont_unroll]] for (float tap = 0.5; tap < taps; tap++) {
+        sum += sample_bindless(slot.image, slot.anisotropic_sampler, uv + (tap / taps - 0.5) * axis, log2(longer / taps));
+    }
+    return sum / taps;
+}
+
 // `footprint` is in UV. `level` is the isotropic LOD, which is negative for a magnified texture.
 vec4 sample_slot(uint index, vec2 uv, Footprint footprint, out float level) {
     Slot slot = frame.slots.at[index];
@@ -46,12 +59,14 @@ vec4 sample_slot(uint index, vec2 uv, Footprint footprint, out float level) {
     bool may_filter = slot.anisotropic_sampler == slot.sampler_index || (slot.anisotropic_sampler != NONE && level > 0.0);
     mat2 axes = transpose(mat2(slot.u_from_uv.xy, slot.v_from_uv.xy)) * footprint.axes;
     may_filter = may_filter && footprint.axes[0] != vec2(0.0);
+    vec2 texels = vec2(0.0);
     if (may_filter) {
-        // Some drivers blur a magnified texture too.
         vec2 size = vec2(textureSize(BINDLESS_TEXTURE(slot.image, slot.sampler_index), 0));
-        may_filter = max(length(axes[0] * size), length(axes[1] * size)) > 1.0;
+        texels = vec2(length(axes[0] * size), length(axes[1] * size));
+        may_filter = max(texels.x, texels.y) > 1.0;
     }
     if (!may_filter) return sample_bindless(slot.image, slot.sampler_index, transformed, level);
+    if (FILTERS_IN_SHADER) return filter_anisotropically(slot, transformed, axes, texels);
     return textureGrad(BINDLESS_TEXTURE(slot.image, slot.anisotropic_sampler), transformed, axes[0], axes[1]);
 }
 

@@ -7,41 +7,26 @@ struct LineOfSight {
     uint signal;     // BASE or GLOSS: which side of the fork this path takes
     uint forked_at;  // the bounce at which the pixel forked, FORKED_BY_BLEND, or NONE
     uint ended_at;   // the bounce of the G-buffer's surface, or NONE
+    uint has_gbuffer;  // whether its G-buffer has been written already, but for the albedo
     Psr psr;
 };
 
 const uint FORKED_BY_BLEND = NONE - 1u;
+// Between facing mirrors, a path goes on at random from here, so that Russian roulette can end it.
+const uint MAX_FOLLOWED_REFLECTIONS = 12u;
 
 LineOfSight start_line_of_sight(uint signal) {
-    return LineOfSight(signal, NONE, NONE, UNOBSTRUCTED);
+    return LineOfSight(signal, NONE, NONE, 0u, UNOBSTRUCTED);
 }
 
 bool has_forked(LineOfSight sight) {
     return sight.forked_at != NONE;
 }
 
-// Forks the pixel at a blended surface. Returns whether this path takes what is behind, and then traces its ray again.
-bool looks_behind_blend(inout LineOfSight sight, inout Path path, inout Arrival arrival) {
-    float covered = arrival.vertex.distance < FAR_AWAY ? coverage(arrival.vertex.isect, path.ray.direction) : 1.0;
-    if (covered >= 1.0) return false;
-    sight.forked_at = FORKED_BY_BLEND;
-    if (sight.signal == GLOSS) sight.psr.chain_id = extend_chain(sight.psr.chain_id, THROUGH_A_BLEND);
-
-    // TAA follows the motion of BASE, so that takes the side which shows more.
-    if ((sight.signal == BASE) != (covered < 0.5)) {
-        path.throughput *= covered;
-        arrival.radiance *= covered;
-        arrival.unlit *= covered;
-        return false;
-    }
-    // The ray starts over, so it crosses any fog again. Its cursor takes it past this surface.
-    path.throughput = vec3(1.0 - covered);
-    path.cone = camera_cone();
-    return true;
-}
-
 // Sends the path on along a delta lobe, unless this surface is the one to light. The pixel may fork here.
 bool follows_delta_lobe(inout LineOfSight sight, inout Path path, Vertex vertex, Bsdf bsdf) {
+    if (HAS_BLENDING && sight.has_gbuffer != 0u) return false;
+    if (frame.bounces == UNLIMITED_BOUNCES && counted_bounces(path) >= MAX_FOLLOWED_REFLECTIONS) return false;
     BsdfSample reflection = delta_reflection(bsdf), transmission = delta_transmission(bsdf);
     float reflected = average(reflection.weight), transmitted = average(transmission.weight);
     bool is_rough = has_non_delta_lobes(bsdf);
@@ -65,9 +50,14 @@ bool follows_delta_lobe(inout LineOfSight sight, inout Path path, Vertex vertex,
     return true;
 }
 
+void store_own_surface(LineOfSight sight, Vertex vertex, vec3 albedo) {
+    if (HAS_BLENDING && sight.has_gbuffer != 0u) store_albedo(sight.signal, albedo);
+    else store_surface(sight.signal, sight.psr, vertex, albedo, 1.0);
+}
+
 // For a line of sight that ends in the sky, or on a surface that reflects nothing.
 void store_no_surface(LineOfSight sight, Vertex vertex) {
-    store_surface(sight.signal, sight.psr, vertex, vec3(0.0), 1.0);
+    store_own_surface(sight, vertex, vec3(0.0));
     if (!has_forked(sight)) store_surface(GLOSS, sight.psr, vertex, vec3(0.0), 1.0);
 }
 
@@ -78,7 +68,7 @@ void end_line_of_sight(inout LineOfSight sight, Path path, Vertex vertex, inout 
     vec3 diffuse = path.throughput * (bsdf.diffuse + bsdf.sheen_albedo + bsdf.translucency);
     vec3 glossy = path.throughput * (bsdf.specular_albedo + bsdf.coat_albedo + bsdf.glass * bsdf.tint);
     if (has_forked(sight)) {
-        store_surface(sight.signal, sight.psr, vertex, diffuse + glossy, 1.0);
+        store_own_surface(sight, vertex, diffuse + glossy);
         return;
     }
 

@@ -14,8 +14,9 @@ struct Psr {
     uint chain_id;    // as in `GBuffer`
 };
 
-// The event that a blended surface adds to a chain. Reflection is 0, and transmission is 1.
+// The events that blended surfaces add to a chain. Reflection is 0, and transmission is 1.
 const uint THROUGH_A_BLEND = 2u;
+const uint MEAN_OF_LAYERS = 3u;
 
 const Psr UNOBSTRUCTED = Psr(0.0, 0.0, 0.0, vec3(0.0), NONE, SEEN_DIRECTLY);
 
@@ -66,6 +67,20 @@ float reflection_reach(Psr psr, float distance) {
     return behind / (behind + psr.distance + psr.beyond * magnification(psr, psr.beyond));
 }
 
+void store_geometry(uint signal, GBuffer gbuffer, vec3 motion) {
+    ivec2 pixel = ivec2(current_pixel());
+    vec4 scaled_motion = vec4(clamp(motion / max(gbuffer.depth, 1e-30), -1e4, 1e4), 0.0);
+    ON_IMAGES_OF(signal, own) {
+        store_gbuffer(signal_of(own).gbuffer, pixel, gbuffer);
+        imageStore(half_images[signal_of(own).motion], pixel, scaled_motion);
+    }
+}
+
+void store_albedo(uint signal, vec3 albedo) {
+    vec4 clamped = vec4(is_finite(albedo) ? clamp(albedo, MIN_ALBEDO, 1e4) : vec3(MIN_ALBEDO), 0.0);
+    ON_IMAGES_OF(signal, own) imageStore(half_images[signal_of(own).albedo], ivec2(current_pixel()), clamped);
+}
+
 // Writes `vertex` to the G-buffer of `signal`. A black albedo marks the signal as absent.
 void store_surface(uint signal, Psr psr, Vertex vertex, vec3 albedo, float roughness) {
     ivec2 pixel = ivec2(current_pixel());
@@ -89,10 +104,6 @@ void store_surface(uint signal, Psr psr, Vertex vertex, vec3 albedo, float rough
         }
     }
     if (!(max_component(albedo) > 0.0 && is_finite(albedo))) gbuffer.chain_id = NO_SIGNAL;
-    ON_IMAGES_OF(signal, own) {
-        Signal images = signal_of(own);
-        store_gbuffer(images.gbuffer, pixel, gbuffer);
-        imageStore(half_images[images.motion], pixel, vec4(clamp(motion / max(depth, 1e-30), -1e4, 1e4), 0.0));
-        imageStore(half_images[images.albedo], pixel, vec4(clamp(albedo, MIN_ALBEDO, 1e4), 0.0));
-    }
+    store_geometry(signal, gbuffer, motion);
+    store_albedo(signal, albedo);
 }

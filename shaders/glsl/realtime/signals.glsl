@@ -1,6 +1,6 @@
 // What the `realtime` kernel hands to the denoiser. A pixel is its emission, which has no noise, plus two signals.
 #include "lib/bindless.glsl"
-#include "lib/frame.glsl"
+#include "radiance_cache/cells.glsl"
 
 // Diffuse light, or all that is seen through smooth glass.
 const uint BASE = 0u;
@@ -20,6 +20,7 @@ struct Signal {
 };
 
 struct RealtimeJob {
+    RadianceCache cache;  // only with HAS_RADIANCE_CACHE
     Camera previous_camera;
     uvec2 previous_size;  // 0 if there is no history
     vec2 previous_jitter;
@@ -36,7 +37,7 @@ struct RealtimeJob {
     uint may_have_changed;     // whether the history may hold light that is no longer there
     uint is_still;             // whether this frame shows exactly what the last one did
     uint debug_view;
-    uvec3 padding;
+    uint padding;
 };
 READ_ONLY_ARRAY(RealtimeJobs, RealtimeJob, 16);
 

@@ -30,6 +30,7 @@ mod geometry;
 mod lights;
 mod material;
 mod post;
+mod radiance_cache;
 mod raster;
 mod ray_queries;
 mod realtime;
@@ -39,6 +40,7 @@ pub use geometry::*;
 pub use lights::*;
 pub use material::*;
 pub use post::*;
+pub use radiance_cache::*;
 pub use raster::*;
 pub use ray_queries::*;
 pub use realtime::*;
@@ -57,6 +59,7 @@ pub fn layouts() -> Vec<StructLayout> {
         geometry::LAYOUTS,
         lights::LAYOUTS,
         post::LAYOUTS,
+        radiance_cache::LAYOUTS,
         ray_queries::LAYOUTS,
         raster::LAYOUTS,
         scene::LAYOUTS,
@@ -69,6 +72,7 @@ pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
         geometry::CONSTANTS,
         material::CONSTANTS,
         post::CONSTANTS,
+        radiance_cache::CONSTANTS,
         ray_queries::CONSTANTS,
         realtime::CONSTANTS,
         scene::CONSTANTS,

@@ -1,6 +1,6 @@
 use glam::Vec2;
 
-use super::{Address, Camera};
+use super::{Address, Camera, RadianceCache};
 
 shared_constants! {
     DEBUG_NONE = 0;
@@ -29,6 +29,7 @@ shared_structs! {
         anti_lag: u32,
     }
     RealtimeJob {
+        cache: RadianceCache,
         previous_camera: Camera,
         previous_size: [u32; 2],
         previous_jitter: Vec2,
@@ -45,7 +46,7 @@ shared_structs! {
         may_have_changed: u32,
         is_still: u32,
         debug_view: u32,
-        padding: [u32; 3],
+        padding: u32,
     }
     DenoiseJob {
         realtime: Address,

@@ -96,8 +96,10 @@ fn a_hundred_layers_of_thin_smoke_cast_the_shadow_of_their_product() {
         spawn(&mut world, Geometry::plane(4.0, 4.0), blended(Material::diffuse([0.0; 3]), 0.01), at);
     }
     for mode in MODES {
-        let mut rig = Rig::new(Tracer::Compute, mode, [4, 4]).with(|settings| settings.bounces = 1);
-        assert_near(mean(&rig.render(&mut world, 8)), [0.99f32.powi(100); 3], 0.03, mode);
+        // Only `path` takes the layers at random.
+        let samples = if mode == Mode::Path { 256 } else { 1 };
+        let mut rig = Rig::new(Tracer::Compute, mode, [8, 8]).with(|settings| settings.bounces = 1);
+        assert_near(mean(&rig.render(&mut world, samples)), [0.99f32.powi(100); 3], 0.03, mode);
     }
 }
 

@@ -23,6 +23,7 @@ mod lifetimes;
 mod loading;
 mod motion;
 mod numerics;
+mod radiance_cache;
 mod random_edits;
 mod rays;
 mod realtime;

@@ -177,3 +177,25 @@ fn every_pixel_of_an_odd_size_is_drawn() {
         assert!(picture.radiance().iter().all(|pixel| pixel.is_finite() && pixel.x > 0.0), "{size:?} at {scale}");
     }
 }
+
+#[test]
+fn many_layers_of_smoke_have_no_grain_in_the_first_frame() {
+    let mut world = stage(Camera::orthographic(1.0), 3.0 * Vec3::Z, Vec3::ZERO);
+    world.spawn((Light::directional(std::f32::consts::PI), Transform::IDENTITY));
+    let mut wanted = Vec3::splat(0.5);
+    spawn(&mut world, Geometry::quad(9.0, 9.0), Material::diffuse(wanted), Transform::IDENTITY);
+    for layer in 0..12 {
+        let (color, alpha) = ([Vec3::X, Vec3::Y, Vec3::Z][layer % 3], 0.04 + 0.01 * layer as f32);
+        let mut smoke = Material::diffuse(color);
+        (smoke.alpha_mode, smoke.alpha, smoke.unlit) = (AlphaMode::Blend, alpha, layer % 4 == 0);
+        let at = Transform::from_xyz(0.0, 0.0, 0.1 + 0.1 * layer as f32);
+        let smoke = spawn(&mut world, Geometry::quad(9.0, 9.0), smoke, at);
+        world.entity_mut(smoke).insert(SeenBy::ALL.without_shadows());
+        wanted = wanted.lerp(color, alpha);
+    }
+    for tracer in tracers() {
+        let picture =
+            Rig::new(tracer, Mode::Realtime, [8, 8]).with(|settings| settings.bounces = 1).render(&mut world, 1);
+        picture.radiance().iter().for_each(|&pixel| assert_near(pixel, wanted, 0.01, tracer));
+    }
+}

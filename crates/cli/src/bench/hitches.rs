@@ -26,7 +26,6 @@ impl Game {
     fn new(bench: &Bench<'_>, tracer: Tracer, size: [u32; 2]) -> Result<Self> {
         let stage = bench.stage(|options| (options.mode, options.size) = (Some(Mode::Realtime), Some(size)))?;
         let mut game = Self { view: stage.view(), stage, renderer: bench.renderer(tracer)? };
-        game.view.settings.bounces = 3;
         game.view.settings.samples_per_frame = 1;
         game.view.settings.target_frame_time = None;
         game.renderer.set_streams(true);

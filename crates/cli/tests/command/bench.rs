@@ -83,6 +83,7 @@ fn loading_is_measured() {
 #[test]
 fn realtime_is_measured() {
     let report = Report::of("--only=realtime,quality,lights --tracer=compute --spp=64");
+    report.assert_part("realtime", "cache_ms");
     report.assert_part("realtime", "trace_ms");
     report.assert_part("realtime", "denoise_ms");
     report.assert_within("still, frame 32", "mean_against_path", 0.95..=1.05);
@@ -119,5 +120,6 @@ fn forms_hitches_and_memory_are_measured() {
     for event in ["a move", "glass", "fog", "a panorama", "a moving sun"] {
         report.assert_within(&format!("{event}, frame grows by"), "usual_ms", 0.01..=report.wall_ms / 70.0);
     }
-    report.assert_within("loaded and compressed", "gpu_megabytes", 0.01..=1.0);
+    // Nearly all of that is the radiance cache.
+    report.assert_within("loaded and compressed", "gpu_megabytes", 8.9..=10.0);
 }

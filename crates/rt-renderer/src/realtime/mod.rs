@@ -20,6 +20,7 @@ use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
 use upscaler::Upscaler;
 
+use crate::RadianceCache;
 use crate::workgroup::long_kernel;
 
 const KERNEL: &str = "realtime/trace.rgen";
@@ -53,9 +54,14 @@ impl Realtime {
         long_kernel(device, KERNEL, tracer, [32, 16]).with(features)
     }
 
-    /// The other pipelines that it needs.
-    pub fn pipelines() -> impl Iterator<Item = Variant> {
-        Denoiser::PROGRAMS.into_iter().chain([Upscaler::PROGRAM]).map(Variant::from)
+    /// The other pipelines that it needs beside a kernel with these features.
+    pub fn pipelines(tracer: Tracer, features: Features) -> impl Iterator<Item = Variant> {
+        let of_cache = features.has(Features::RADIANCE_CACHE).then(|| RadianceCache::pipelines(tracer, features));
+        Denoiser::PROGRAMS
+            .into_iter()
+            .chain([Upscaler::PROGRAM])
+            .map(Variant::from)
+            .chain(of_cache.into_iter().flatten())
     }
 
     /// For a view of this size.
@@ -90,10 +96,14 @@ impl Realtime {
     }
 
     /// Draws a whole frame for each of `frames`, which count from the last change to the picture.
+    ///
+    /// A kernel with [`Features::RADIANCE_CACHE`] needs the `cache`.
     pub fn draw(
         &mut self,
         encoder: &mut Encoder<'_>,
+        tracer: Tracer,
         kernel: Variant,
+        mut cache: Option<&mut RadianceCache>,
         frames: Range<u32>,
         debug_view: Option<DebugView>,
     ) -> Result<()> {
@@ -102,7 +112,8 @@ impl Realtime {
         let shows_color = matches!(debug_view, None | Some(DebugView::Noisy));
         self.upscaler.prepare(&mut encoder.recorder, kernel.features.when(shows_color))?;
         for still_frames in frames {
-            let launch = self.begin_frame(encoder, still_frames, debug_view)?;
+            let cells = cache.as_mut().map(|cache| cache.update(encoder, tracer, kernel.features)).transpose()?;
+            let launch = self.begin_frame(encoder, cells.unwrap_or_default(), still_frames, debug_view)?;
             encoder.trace("realtime", kernel, launch)?;
             encoder.pass("denoise");
             if debug_view != Some(DebugView::Noisy) {
@@ -119,6 +130,7 @@ impl Realtime {
     fn begin_frame(
         &mut self,
         encoder: &mut Encoder<'_>,
+        cache: layout::RadianceCache,
         still_frames: u32,
         debug_view: Option<DebugView>,
     ) -> Result<Launch> {
@@ -127,6 +139,7 @@ impl Realtime {
         let previous = self.previous.unwrap_or(first);
         let max_taa_frames = MOVING_TAA_FRAMES + GROWTH_PER_FRAME * still_frames as f32;
         let job = RealtimeJob {
+            cache,
             previous_camera: previous.camera,
             previous_size: previous.size,
             previous_jitter: previous.jitter,

@@ -32,7 +32,7 @@ impl ScaleLimits {
         let (mut scaled_time, mut fixed_time) = (0.0, 0.0);
         for pass in &pacer.last_frame {
             match pass.name {
-                "realtime" | "denoise" => scaled_time += pass.milliseconds,
+                "radiance cache" | "realtime" | "denoise" => scaled_time += pass.milliseconds,
                 _ => fixed_time += pass.milliseconds,
             }
         }

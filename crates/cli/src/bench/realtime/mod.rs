@@ -18,10 +18,9 @@ use super::{Bench, Row};
 /// The walk turns back after this many frames, so that it stays in the scene.
 const WALK_FRAMES: u32 = 30;
 
-/// Every pass of a frame, on the walk, with 3 bounces unless others are asked for.
+/// Every pass of a frame, on the walk.
 pub fn frame_time(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let mut stage =
-        bench.stage(|options| (options.mode, options.bounces) = (Some(Mode::Realtime), options.bounces.or(Some(3))))?;
+    let mut stage = bench.stage(|options| options.mode = Some(Mode::Realtime))?;
     let walk = Walk::spawn(&mut stage)?;
     let on_tracer = |&tracer: &Tracer| {
         let there_and_back =
@@ -52,6 +51,7 @@ pub fn many_lights(bench: &Bench<'_>) -> Result<Vec<Row>> {
 fn row(name: &str, tracer: Tracer, costs: &[Cost]) -> Row {
     let of_pass = |name: &str| median(costs.iter().map(|cost| cost.of_passes(&[name])).collect());
     Row::new(name, tracer, costs.iter().map(Cost::of_all_passes).collect())
+        .with("cache_ms", of_pass("radiance cache"))
         .with("trace_ms", of_pass("realtime"))
         .with("denoise_ms", of_pass("denoise"))
         .with("anti_alias_ms", of_pass("anti-alias"))
