@@ -45,7 +45,6 @@ fn configure(settings: &mut Settings) {
     settings.mode = Mode::Realtime;
     settings.exposure = Exposure::Manual(-1.0);
     settings.tone_map = ToneMap::Neutral;
-    settings.bounces = 3;
     settings.bloom = 0.04;
 }
 
@@ -126,7 +125,9 @@ fn furnish(world: &mut World) -> Result<(), AssetError> {
 fn floor() -> Result<Geometry, AssetError> {
     let mut slabs = Assembly::default();
     let slab = Geometry::plane(1.0, 1.0)?;
-    for (column, row) in (0..2 * WALL as u32 + 1).flat_map(|column| (0..LENGTH as u32).map(move |row| (column, row))) {
+    for (column, row) in
+        (0..=(2.0 * WALL).ceil() as u32).flat_map(|column| (0..LENGTH as u32).map(move |row| (column, row)))
+    {
         let shade = if (column + row) % 2 == 0 { 0.42 } else { 0.07 } * (0.85 + 0.3 * cell_value(column, row));
         slabs.add(&slab, at(column as f32 - WALL, 0.0, -0.5 - row as f32), Vec3::splat(shade));
     }

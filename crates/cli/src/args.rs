@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use sunlit::glam::Vec3;
-use sunlit::{Aov, DebugView, Exposure, GltfOptions, Mode, SceneId, ToneMap, Tracer};
+use sunlit::{Aov, DebugView, Exposure, GltfOptions, Mode, Quality, SceneId, ToneMap, Tracer};
 use sunlit_assets::DEMOS;
 
 use crate::values::{self, EnvironmentChoice, named};
@@ -174,7 +174,10 @@ pub struct Options {
     /// In realtime, the fraction of the width and the height that is traced [default: 1]
     #[arg(long, value_name = "FRACTION", value_parser = values::within(0.25, 1.0))]
     pub render_scale: Option<f32>,
-    /// In realtime, the GPU time that the render scale falls to meet [default: none; in a window, 16.7]
+    /// In realtime, how many rays each traced pixel gets [default: medium]
+    #[arg(long, value_parser = named(&QUALITIES))]
+    pub quality: Option<Quality>,
+    /// In realtime, the GPU time that the render scale and the quality fall to meet [default: none; in a window, 16.7]
     #[arg(long, value_name = "MILLISECONDS", value_parser = values::within(0.1, 1e6))]
     pub frame_time: Option<f32>,
     /// In realtime, what is shown in place of the picture [default: none]
@@ -275,6 +278,8 @@ pub const DEBUG_VIEWS: [(&str, DebugChoice); 5] = [
     ("history", Some(DebugView::HistoryLength)),
     ("cost", Some(DebugView::TraversalCost)),
 ];
+pub const QUALITIES: [(&str, Quality); 3] =
+    [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
 pub const TONE_MAPS: [(&str, ToneMap); 3] =
     [("neutral", ToneMap::Neutral), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
 

@@ -137,6 +137,7 @@ impl Stage {
         settings.tone_map = options.tonemap.unwrap_or(settings.tone_map);
         settings.bloom = options.bloom.unwrap_or(settings.bloom);
         settings.render_scale = options.render_scale.unwrap_or(settings.render_scale);
+        settings.quality = options.quality.unwrap_or(settings.quality);
         settings.target_frame_time = options.frame_time.map(|milliseconds| Duration::from_secs_f32(milliseconds / 1e3));
         settings.debug_view = options.debug_view.flatten();
         Ok(Self { name, world, camera, target_distance, settings, demo, file: None, load_time: started.elapsed() })

@@ -1,6 +1,7 @@
 //! The light BVH of Conty Estevez and Kulla 2018.
 
 use std::f32::consts::{FRAC_PI_2, PI};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::{Arc, Mutex};
 
 use sunlit_scene::{Bounds, background};
@@ -24,9 +25,15 @@ pub(crate) struct LightBounds {
     pub intensity: f32,
     pub range: f32,
     pub is_two_sided: bool,
+    /// The sum of their hashes, under which shaders keep what they learn of them, wherever the node moves to.
+    pub key: u32,
 }
 
 impl LightBounds {
+    pub fn key_of(id: impl Hash) -> u32 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(id) as u32
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
@@ -35,6 +42,7 @@ impl LightBounds {
             intensity: self.intensity + other.intensity,
             range: self.range.max(other.range),
             is_two_sided: self.is_two_sided || other.is_two_sided,
+            key: self.key.wrapping_add(other.key),
         }
     }
 
@@ -63,6 +71,7 @@ impl LightBounds {
             cos_falloff: self.falloff.cos(),
             inverse_range: 1.0 / self.range,
             is_two_sided: self.is_two_sided.into(),
+            key: self.key,
             ..LightNode::default()
         }
     }
@@ -219,7 +228,15 @@ mod tests {
         let lamp = |index: u32| {
             let bounds = Bounds::around([Vec3::new(1.3, 2.9, 7.7).map(|rate| (rate * index as f32 + phase).sin())]);
             let (cone, range) = (Cone::SPHERE, f32::INFINITY);
-            let light = LightBounds { bounds, cone, falloff: FRAC_PI_2, intensity: 1.0, range, is_two_sided: false };
+            let light = LightBounds {
+                bounds,
+                cone,
+                falloff: FRAC_PI_2,
+                intensity: 1.0,
+                range,
+                is_two_sided: false,
+                key: index,
+            };
             (light, Source::Lamp { radius: 0.0 })
         };
         Some((0..count).map(lamp).collect())

@@ -13,6 +13,8 @@ use crate::{PlacedLight, sky};
 const AMBIENT_TEXELS: u32 = 8192 + 2048 + 4 * 512;
 /// The sines of the sun's elevation between which dusk falls.
 const DUSK_SUN_HEIGHTS: [f32; 2] = [0.1, -0.05];
+/// Relative to the mean.
+const MAX_SMOOTH_PEAK: f32 = 16.0;
 
 /// An environment map on the GPU, with the CDFs for importance sampling it.
 pub struct GpuEnvironment {
@@ -129,6 +131,12 @@ impl GpuEnvironment {
         self.info.mean_radiance
     }
 
+    /// Whether it has nothing bright enough to cast a shadow of its own, so that bounce rays alone find its light well.
+    pub fn is_smooth(&self) -> bool {
+        !matches!(self.info.source, Environment::Map { .. })
+            || self.info.peak_radiance <= MAX_SMOOTH_PEAK * self.info.mean_radiance
+    }
+
     /// Its weight against the directional lights when a light is chosen for sampling, as an illuminance.
     pub(crate) fn illuminance(&self) -> f32 {
         4.0 * PI * self.info.worth_sampling * self.constants().scale.x
@@ -138,6 +146,6 @@ impl GpuEnvironment {
     pub(crate) fn sun(&self) -> Option<PlacedLight> {
         let Environment::Sky(sky) = &self.info.source else { return None };
         let light = Light::directional(sky.illuminance).with_color(sky::sunlight(to_sun(sky))).with_size(sky.sun_size);
-        Some(PlacedLight { light, position: Vec3::ZERO, direction: -to_sun(sky) }).filter(PlacedLight::is_valid)
+        Some(PlacedLight { id: 0, light, position: Vec3::ZERO, direction: -to_sun(sky) }).filter(PlacedLight::is_valid)
     }
 }

@@ -22,6 +22,7 @@ pub(crate) struct MapInfo {
     pub size: [u32; 2],
     pub worth_sampling: f32,
     pub mean_radiance: f32,
+    pub peak_radiance: f32,
 }
 
 pub(crate) struct BakedMap {
@@ -67,7 +68,16 @@ impl BakedMap {
         }
 
         let (cdfs, mean_radiance, worth_sampling) = distribution(size, &radiance);
-        let info = MapInfo { source: source.clone(), watcher, _watched: watched, size, worth_sampling, mean_radiance };
+        let peak_radiance = radiance.iter().map(|texel| texel.element_sum() / 3.0).fold(0.0, f32::max);
+        let info = MapInfo {
+            source: source.clone(),
+            watcher,
+            _watched: watched,
+            size,
+            worth_sampling,
+            mean_radiance,
+            peak_radiance,
+        };
         Self { info, texels: radiance.iter().map(|texel| texel.extend(0.0).to_array()).collect(), cdfs }
     }
 }

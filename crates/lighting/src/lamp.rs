@@ -13,6 +13,8 @@ const MIN_SUN_SIZE: f32 = 2e-4;
 /// A light, where it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedLight {
+    /// Tells it from the other lights, from one frame to the next.
+    pub id: u64,
     /// The component.
     pub light: Light,
     /// In world space.
@@ -62,6 +64,7 @@ impl PlacedLight {
             intensity: self.brightness(),
             range: self.light.range,
             is_two_sided: false,
+            key: LightBounds::key_of(self.id),
         }
     }
 

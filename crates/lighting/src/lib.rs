@@ -1,7 +1,8 @@
-//! Environments, the sky, and the lists that shaders sample lights from.
+//! Environments, the sky, ambient light, and the lists that shaders sample lights from.
 //!
 //! Internal to Sunlit.
 
+mod ambient;
 mod bvh;
 mod cone;
 mod emission;
@@ -13,6 +14,7 @@ mod lights;
 mod sky;
 mod topology;
 
+pub use ambient::AmbientGrid;
 pub use cone::Cone;
 pub use emission::EmissionDistribution;
 pub use emission_map::{EmissionMap, MappedEmission};

@@ -126,8 +126,16 @@ fn lamp_leaf(lamp: &PlacedLight) -> (LightBounds, Source) {
 
 fn emitter_leaf(emitter: &Emitter) -> (LightBounds, Source) {
     let Emitter { instance, geometry, bounds, cone, double_sided, intensity } = *emitter;
-    let light =
-        LightBounds { bounds, cone, falloff: FRAC_PI_2, intensity, range: f32::INFINITY, is_two_sided: double_sided };
+    let key = LightBounds::key_of([instance, geometry]);
+    let light = LightBounds {
+        bounds,
+        cone,
+        falloff: FRAC_PI_2,
+        intensity,
+        range: f32::INFINITY,
+        is_two_sided: double_sided,
+        key,
+    };
     (light, Source::Emitter { instance, geometry })
 }
 

@@ -19,6 +19,7 @@ pub struct Encoder<'a> {
     pacer: &'a mut Pacer,
     constants: layout::Frame,
     load: Load,
+    open_pass: Option<&'static str>,
 }
 
 impl<'a> Encoder<'a> {
@@ -30,7 +31,7 @@ impl<'a> Encoder<'a> {
         constants: layout::Frame,
     ) -> Self {
         let load = begin(&mut recorder, &constants, pacer);
-        Self { recorder, pipelines, pacer, constants, load }
+        Self { recorder, pipelines, pacer, constants, load, open_pass: None }
     }
 
     /// What shaders read as `frame`.
@@ -49,6 +50,7 @@ impl<'a> Encoder<'a> {
     /// Starts the next pass, which is timed under this name.
     pub fn pass(&mut self, name: &'static str) -> &mut Self {
         self.recorder.pass(name);
+        self.open_pass = Some(name);
         self
     }
 
@@ -65,17 +67,28 @@ impl<'a> Encoder<'a> {
 
     /// Traces one sample of every pixel as the pass `name`, in bands of rows if that is too much for one submission.
     pub fn trace(&mut self, name: &'static str, kernel: Variant, launch: Launch) -> Result<()> {
-        let [width, height] = self.constants.size;
+        self.open_pass = None;
+        self.trace_alongside(name, kernel, launch, self.constants.size)
+    }
+
+    /// The same for any number of `threads`. If the pass has begun already, they run alongside the rest of it.
+    pub fn trace_alongside(
+        &mut self,
+        name: &'static str,
+        kernel: Variant,
+        launch: Launch,
+        threads: [u32; 2],
+    ) -> Result<()> {
+        let [width, height] = threads;
         let mut first_row = 0;
         while first_row < height {
             let affordable_rows = (self.pacer.budget() / u64::from(width)).max(1).next_multiple_of(BAND_ROWS);
             let rows = affordable_rows.min(u64::from(height - first_row)) as u32;
             self.make_room(u64::from(width) * u64::from(rows))?;
-            self.pass(name).launch(
-                kernel,
-                &Launch { first_row, end_row: first_row + rows, ..launch },
-                [width, rows],
-            )?;
+            if self.open_pass != Some(name) {
+                self.pass(name);
+            }
+            self.launch(kernel, &Launch { first_row, end_row: first_row + rows, ..launch }, [width, rows])?;
             first_row += rows;
         }
         Ok(())
@@ -90,6 +103,7 @@ impl<'a> Encoder<'a> {
             let mut next = Recorder::new(self.recorder.device())?;
             let load = std::mem::replace(&mut self.load, begin(&mut next, &self.constants, self.pacer));
             let full = std::mem::replace(&mut self.recorder, next);
+            self.open_pass = None;
             self.pacer.push(full.submit()?, load)?;
         }
         self.load.samples += samples;
@@ -103,7 +117,7 @@ impl<'a> Encoder<'a> {
 
     /// Ends the frame.
     pub fn submit(self) -> Result<()> {
-        self.pacer.push(self.recorder.submit()?, Load { ends_frame: true, ..self.load })
+        self.pacer.push(self.recorder.submit()?, Load { ends_frame: Some(self.constants.size), ..self.load })
     }
 }
 

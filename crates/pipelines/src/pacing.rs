@@ -31,7 +31,8 @@ pub(crate) struct Load {
     pub sample_passes: usize,
     /// Which run of accumulation the samples belong to.
     pub accumulation: u64,
-    pub ends_frame: bool,
+    /// In the last submission of a frame: the width and the height that it traced.
+    pub ends_frame: Option<[u32; 2]>,
 }
 
 /// Keeps a view's frames in flight, sizes its submissions, and collects their times.
@@ -40,11 +41,10 @@ pub struct Pacer {
     budget: u64,
     cost: Option<SampleCost>,
     gathering: Vec<PassTime>,
-    gathered_samples: u64,
     /// The passes of the last frame that has finished.
     pub last_frame: Vec<PassTime>,
-    /// Its pixels times its samples.
-    pub last_frame_samples: u64,
+    /// The width and the height that it traced.
+    pub last_frame_size: [u32; 2],
     pub(crate) accumulation: u64,
     /// The GPU time of the finished samples since the last [`restart`](Self::restart).
     pub accumulation_milliseconds: f64,
@@ -57,9 +57,8 @@ impl Default for Pacer {
             budget: FIRST_BUDGET,
             cost: None,
             gathering: Vec::new(),
-            gathered_samples: 0,
             last_frame: Vec::new(),
-            last_frame_samples: 0,
+            last_frame_size: [0; 2],
             accumulation: 0,
             accumulation_milliseconds: 0.0,
         }
@@ -121,9 +120,8 @@ impl Pacer {
                 None => self.gathering.push(pass),
             }
         }
-        self.gathered_samples += load.samples;
-        if load.ends_frame {
-            self.last_frame_samples = std::mem::take(&mut self.gathered_samples);
+        if let Some(size) = load.ends_frame {
+            self.last_frame_size = size;
             self.last_frame = std::mem::take(&mut self.gathering);
         }
         Ok(())

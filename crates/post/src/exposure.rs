@@ -1,7 +1,8 @@
 use sunlit_pipelines::{Encoder, Film, Program};
-use sunlit_shaders::layout::{METER_THREADS, MeterJob};
+use sunlit_shaders::layout::{METER_GRID, METER_THREADS, MeterJob};
 use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Result};
 
+const MEASURE_CELLS: Program = Program::per_pixel("post/meter_cells.comp");
 const METER: Program = Program::compute("post/meter.comp", [METER_THREADS, 1]);
 
 /// How bright the shown picture is. It affects neither unlit surfaces nor the radiance that is read back.
@@ -72,12 +73,15 @@ pub(crate) fn clamp_stops(stops: f32, default: f32) -> f32 {
 /// Automatic exposure, and the stops that it has adapted to.
 pub(crate) struct Meter {
     stops: Buffer,
+    cells: Buffer,
     has_metered: bool,
 }
 
 impl Meter {
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self { stops: Buffer::new(device, "exposure", size_of::<f32>(), Memory::Gpu)?, has_metered: false })
+        let cells =
+            Buffer::new(device, "exposure's cells", METER_GRID.pow(2) as usize * size_of::<[f32; 2]>(), Memory::Gpu)?;
+        Ok(Self { stops: Buffer::new(device, "exposure", size_of::<f32>(), Memory::Gpu)?, cells, has_metered: false })
     }
 
     /// Where the stops are.
@@ -91,6 +95,7 @@ impl Meter {
         let max_stops = clamp_stops(limits.max_stops, defaults.max_stops);
         let job = MeterJob {
             stops: self.stops.address(),
+            cells: self.cells.address(),
             source: film.radiance.storage_index(),
             adaptation: if self.has_metered { metering.adaptation } else { 1.0 },
             min_stops: clamp_stops(limits.min_stops, defaults.min_stops).min(max_stops),
@@ -101,6 +106,7 @@ impl Meter {
             padding: 0,
         };
         self.has_metered = true;
-        encoder.pass("exposure").launch(METER, &job, [1, 1])
+        encoder.pass("exposure").launch(MEASURE_CELLS, &job, [METER_GRID; 2])?;
+        encoder.barrier().launch(METER, &job, [1, 1])
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Internal to Sunlit.
 
+mod light_cache;
 mod path;
-mod radiance_cache;
 mod realtime;
 mod reflect;
+mod resizable;
 mod workgroup;
 
+pub use light_cache::LightCache;
 pub use path::PathTracer;
-pub use radiance_cache::RadianceCache;
-pub use realtime::{DebugView, LightChange, Realtime, ScaleLimits};
+pub use realtime::{DebugView, LightChange, Quality, Realtime, RealtimeFrame, Workload, WorkloadLimits};
 pub use reflect::WhittedTracer;

@@ -1,5 +1,8 @@
 //! One view's frame, as the list of its techniques. The GPU scene has been updated before.
 
+use std::ops::Range;
+
+use sunlit_lighting::AmbientGrid;
 use sunlit_pipelines::{Encoder, Pipelines};
 use sunlit_post::{DepthBuffer, EffectInputs};
 use sunlit_shaders::Features;
@@ -54,20 +57,26 @@ impl Frame<'_> {
         match &mut targets.technique {
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
             Technique::Realtime(realtime) => {
-                let mut cache = scene.radiance_cache(&mut encoder.recorder, kernel.features)?;
-                match &mut cache {
-                    // Outside a running game, a picture depends on nothing that was drawn before its view was reset.
-                    Some(cache) if plan.is_first && !self.is_live => cache.clear(&mut encoder.recorder),
-                    Some(cache) if plan.is_first || plan.has_new_light => cache.note_change(),
-                    _ => {}
+                let cache = &mut scene.light_cache;
+                // Outside a running game, a picture depends on nothing that was drawn before its view was reset.
+                if plan.is_first && !self.is_live {
+                    cache.clear(&mut encoder.recorder);
+                } else if plan.is_first || plan.has_new_light {
+                    cache.note_change();
                 }
-                realtime.draw(encoder, setup.tracer, kernel, cache, samples, plan.debug_view)?;
+                realtime.draw(encoder, cache, plan.realtime, samples)?;
             }
-            Technique::Reflect(reflect) => reflect.draw(encoder, kernel, samples)?,
+            Technique::Reflect(reflect) => {
+                let draw = |encoder: &mut Encoder<'_>, samples| reflect.draw(encoder, kernel, samples);
+                with_ambient_light(encoder, &mut targets.ambient, &plan, setup, self.is_live, draw)?;
+            }
             Technique::Raster(rasterizer) => {
                 let instance_count = scene.slot_count();
                 let draws = scene.draw_list(&mut encoder.recorder)?;
-                rasterizer.draw(encoder, kernel, samples, draws, instance_count)?;
+                let draw = |encoder: &mut Encoder<'_>, samples| {
+                    rasterizer.draw(encoder, kernel, samples, draws, instance_count)
+                };
+                with_ambient_light(encoder, &mut targets.ambient, &plan, setup, self.is_live, draw)?;
             }
         }
         encoder.end_sampling();
@@ -99,4 +108,36 @@ impl Frame<'_> {
         view.targets = Some(targets);
         Ok(())
     }
+}
+
+/// Has `draw` add the plan's samples, with the ambient light refined between the first ones.
+fn with_ambient_light(
+    encoder: &mut Encoder<'_>,
+    ambient: &mut Option<AmbientGrid>,
+    plan: &FramePlan,
+    setup: &ViewSetup,
+    is_live: bool,
+    mut draw: impl FnMut(&mut Encoder<'_>, Range<u32>) -> Result<()>,
+) -> Result<()> {
+    let mut samples = plan.samples.clone();
+    if !setup.settings.needs_ambient_light() {
+        *ambient = None;
+        return draw(encoder, samples);
+    }
+    let grid = ambient.take().map_or_else(|| AmbientGrid::new(encoder.recorder.device(), setup.settings.size), Ok)?;
+    let grid = ambient.insert(grid);
+    // Only a running game lets old light fade.
+    if plan.is_first || (plan.has_new_light && !is_live) {
+        grid.clear();
+    } else if plan.has_new_light {
+        grid.note_change();
+    }
+    encoder.set_constants(grid.join(plan.constants));
+    while samples.start < AmbientGrid::REFINED_SAMPLES
+        && let Some(sample) = samples.next()
+    {
+        grid.refine(encoder, setup.tracer, plan.kernel.features)?;
+        draw(encoder, sample..sample + 1)?;
+    }
+    draw(encoder, samples)
 }

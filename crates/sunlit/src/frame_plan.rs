@@ -6,7 +6,7 @@ use std::time::Instant;
 use sunlit_lighting::GpuEnvironment;
 use sunlit_pipelines::{SampleCost, Variant};
 use sunlit_post::{DisplayMode, Metering};
-use sunlit_rt_renderer::ScaleLimits;
+use sunlit_rt_renderer::{RealtimeFrame, WorkloadLimits};
 use sunlit_shaders::layout;
 use sunlit_vulkan_core::{Recorder, Result};
 
@@ -33,7 +33,7 @@ pub(crate) struct FramePlan {
     /// Whether its light may differ from that of its last frame.
     pub has_new_light: bool,
     pub previous_camera: layout::Camera,
-    pub debug_view: Option<DebugView>,
+    pub realtime: RealtimeFrame,
     pub display_mode: DisplayMode,
     pub metering: Metering,
 }
@@ -71,9 +71,14 @@ impl FramePlan {
         view.samples = view.samples.max(end);
 
         let is_realtime = settings.drawn_mode() == Mode::Realtime;
-        view.render_scale = is_realtime.then(|| scale_limits(settings).next_scale(view.render_scale(), &view.pacer));
+        let limits = workload_limits(settings);
+        view.workload = is_realtime.then(|| limits.next(view.workload, &view.pacer));
         let mut constants = key.constants(scene.constants());
-        constants.size = settings.size.map(|side| ((side as f32 * view.render_scale()).round() as u32).clamp(1, side));
+        constants.size = view.workload.map_or(settings.size, |workload| workload.traced_size(settings.size));
+        // Bounce rays then find all its light, which leaves direct light without its noise.
+        if settings.drawn_mode() != Mode::Path && scene.environment().is_some_and(GpuEnvironment::is_smooth) {
+            constants.lights.environment_probability = 0.0;
+        }
         constants.rejected_samples = targets.rejected_samples.address();
         constants.camera_media = targets.camera_media.address();
         if old.as_ref().is_none_or(|old| old.revisions.geometry == key.revisions.geometry) {
@@ -93,7 +98,13 @@ impl FramePlan {
             is_first: old.is_none(),
             has_new_light: old.as_ref().is_some_and(|old| key.light_change_since(old).is_some()),
             previous_camera: old.map_or(key.camera, |old| old.camera),
-            debug_view: key.debug_view,
+            realtime: RealtimeFrame {
+                tracer: setup.tracer,
+                kernel: key.kernel,
+                quality: view.quality(),
+                max_pixels: limits.highest().traced_size(settings.size),
+                debug_view: key.debug_view,
+            },
             display_mode: display_mode(settings, key.debug_view),
             metering: Metering {
                 limits: settings.exposure_limits,
@@ -119,12 +130,12 @@ fn take_targets(recorder: &mut Recorder, view: &mut View, settings: &Settings) -
     Targets::new(recorder, mode, size)
 }
 
-fn scale_limits(settings: &Settings) -> ScaleLimits {
-    let [width, height] = settings.size.map(f64::from);
-    ScaleLimits {
+fn workload_limits(settings: &Settings) -> WorkloadLimits {
+    WorkloadLimits {
+        size: settings.size,
         max_scale: settings.render_scale,
+        max_quality: settings.quality,
         frame_time: settings.target_frame_time,
-        full_samples: width * height * f64::from(settings.samples_per_frame.max(1)),
     }
 }
 

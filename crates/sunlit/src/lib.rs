@@ -91,7 +91,7 @@ pub use running::{Button, GameLoop, Input, Ui, Window};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gltf_with};
 pub use sunlit_post::{Exposure, ExposureLimits, PostEffect, ToneMap};
-pub use sunlit_rt_renderer::DebugView;
+pub use sunlit_rt_renderer::{DebugView, Quality};
 pub use sunlit_scene::{
     AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,
     Emission, Environment, EnvironmentMap, Extras, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light,

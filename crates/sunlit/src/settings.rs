@@ -4,7 +4,7 @@ use std::time::Duration;
 use bevy_ecs::entity::Entity;
 use sunlit_shaders::layout;
 
-use crate::{DebugView, Exposure, ExposureLimits, Fog, ToneMap};
+use crate::{DebugView, Exposure, ExposureLimits, Fog, Quality, ToneMap};
 
 /// What is drawn.
 ///
@@ -19,7 +19,7 @@ pub enum Mode {
     /// Progressive, unbiased path tracing.
     #[default]
     Path,
-    /// About one path in each pixel and frame, denoised: global illumination in motion.
+    /// A few rays in each pixel and frame, denoised: global illumination in motion.
     Realtime,
     /// Direct light with hard shadows, plus mirror and glass bounces. Free of noise.
     Reflect,
@@ -105,7 +105,9 @@ pub struct Settings {
     pub bloom: f32,
     /// In `realtime`, the fraction of the width and the height that is traced, from 0.25 to 1. The rest is upscaled.
     pub render_scale: f32,
-    /// In `realtime`, the GPU time that a frame may take. The scale falls below `render_scale` as far as that needs.
+    /// In `realtime`, how many rays each traced pixel gets.
+    pub quality: Quality,
+    /// In `realtime`, the GPU time that a frame may take. The scale and the quality fall as far as that needs.
     pub target_frame_time: Option<Duration>,
     /// In `realtime`, what is shown in place of the picture.
     pub debug_view: Option<DebugView>,
@@ -122,7 +124,7 @@ impl Settings {
     }
 
     pub(crate) fn needs_ambient_light(&self) -> bool {
-        matches!(self.mode, Mode::Reflect | Mode::Raster) && self.aov == Aov::Color
+        matches!(self.mode, Mode::Reflect | Mode::Raster) && self.aov == Aov::Color && self.bounces > 0
     }
 
     pub(crate) fn finite_time(&self) -> f32 {
@@ -150,6 +152,7 @@ impl Default for Settings {
             tone_map: ToneMap::default(),
             bloom: 0.0,
             render_scale: 1.0,
+            quality: Quality::default(),
             target_frame_time: None,
             debug_view: None,
         }

@@ -1,3 +1,4 @@
+use sunlit_lighting::AmbientGrid;
 use sunlit_materials::CameraMedia;
 use sunlit_post::{DepthBuffer, Display, EffectChain};
 use sunlit_shaders::layout;
@@ -10,6 +11,8 @@ use crate::technique::Technique;
 pub(crate) struct Targets {
     pub device: Device,
     pub technique: Technique,
+    /// Only while the mode has ambient light.
+    pub ambient: Option<AmbientGrid>,
     pub rejected_samples: Buffer,
     pub camera_media: CameraMedia,
     pub display: Display,
@@ -24,6 +27,7 @@ impl Targets {
     pub fn new(recorder: &mut Recorder, mode: Mode, size: [u32; 2]) -> Result<Self> {
         Ok(Self {
             device: recorder.device().clone(),
+            ambient: None,
             technique: Technique::new(recorder, mode, size)?,
             rejected_samples: Buffer::new(recorder.device(), "rejected samples", size_of::<u32>(), Memory::Gpu)?,
             camera_media: CameraMedia::new(recorder.device())?,

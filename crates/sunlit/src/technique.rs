@@ -1,5 +1,6 @@
 //! The technique behind each mode, and the pipelines that it needs.
 
+use sunlit_lighting::AmbientGrid;
 use sunlit_materials::CameraMedia;
 use sunlit_pipelines::{Film, Variant};
 use sunlit_post::DepthBuffer;
@@ -41,7 +42,7 @@ impl Technique {
     pub fn film(&self) -> &Film {
         match self {
             Self::Path(path) => &path.film,
-            Self::Realtime(realtime) => realtime.film(),
+            Self::Realtime(realtime) => &realtime.film,
             Self::Reflect(reflect) => &reflect.film,
             Self::Raster(rasterizer) => &rasterizer.film,
         }
@@ -78,8 +79,11 @@ pub(crate) fn pipelines(device: &Device, view: &ViewSetup, scene: Features) -> V
     let mut all = vec![kernel];
     all.extend(CameraMedia::kernel(tracer, kernel.features));
     all.extend(view.needs_depth.then(|| DepthBuffer::kernel(tracer, scene)));
+    if settings.needs_ambient_light() {
+        all.extend(AmbientGrid::pipelines(tracer, kernel.features));
+    }
     match settings.drawn_mode() {
-        Mode::Realtime => all.extend(Realtime::pipelines(tracer, kernel.features)),
+        Mode::Realtime => all.extend(Realtime::pipelines(device, tracer, kernel.features)),
         Mode::Raster => all.extend(Rasterizer::pipelines(kernel.features)),
         Mode::Path | Mode::Reflect => {}
     }

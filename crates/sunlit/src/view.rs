@@ -3,11 +3,12 @@ use std::time::{Duration, Instant};
 use bevy_ecs::component::Component;
 use glam::Mat4;
 use sunlit_pipelines::Pacer;
+use sunlit_rt_renderer::Workload;
 use sunlit_vulkan_core::Buffer;
 
 use crate::accumulation::AccumulationKey;
 use crate::targets::Targets;
-use crate::{Error, Gpu, Mode, PassTime, PostEffect, Settings, camera};
+use crate::{Error, Gpu, Mode, PassTime, PostEffect, Quality, Settings, camera};
 
 /// One camera's picture of a world, with the samples that it has gathered.
 ///
@@ -34,7 +35,7 @@ pub struct View {
     pub(crate) exports: Vec<Buffer>,
     pub(crate) key: Option<AccumulationKey>,
     pub(crate) samples: u32,
-    pub(crate) render_scale: Option<f32>,
+    pub(crate) workload: Option<Workload>,
     pub(crate) pacer: Pacer,
     pub(crate) last_shown: Option<Instant>,
     #[cfg(feature = "egui")]
@@ -47,7 +48,7 @@ impl View {
         Self { settings: Settings { size, ..Settings::default() }, ..Self::default() }
     }
 
-    /// A view to play in: `realtime` with a little bloom, which lowers its scale to hold 60 frames a second.
+    /// A view to play in: `realtime` with a little bloom, which lowers its scale and its quality to hold 60 frames a second.
     pub fn realtime() -> Self {
         let target_frame_time = Some(Duration::from_secs(1) / 60);
         let settings = Settings { mode: Mode::Realtime, bloom: 0.04, target_frame_time, ..Settings::default() };
@@ -69,7 +70,12 @@ impl View {
 
     /// The fraction of the width and the height that the last frame traced. It is below 1 only in `realtime`.
     pub fn render_scale(&self) -> f32 {
-        self.render_scale.unwrap_or(1.0)
+        self.workload.map_or(1.0, |workload| workload.scale)
+    }
+
+    /// The quality of the last frame. A target frame time may hold it below that of the settings.
+    pub fn quality(&self) -> Quality {
+        self.workload.map_or(self.settings.quality, |workload| workload.quality)
     }
 
     /// The samples in each pixel since the last change.

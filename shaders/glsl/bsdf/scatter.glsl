@@ -105,8 +105,9 @@ BsdfEval evaluate_diffuse(Bsdf bsdf, vec3 direction, bool is_lifted) {
     return total;
 }
 
-BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction, bool is_lifted) {
-    BsdfEval total = evaluate_diffuse(bsdf, direction, is_lifted);
+// The rough specular, glass and coat lobes.
+BsdfEval evaluate_specular(Bsdf bsdf, vec3 direction) {
+    BsdfEval total = BsdfEval(vec3(0.0), 0.0);
     bool is_rough = HAS_SPECULAR && !is_smooth(bsdf.alpha);
     if (dot(direction, bsdf.geometric_normal) > 0.0) {
         if (is_rough) add_reflection(bsdf, direction * bsdf.axes, total);
@@ -116,6 +117,11 @@ BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction, bool is_lifted) {
         add_transmission(bsdf, direction * bsdf.axes, total);
     }
     return total;
+}
+
+BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction, bool is_lifted) {
+    BsdfEval diffuse = evaluate_diffuse(bsdf, direction, is_lifted), specular = evaluate_specular(bsdf, direction);
+    return BsdfEval(diffuse.value + specular.value, diffuse.pdf + specular.pdf);
 }
 
 // Whether `evaluate_bsdf` can give anything, so that sampling a light is worth a ray.
@@ -181,8 +187,9 @@ BsdfSample sample_diffuse(Bsdf bsdf, float pick, vec2 u) {
     return BsdfSample(is_on_its_side ? direction : vec3(0.0), vec3(0.0), 0.0, LOBE_DIFFUSE, false, 1.0);
 }
 
-// `pick` chooses a lobe and `u` a direction. A rough lobe's sample is weighed against all the rough lobes.
-BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
+// `pick` chooses a lobe, the diffuse ones last, and `u` a direction, which is 0 if it has gone to the wrong side.
+// Only a delta lobe's sample has its weight yet.
+BsdfSample sample_lobe(Bsdf bsdf, float pick, vec2 u) {
     BsdfSample result;
     float specular_probability = bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z;
     if (HAS_SPECULAR && pick < specular_probability) result = sample_specular(bsdf, pick, u);
@@ -191,12 +198,15 @@ BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
 
     float height = dot(result.direction, bsdf.geometric_normal);
     bool is_valid = result.lobe == LOBE_DIFFUSE ? height != 0.0 : result.is_transmitted ? height < 0.0 : height > 0.0;
-    if (!is_valid) {
-        result.weight = vec3(0.0);
-        return result;
-    }
-    result.direction = normalize(result.direction);
-    if (result.lobe != LOBE_DELTA) {
+    result.direction = is_valid ? normalize(result.direction) : vec3(0.0);
+    if (!is_valid) result.weight = vec3(0.0);
+    return result;
+}
+
+// A rough lobe's sample is weighed against all the rough lobes.
+BsdfSample sample_bsdf(Bsdf bsdf, float pick, vec2 u) {
+    BsdfSample result = sample_lobe(bsdf, pick, u);
+    if (result.lobe != LOBE_DELTA && result.direction != vec3(0.0)) {
         BsdfEval scattering = evaluate_bsdf(bsdf, result.direction, false);
         result.pdf = scattering.pdf;
         result.weight = scattering.pdf > 1e-20 ? scattering.value / scattering.pdf : vec3(0.0);

@@ -1,4 +1,5 @@
-// Light at one surface for the modes without random bounces: every lamp in turn, and the blurred environment.
+// Light at one surface for the modes without random bounces: every lamp in turn, and ambient light.
+#include "ambient/grid.glsl"
 #include "bsdf/scatter.glsl"
 #include "light/ambient.glsl"
 #include "light/emitters.glsl"
@@ -20,14 +21,15 @@ LightSample emitter_as_lamp(uint ray, Receiver receiver, uint seed) {
         node = frame.lights.emitter_nodes.at[ray];
     } else {
         float pick = (float(ray) + sobol_point(launch.sample_index, seed).x) / float(MAX_EMITTER_RAYS);
-        node = pick_leaf(frame.lights.emitter_root, receiver, min(pick, BELOW_ONE), expected_rays);
+        node = pick_leaf(frame.lights.emitter_root, receiver, NONE, min(pick, BELOW_ONE), expected_rays);
         expected_rays *= float(MAX_EMITTER_RAYS);
         if (expected_rays == 0.0) return NO_LIGHT;
     }
     LightNode leaf = frame.lights.nodes.at[node];
     LightSample light = sample_emitter(leaf.instance, leaf.index, receiver.position, launch.jitter);
-    // Close up, a point would be far brighter than the surface it stands for.
-    if (light.pdf > 0.0) light.weight /= sqrt(1.0 + square(1.0 / (PI * light.pdf)));
+    // Close up, a point would be far brighter than the surface it stands for. The ambient probes find the rest.
+    float cosine = receiver.normal == NONE ? 1.0 : abs(dot(receiver_normal(receiver), light.direction));
+    if (light.pdf > 0.0) light.weight *= mis_weight(light.pdf, cosine / PI);
     light.weight /= expected_rays;
     return light;
 }
@@ -73,17 +75,25 @@ vec3 specular_reflectance(Bsdf bsdf) {
 }
 
 // `traced` is the fraction of the base's and of the coat's reflection that rays take care of.
-vec3 ambient_light(Bsdf bsdf, Surface surface, vec2 traced) {
-    vec3 radiance = (bsdf.diffuse + bsdf.sheen_albedo) * diffuse_ambient(bsdf.normal);
-    if (HAS_DIFFUSE_TRANSMISSION) radiance += bsdf.translucency * diffuse_ambient(-bsdf.normal);
+vec3 ambient_light(vec3 position, Bsdf bsdf, Surface surface, vec2 traced) {
+    vec4 ambient = ambient_at(position, bsdf.is_card ? bsdf.geometric_normal : bsdf.normal);
+    vec3 albedo = bsdf.diffuse + bsdf.sheen_albedo, sky = albedo * diffuse_ambient(bsdf.normal);
     if (HAS_SPECULAR) {
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
         vec3 mirrored = normalize(mix(reflect(-bsdf.view, bsdf.axes[2]), bsdf.axes[2], square(surface.roughness)));
-        radiance += (1.0 - traced.x) * specular_reflectance(bsdf) * glossy_ambient(mirrored, surface.roughness);
+        vec3 reflectance = (1.0 - traced.x) * specular_reflectance(bsdf);
+        sky += reflectance * glossy_ambient(mirrored, surface.roughness);
+        albedo += reflectance;
     }
     if (HAS_CLEARCOAT) {
-        vec3 mirrored = reflect(-bsdf.view, bsdf.coat_normal);
-        radiance += (1.0 - traced.y) * bsdf.coat_albedo * glossy_ambient(mirrored, surface.clearcoat_roughness);
+        float reflectance = (1.0 - traced.y) * bsdf.coat_albedo;
+        sky += reflectance * glossy_ambient(reflect(-bsdf.view, bsdf.coat_normal), surface.clearcoat_roughness);
+        albedo += reflectance;
+    }
+    vec3 radiance = ambient.a * sky + ambient.rgb * albedo;
+    if (HAS_DIFFUSE_TRANSMISSION && bsdf.translucency != vec3(0.0)) {
+        vec4 behind = ambient_at(position, -bsdf.geometric_normal);
+        radiance += bsdf.translucency * (behind.a * diffuse_ambient(-bsdf.normal) + behind.rgb);
     }
     return radiance * surface.occlusion;
 }

@@ -29,7 +29,7 @@ const bool HAS_RADIANCE_CACHE = (FEATURES & FEATURE_RADIANCE_CACHE) != 0u;
 const bool FILTERS_IN_SHADER = (FEATURES & FEATURE_SHADER_ANISOTROPY) != 0u;
 const bool HAS_LIGHT_BVH = HAS_LAMPS || HAS_EMITTERS;
 
-// The `realtime` kernel defines this before its includes.
+// Kernels whose samples are filtered define this before their includes: those of `realtime`, and the ambient probes.
 #if defined(DENOISED)
 const bool IS_DENOISED = true;
 #else

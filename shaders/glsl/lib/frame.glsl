@@ -141,9 +141,11 @@ struct Frame {
     Counters rejected_samples;
     Uvec4s camera_media;  // the volumes around the camera, if the scene has any
     Uvec2s static_geometries;  // the slot and the geometry behind each geometry of the static BLAS
+    Vec2s light_visibility;  // only in `realtime`
     uvec2 size;
     Lights lights;
     Environment environment;
+    AmbientGrid ambient;  // only in `reflect` and `raster`
     Camera camera;
     Fog fog;
     uint seed;
@@ -152,6 +154,8 @@ struct Frame {
     float time;
     uint previous_count;  // 0 if nothing has moved since the view was last drawn
     uint instance_count;
+    float cell_angle;  // the width of the cells of cached light, over their distance from the camera
+    uint padding;
 };
 
 layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frame; };

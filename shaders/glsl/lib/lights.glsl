@@ -24,7 +24,7 @@ struct LightNode {
     float cos_falloff;    // no light shines further than this angle from its own axis
     float inverse_range;  // of the light with the longest range
     uint is_two_sided;
-    uint padding;
+    uint key;       // a hash of which lights it holds
     uint next;      // the node after this subtree
     uint instance;  // in a leaf: the emitter's instance, or NONE for a lamp
     uint index;     // in a leaf: the emitter's geometry, or the lamp
@@ -43,6 +43,21 @@ struct Lights {
     float environment_probability;
     float bvh_probability;
     uint has_sized_lamps;
+};
+
+// One direction at a corner of the ambient grid. `ambient/grid.glsl` reads it.
+struct AmbientFace {
+    uvec2 light;
+    float confidence;
+};
+WRITABLE_ARRAY(AmbientFaces, AmbientFace, 4);
+
+struct AmbientGrid {
+    Counters keys;  // 0 for a free slot
+    AmbientFaces faces;
+    Counters coarsening;  // the bits of a float: the levels that are added where light is hard to find
+    uint bucket_mask;
+    uint padding;
 };
 
 struct Environment {

@@ -51,6 +51,19 @@ Sampler start_sampler(uvec2 pixel, uint index, uint seed) {
     return Sampler(index, hash(hash(hash(seed + 1u), pixel.x), pixel.y));
 }
 
+// The bits of a 16-bit number, each with a 0 before it.
+uint spread_bits(uint x) {
+    x = (x | x << 8) & 0x00ff00ffu;
+    x = (x | x << 4) & 0x0f0f0f0fu;
+    x = (x | x << 2) & 0x33333333u;
+    return (x | x << 1) & 0x55555555u;
+}
+
+// The pixels of one frame share a sequence in Morton order, which makes their error blue noise (Ahmed and Wonka 2020).
+Sampler start_frame_sampler(uvec2 pixel, uint frame_index, uint seed) {
+    return Sampler(spread_bits(pixel.x) | spread_bits(pixel.y) << 1, hash(hash(seed + 1u), frame_index));
+}
+
 vec2 next_2d(inout Sampler rng) {
     rng.seed = hash(rng.seed + 0x9e3779b9u);
     return sobol_point(rng.index, rng.seed);

@@ -1,5 +1,5 @@
 // Picks among lamps and emitters by a bound on what each node can give a receiver (Conty Estevez and Kulla 2018).
-#include "lib/frame.glsl"
+#include "light/visibility.glsl"
 
 // Where light is wanted.
 struct Receiver {
@@ -51,49 +51,74 @@ float node_importance(uint index, vec3 position, vec3 normal) {
     return max(importance, 0.0);
 }
 
+// A walk from a root towards a leaf.
+struct Descent {
+    uint node;
+    uint steps;
+    uint region;  // whose learnt visibility steers it, or NONE
+    bool explores;       // whether it ignores that
+    vec2 probabilities;  // of having come this way: if it explores, and if it does not
+};
+
+Descent start_descent(uint root, uint region, bool explores) {
+    return Descent(root, 0u, region, explores, vec2(1.0));
+}
+
+float descent_probability(Descent descent) {
+    return IS_DENOISED ? mix(descent.probabilities.y, descent.probabilities.x, EXPLORATION) : descent.probabilities.x;
+}
+
+bool can_descend(Descent descent) {
+    return descent.probabilities.x > 0.0 && !is_leaf(descent.node);
+}
+
 // Goes from an inner node to one of its children, or of its listed lights: to the one that holds the leaf `wanted`, or
-// with NONE to one at random. Returns the probability, which is 0 if none can reach the receiver.
-float step_down(inout uint node, vec3 position, vec3 normal, uint wanted, inout float pick) {
-    uint end = frame.lights.nodes.at[node].next;
-    bool is_list = end - node <= MAX_LISTED_NODES;
-    float total = 0.0, taken = 0.0;
-    [[dont_unroll]] for (uint child = node + 1u, next; child < end; child = next) {
+// with NONE to one at random. The probabilities become 0 if none can reach the receiver.
+void step_down(inout Descent descent, vec3 position, vec3 normal, uint wanted, inout float pick) {
+    uint end = frame.lights.nodes.at[descent.node].next;
+    // Deep in a large tree, a list costs `realtime` more time than it saves in noise.
+    bool is_list = end - descent.node <= MAX_LISTED_NODES && !(IS_DENOISED && descent.steps >= LEARNT_STEPS - 1u);
+    bool is_learnt = IS_DENOISED && descent.region != NONE && descent.steps < LEARNT_STEPS;
+    descent.steps++;
+    vec2 totals = vec2(0.0), taken = vec2(0.0);
+    [[dont_unroll]] for (uint child = descent.node + 1u, next; child < end; child = next) {
         next = frame.lights.nodes.at[child].next;
         if (is_list && next > child + 1u) {
             next = child + 1u;
             continue;
         }
-        float importance = node_importance(child, position, normal);
-        total += importance;
+        vec2 weights = vec2(node_importance(child, position, normal));
+        if (is_learnt) weights.y *= learnt_visibility(descent.region, child, next == child + 1u);
+        totals += weights;
         // Weighted reservoir sampling, which stretches what is left of `pick` for its next use.
-        float fraction = importance / max(total, 1e-37);
+        float fraction = IS_DENOISED && !descent.explores ? weights.y / max(totals.y, 1e-37) : weights.x / max(totals.x, 1e-37);
         bool is_taken = wanted == NONE ? pick < fraction : child <= wanted && wanted < next;
         pick = min(is_taken ? pick / max(fraction, 1e-37) : (pick - fraction) / max(1.0 - fraction, 1e-37), BELOW_ONE);
         if (is_taken) {
-            node = child;
-            taken = importance;
+            descent.node = child;
+            taken = weights;
         }
     }
-    return taken / max(total, 1e-37);
+    descent.probabilities *= taken / max(totals, 1e-37);
 }
 
-uint descend(uint node, Receiver receiver, uint wanted, float pick, out float probability) {
+// The probability is 0 if it ends among lights that cannot reach the receiver. `region` is as in `Descent`.
+uint pick_leaf(uint root, Receiver receiver, uint region, float pick, out float probability) {
+    Descent descent = start_descent(root, region, pick < EXPLORATION);
+    if (IS_DENOISED) pick = min(descent.explores ? pick / EXPLORATION : (pick - EXPLORATION) / (1.0 - EXPLORATION), BELOW_ONE);
     vec3 normal = receiver_normal(receiver);
-    probability = 1.0;
-    while (probability > 0.0 && !is_leaf(node)) probability *= step_down(node, receiver.position, normal, wanted, pick);
-    return node;
+    while (can_descend(descent)) step_down(descent, receiver.position, normal, NONE, pick);
+    probability = descent_probability(descent);
+    return descent.node;
 }
 
-// The probability is 0 if it ends among lights that cannot reach the receiver.
-uint pick_leaf(uint root, Receiver receiver, float pick, out float probability) {
-    return descend(root, receiver, NONE, pick, probability);
-}
-
-// The probability with which `pick_leaf` comes to this leaf from the root.
-float leaf_probability(uint leaf, Receiver receiver) {
-    float probability;
-    descend(0u, receiver, leaf, 0.0, probability);
-    return probability;
+// How `pick_leaf` comes to this leaf from the root.
+Descent descent_to(uint leaf, Receiver receiver, uint region) {
+    Descent descent = start_descent(0u, region, false);
+    vec3 normal = receiver_normal(receiver);
+    float pick = 0.0;
+    while (can_descend(descent)) step_down(descent, receiver.position, normal, leaf, pick);
+    return descent;
 }
 
 // Whether any of the root's children, or of its listed lights, may reach the receiver.

@@ -1,4 +1,7 @@
 // One sample from all the scene's lights, and the matching MIS weights for light that a BSDF sample finds.
+//
+// In `realtime`, MIS takes each light as if it were the only one. Any weights that add up to 1 are unbiased, and these
+// need no second descent of the light BVH, nor any knowledge of how the light was picked.
 #include "light/bvh.glsl"
 #include "light/crossing.glsl"
 #include "light/emitters.glsl"
@@ -11,6 +14,7 @@ struct LightChoice {
     float bvh_probability;
     float distant_scale;  // on the probability of the environment and of each sun
     vec3 normal;          // suns behind it get no samples; 0 if all do
+    uint region;          // as in `Descent`
 };
 
 float sun_probability(Lamp sun, LightChoice choice) {
@@ -18,12 +22,9 @@ float sun_probability(Lamp sun, LightChoice choice) {
     return is_hidden ? 0.0 : sun.probability * choice.distant_scale;
 }
 
-// Where one kind of light cannot reach, the other takes its samples.
-LightChoice choose_lights(Receiver receiver) {
-    float bvh = frame.lights.bvh_probability;
-    if (!HAS_LIGHT_BVH || bvh == 0.0 || bvh == 1.0) return LightChoice(bvh, 1.0, vec3(0.0));
-    LightChoice choice = LightChoice(bvh, 1.0, receiver_normal(receiver));
-    if (!may_reach(receiver.position, choice.normal)) bvh = 0.0;
+// Gives the distant lights all the samples that the light BVH does not get, for which it has the weight `bvh`.
+LightChoice share_with_distant_lights(float bvh, vec3 normal) {
+    LightChoice choice = LightChoice(bvh, 1.0, normal, NONE);
     float total = bvh + frame.lights.environment_probability;
     for (uint sun = 0u; sun < frame.lights.sun_count; sun++) total += sun_probability(frame.lights.lamps.at[sun], choice);
     choice.distant_scale = 1.0 / max(total, 1e-30);
@@ -31,18 +32,38 @@ LightChoice choose_lights(Receiver receiver) {
     return choice;
 }
 
-LightSample sample_light(Receiver receiver, float pick, vec2 u) {
-    LightChoice choice = choose_lights(receiver);
+// Where one kind of light cannot reach, the other takes its samples.
+LightChoice choose_lights(Receiver receiver) {
+    float bvh = frame.lights.bvh_probability;
+    // In `realtime` a smooth environment has given up its samples, so the probabilities do not add up yet.
+    if (!HAS_LIGHT_BVH || (bvh == 0.0 && !IS_DENOISED) || bvh == 1.0) return LightChoice(bvh, 1.0, vec3(0.0), NONE);
+    vec3 normal = receiver_normal(receiver);
+    return share_with_distant_lights(may_reach(receiver.position, normal) ? bvh : 0.0, normal);
+}
+
+// A light sample, and which light it is from.
+struct PickedLight {
+    LightSample light;
+    float probability;
+    uint leaf;     // NONE for a distant light
+    bool is_lamp;  // a point, spot or directional light
+};
+
+PickedLight pick_light(Receiver receiver, LightChoice choice, float pick, vec2 u) {
     float environment_probability = frame.lights.environment_probability * choice.distant_scale;
     LightSample light = NO_LIGHT;
     float probability = 0.0;
+    uint node = NONE;
+    bool is_lamp = false;
     if (HAS_LIGHT_BVH && pick < choice.bvh_probability) {
-        LightNode leaf = frame.lights.nodes.at[pick_leaf(0u, receiver, pick / choice.bvh_probability, probability)];
+        node = pick_leaf(0u, receiver, choice.region, pick / choice.bvh_probability, probability);
+        LightNode leaf = frame.lights.nodes.at[node];
         probability *= choice.bvh_probability;
-        if (probability == 0.0) return NO_LIGHT;
-        if (HAS_EMITTERS && leaf.instance != NONE) light = sample_emitter(leaf.instance, leaf.index, receiver.position, u);
+        is_lamp = leaf.instance == NONE;
+        if (probability == 0.0) return PickedLight(NO_LIGHT, 0.0, NONE, false);
+        if (HAS_EMITTERS && !is_lamp) light = sample_emitter(leaf.instance, leaf.index, receiver.position, u);
         // While its successor compiles, a kernel may meet emitters that it cannot sample.
-        else if (HAS_LAMPS && leaf.instance == NONE) light = sample_lamp(frame.lights.lamps.at[leaf.index], receiver.position, u, true);
+        else if (HAS_LAMPS && is_lamp) light = sample_lamp(frame.lights.lamps.at[leaf.index], receiver.position, u, true);
     } else if (pick < choice.bvh_probability + environment_probability) {
         probability = environment_probability;
         light.direction = sample_environment(frame.environment, u, light.pdf);
@@ -56,11 +77,22 @@ LightSample sample_light(Receiver receiver, float pick, vec2 u) {
             probability = sun_probability(frame.lights.lamps.at[++sun], choice);
         }
         light = sample_sun(frame.lights.lamps.at[sun], u, true);
+        is_lamp = true;
     }
-    if (probability == 0.0) return NO_LIGHT;
+    if (probability == 0.0) return PickedLight(NO_LIGHT, 0.0, NONE, false);
     light.weight /= probability;
-    light.pdf *= probability;
-    return light;
+    if (!IS_DENOISED) light.pdf *= probability;
+    return PickedLight(light, probability, node, is_lamp);
+}
+
+LightSample sample_light(Receiver receiver, float pick, vec2 u) {
+    return pick_light(receiver, choose_lights(receiver), pick, u).light;
+}
+
+// Whether NEE gets all the light of sized lamps in a direction that the BSDF samples with this density. In `realtime`
+// that spares the rays of wide lobes their search for lamps.
+bool leaves_lamps_to_nee(float bsdf_pdf) {
+    return IS_DENOISED && bsdf_pdf > 0.0 && bsdf_pdf < 2.0;
 }
 
 // Where a ray was scattered, for MIS against the next-event estimation (NEE) that was done there.
@@ -96,18 +128,20 @@ float bsdf_mis_weight(PreviousVertex previous, float light_pdf) {
 vec3 distant_light(PreviousVertex previous, vec3 direction) {
     LightChoice choice = choose_lights(previous.receiver);
     float probability = frame.lights.environment_probability * choice.distant_scale;
+    if (IS_DENOISED) probability = float(frame.lights.environment_probability > 0.0);
     float pdf = has_nee(previous) ? probability * environment_pdf(frame.environment, direction) : 0.0;
     vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_mis_weight(previous, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
         if (!is_within_sun(sun, direction)) continue;
-        radiance += sun_radiance(sun) * bsdf_mis_weight(previous, sun_probability(sun, choice) * cone_pdf(sun.size));
+        probability = IS_DENOISED ? 1.0 : sun_probability(sun, choice);
+        radiance += sun_radiance(sun) * bsdf_mis_weight(previous, probability * cone_pdf(sun.size));
     }
     return radiance;
 }
 
 float local_light_probability(uint node, Receiver receiver) {
-    return choose_lights(receiver).bvh_probability * leaf_probability(node, receiver);
+    return IS_DENOISED ? 1.0 : choose_lights(receiver).bvh_probability * descent_probability(descent_to(node, receiver, NONE));
 }
 
 // The MIS weight of an emitter's radiance, for the ray that hit it.
@@ -122,6 +156,10 @@ float emitter_mis_weight(PreviousVertex previous, Intersection isect, uint primi
 // The light of the sized lamps that a ray passes within `reach`. They are not in the TLAS, and block nothing.
 vec3 lamps_along(PreviousVertex previous, Ray ray, float reach, uint medium) {
     vec3 radiance = vec3(0.0), origin = previous.receiver.position;
+    if (leaves_lamps_to_nee(previous.pdf)) {
+        if (!is_bent(previous)) return radiance;
+        previous.pdf = 1e-30;
+    }
     uint node = 0u;
     while (HAS_LAMPS && frame.lights.has_sized_lamps != 0u && node < frame.lights.emitter_root) {
         LightNode bounds = frame.lights.nodes.at[node];

@@ -20,6 +20,7 @@ SurfacePoint point_at(Intersection isect, vec3 direction) {
     mat3 linear = linear_part(instance);
     SurfacePoint point;
     vec3 object_normal, magnitude;
+    float world_extent = 0.0;
     if (isect.is_sphere) {
         point.object_position = isect.weights;
         object_normal = 8.0 * PI * isect.weights;
@@ -30,6 +31,8 @@ SurfacePoint point_at(Intersection isect, vec3 direction) {
         point.object_position = corners[0] + (isect.weights.y * first + isect.weights.z * second);
         object_normal = cross(first, second);
         magnitude = abs(point.object_position) + max_component(abs(first) + abs(second));
+        // The static BLAS has the triangle in world space, where a squashed box's thin side no longer helps a driver.
+        world_extent = max_component(abs(linear * first) + abs(linear * second));
     }
     point.position = linear * point.object_position + translation(instance);
     vec3 scaled_normal = normal_matrix(instance) * object_normal;
@@ -39,7 +42,7 @@ SurfacePoint point_at(Intersection isect, vec3 direction) {
     point.normal = point.is_front ? normal : -normal;
     // A few roundings of each number that went into the position, or goes into a tracer's test of it.
     vec3 world_magnitude = mat3(abs(linear[0]), abs(linear[1]), abs(linear[2])) * magnitude;
-    point.error = dot(abs(normal), 5e-7 * world_magnitude + 3e-7 * abs(point.position));
+    point.error = dot(abs(normal), 5e-7 * max(world_magnitude, 0.6 * world_extent) + 3e-7 * abs(point.position));
     return point;
 }
 

@@ -18,6 +18,7 @@ struct NeeSample {
     vec3 scattering;  // the BSDF's factor of that
     uint crossing;
     uint medium;
+    PickedLight picked;
 };
 
 // What the previous vertex's shadow rays must cross to get through this surface, or CROSSES_ALL if they never do.
@@ -32,10 +33,14 @@ bool crosses_solids(Bsdf bsdf) {
     return HAS_GLASS && bsdf.glass == 0.0;
 }
 
-NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, float pick, vec2 u) {
-    LightSample light = has_non_delta_lobes(bsdf) ? sample_light(receiver_at(vertex.point, bsdf), pick, u) : NO_LIGHT;
+// From the lights of `choice`.
+NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, Receiver receiver, LightChoice choice, float pick, vec2 u) {
+    if (IS_DENOISED && uvec2(frame.light_visibility) != uvec2(0u)) choice.region = region_at(vertex.point.position, vertex.point.normal);
+    PickedLight picked = has_non_delta_lobes(bsdf) ? pick_light(receiver, choice, pick, u) : PickedLight(NO_LIGHT, 0.0, NONE, false);
+    LightSample light = picked.light;
     LightResponse response = respond_to_light(vertex.point, bsdf, light);
     float weight = light.pdf > 0.0 ? mis_weight(light.pdf, response.scattering.pdf) : 1.0;
+    if (picked.is_lamp && !light.is_distant && leaves_lamps_to_nee(response.scattering.pdf)) weight = 1.0;
 
     Media media = path.media;
     if (HAS_GLASS && bsdf.glass > 0.0 && dot(light.direction, vertex.point.normal) < 0.0) {
@@ -45,7 +50,13 @@ NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, float pick, vec2 u) {
     }
     vec3 radiance = light.weight * response.scattering.value * weight * path.throughput;
     uint crossing = crosses_solids(bsdf) ? light_crossing(light.pdf) : CROSSES_THIN;
-    return NeeSample(shadow_ray(response.shadow_origin, light), radiance, response.scattering.value, crossing, innermost(media));
+    return NeeSample(shadow_ray(response.shadow_origin, light), radiance, response.scattering.value, crossing, innermost(media), picked);
+}
+
+// From all the lights.
+NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, float pick, vec2 u) {
+    Receiver receiver = receiver_at(vertex.point, bsdf);
+    return sample_nee(path, vertex, bsdf, receiver, choose_lights(receiver), pick, u);
 }
 
 // The throughput below which the path plays Russian roulette.
@@ -93,15 +104,20 @@ bool cross_thin_dielectric(inout Path path, Vertex vertex, Bsdf bsdf) {
     return true;
 }
 
+ShadowRay nee_shadow_ray(NeeSample light, uint seed) {
+    RayOptions options = ray_options(RAY_SHADOW | RAY_STOCHASTIC_ALPHA | crossing_flags(light.crossing), seed);
+    return make_shadow_ray(light.ray, options, light.medium);
+}
+
 // Ends a bounce with its shadow ray, and returns the light that it brings. A tracer that fuses shadow rays leaves that
 // to the next `arrive`, which even a path that has ended must then call.
 //
 // This must come last: the emulated pipelines of NVIDIA's 580 driver hang if a bounce goes on after its shadow ray.
 vec3 trace_nee(inout Path path, NeeSample light) {
-    RayOptions options = ray_options(RAY_SHADOW | RAY_STOCHASTIC_ALPHA | crossing_flags(light.crossing), next_bits(path.rng));
+    uint seed = next_bits(path.rng);
     if (path.throughput == vec3(0.0)) path.ray.t_max = 0.0;
     if (light.radiance == vec3(0.0)) return vec3(0.0);
-    ShadowRay shadow = make_shadow_ray(light.ray, options, light.medium);
+    ShadowRay shadow = nee_shadow_ray(light, seed);
     if (!FUSES_SHADOW_RAYS) return light.radiance * trace_transmittance(shadow);
     path.shadow = shadow;
     path.shadow_radiance = light.radiance;

@@ -1,28 +1,8 @@
 #version 460
-// Automatic exposure. One workgroup makes a histogram of a grid of cells, each wide enough to quiet a noisy picture.
+// Automatic exposure. One workgroup makes a histogram of the cells.
 #include "lib/extensions.glsl"
-#include "lib/bindless.glsl"
-#include "lib/math.glsl"
+#include "post/meter.glsl"
 
-layout(local_size_x_id = 1, local_size_y_id = 2) in;
-
-WRITABLE_ARRAY(Stops, float, 4);
-
-struct MeterJob {
-    Stops stops;
-    uint source;
-    float adaptation;  // 1 jumps to the new exposure
-    float min_stops;
-    float max_stops;
-    float darkness;       // from 0 to 1: how far dim scenes stay dark
-    float dusk;           // from 0 by day to 1 once the sky's sun has set
-    float sky_luminance;  // the mean
-    uint padding;
-};
-layout(push_constant, scalar) uniform JobBlock { MeterJob job; };
-
-const uint GRID = 32u;
-const uint TAPS = 6u;
 const float CENTRE_WEIGHTING = 10.0;
 const float MIDDLE_GREY = 0.22;
 
@@ -45,21 +25,9 @@ const float DUSK_STOPS = 2.5;
 
 shared uint histogram[BINS];
 
-// The cell's mean luminance, and the fraction of it that is not black.
-vec2 measure_cell(uvec2 cell) {
-    vec2 size = vec2(imageSize(float_images[job.source]));
-    vec2 sum = vec2(0.0);
-    for (uint tap = 0u; tap < TAPS * TAPS; tap++) {
-        vec2 place = (vec2(cell * TAPS + uvec2(tap % TAPS, tap / TAPS)) + 0.5) / float(GRID * TAPS);
-        float value = luminance(imageLoad(float_images[job.source], ivec2(place * size)).rgb);
-        sum += vec2(value, value > 0.0);
-    }
-    return sum / float(TAPS * TAPS);
-}
-
 // The subject is mostly in the middle.
 float weight_of_cell(uvec2 cell) {
-    vec2 from_middle = (vec2(cell) + 0.5) / float(GRID) - 0.5;
+    vec2 from_middle = (vec2(cell) + 0.5) / float(METER_GRID) - 0.5;
     return exp(-CENTRE_WEIGHTING * dot(from_middle, from_middle));
 }
 
@@ -102,9 +70,9 @@ float stops_for(float metered) {
 void main() {
     for (uint bin = gl_LocalInvocationIndex; bin < BINS; bin += METER_THREADS) histogram[bin] = 0u;
     barrier();
-    for (uint cell = gl_LocalInvocationIndex; cell < GRID * GRID; cell += METER_THREADS) {
-        uvec2 place = uvec2(cell % GRID, cell / GRID);
-        vec2 measured = measure_cell(place);
+    for (uint cell = gl_LocalInvocationIndex; cell < METER_GRID * METER_GRID; cell += METER_THREADS) {
+        uvec2 place = uvec2(cell % METER_GRID, cell / METER_GRID);
+        vec2 measured = job.cells.at[cell];
         // An empty background has no say.
         if (measured.x > 0.0) add_to_histogram(measured.x, measured.y * weight_of_cell(place));
     }

@@ -25,15 +25,15 @@ float significance(TileStats stats) {
 }
 
 // The highest significance among the 7×7, 3×3 and 1×1 neighbourhoods of `center`.
-float evidence_around(uvec2 images, ivec2 center, uvec2 count, float trust_in_center, out TileStats wide) {
+float evidence_around(TileStatsArray stats, ivec2 center, uvec2 count, float trust_in_center, out TileStats wide) {
     TileStats middle = wide = EMPTY_STATS;
     for (int tap = 0; tap < 49; tap++) {
         ivec2 offset = ivec2(tap % 7, tap / 7) - 3;
-        TileStats part = load_stats(images, center + offset, count);
+        TileStats part = load_stats(stats, center + offset, count);
         add(wide, part);
         if (max(abs(offset.x), abs(offset.y)) <= 1) add(middle, part);
     }
-    return max(trust_in_center * significance(load_stats(images, center, count)),
+    return max(trust_in_center * significance(load_stats(stats, center, count)),
         max(significance(middle), significance(wide)));
 }
 
@@ -42,16 +42,16 @@ void main() {
     if (!is_inside(tile, tile_count())) return;
     TileStats nearby, far_around;
     // Few samples give a poor estimate of their variance, so one tile needs more evidence.
-    float evidence = evidence_around(job.realtime.at[0].tiles, tile, tile_count(), 0.7, nearby);
-    float kept = log2(job.realtime.at[0].max_frames);
-    if (job.realtime.at[0].may_have_changed != 0u) {
-        float faint = evidence_around(job.realtime.at[0].blocks, tile / BLOCK, block_count(), 0.0, far_around);
+    float evidence = evidence_around(job.signal.tiles, tile, tile_count(), 0.7, nearby);
+    float kept = log2(shared_job.max_frames);
+    if (shared_job.may_have_changed != 0u) {
+        float faint = evidence_around(job.signal.blocks, tile / BLOCK, block_count(), 0.0, far_around);
         evidence = max(evidence, faint);
         float excess = max(evidence - MIN_SIGNIFICANCE, 0.0);
         // A long history must not delay a change, so an excess of half a standard error cuts it to
         // `max_changed_frames`.
-        kept = mix(kept, min(kept, log2(job.realtime.at[0].max_changed_frames)), saturate(2.0 * excess));
-        kept = max(kept - HALVINGS_PER_ERROR * excess, -4.0);
+        kept = mix(kept, min(kept, log2(shared_job.max_changed_frames)), saturate(2.0 * excess));
+        kept = max(kept - HALVINGS_PER_ERROR * excess, -8.0);
     }
-    imageStore(float_images[job.signal.anti_lag], tile, vec4(kept, mean_level(nearby), 0.0, 0.0));
+    job.signal.anti_lag.at[index_in(tile_count(), tile)] = vec2(kept, mean_level(nearby));
 }

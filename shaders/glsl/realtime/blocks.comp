@@ -8,7 +8,7 @@ void main() {
     if (!is_inside(block, block_count())) return;
     TileStats sum = EMPTY_STATS;
     for (int tap = 0; tap < BLOCK * BLOCK; tap++) {
-        add(sum, load_stats(job.realtime.at[0].tiles, BLOCK * block + ivec2(tap % BLOCK, tap / BLOCK), tile_count()));
+        add(sum, load_stats(job.signal.tiles, BLOCK * block + ivec2(tap % BLOCK, tap / BLOCK), tile_count()));
     }
-    store_stats(job.realtime.at[0].blocks, block, sum);
+    job.signal.blocks.at[index_in(block_count(), block)] = sum;
 }

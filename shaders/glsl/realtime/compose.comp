@@ -1,39 +1,90 @@
 #version 460
-// Multiplies the signals by their albedo again, and adds them to the emission. It also writes motion vectors for TAA.
+// Multiplies the signals by their albedo again, and adds them to the emission. It also turns the motion into what TAA
+// reads: a motion vector in pixels, and a depth.
 #include "lib/extensions.glsl"
-#include "realtime/pass.glsl"
+#include "realtime/albedos.glsl"
+#include "realtime/history.glsl"
+#include "realtime/upsample.glsl"
 
-void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (!is_inside(pixel, frame.size)) return;
-    uint debug_view = job.realtime.at[0].debug_view;
-    vec4 emission = imageLoad(float_images[job.source], pixel);
-    vec3 color = emission.rgb;
-    float max_frames = job.realtime.at[0].max_frames, staleness = 0.0, history_length = 0.0;
-    [[unroll]] for (uint index = BASE; index <= GLOSS; index++) {
-        Signal signal = job.realtime.at[0].signals[index];
-        if (load_gbuffer(signal.gbuffer, pixel).chain_id == NO_SIGNAL) continue;
-        vec3 light = imageLoad(float_images[signal.light], pixel).rgb;
-        if (debug_view != DEBUG_NOISY) light *= albedo_of(signal, pixel);
-        color += light;
-        staleness += (average(light) + 1e-30) * log2(max_frames / anti_lag_at(signal, pixel).x);
-        if (debug_view == DEBUG_HISTORY_LENGTH && history_length == 0.0) {
-            history_length = imageLoad(scalar_images[signal.frames], pixel).x;
-        }
+// A pixel so far.
+struct Composed {
+    vec3 color;
+    float staleness;  // the sum of each signal's brightness times the halvings of its history by anti-lag
+};
+
+ivec2 texel_of(uint signal, ivec2 pixel) {
+    return pixel >> shared_job.signals[signal].grid.shift;
+}
+
+uint texel_index(uint signal, ivec2 pixel) {
+    return index_in(shared_job.signals[signal].grid.size, texel_of(signal, pixel));
+}
+
+void add_signal(inout Composed composed, uint signal, Wanted wanted, vec3 albedo) {
+    vec2 anti_lag = vec2(shared_job.max_frames, 0.0);
+    if (shared_job.debug_view == DEBUG_NONE) {
+        Signal arrays = shared_job.signals[signal];
+        anti_lag = anti_lag_at(arrays.anti_lag, arrays.grid, texel_of(signal, wanted.pixel));
     }
-    // How much history TAA keeps: a geometric mean over the signals, weighted by their contribution to the pixel.
-    float kept = max_frames * exp2(-staleness / (average(color) + 2e-30));
+    vec3 light = signal == SIGNAL_DIRECT
+        ? unpack_light(shared_job.signals[signal].light.at[texel_index(signal, wanted.pixel)]).rgb
+        : upsample(signal, wanted, vec3(anti_lag.y * inversesqrt(3.0)));
+    composed.color += light * albedo;
+    composed.staleness += (average(light * albedo) + 1e-30) * log2(shared_job.max_frames / anti_lag.x);
+}
 
-    Signal base = job.realtime.at[0].signals[BASE];
-    float depth = load_gbuffer(base.gbuffer, pixel).depth;
+// Alpha is how much history TAA keeps: a geometric mean over the signals, weighted by their part in the pixel.
+uvec2 pack_composed(Composed composed) {
+    return pack_light(vec4(composed.color, shared_job.max_frames * exp2(-composed.staleness / (average(composed.color) + 3e-30))));
+}
+
+// The number that a debug view shows.
+float debug_value(ivec2 pixel, float direct_steps, Albedos albedos) {
+    if (shared_job.debug_view == DEBUG_TRAVERSAL_COST) {
+        float steps = unpack_light(shared_job.signals[SIGNAL_DIFFUSE].light.at[texel_index(SIGNAL_DIFFUSE, pixel)]).r
+            + unpack_light(shared_job.signals[SIGNAL_GLOSS].light.at[texel_index(SIGNAL_GLOSS, pixel)]).r;
+        return direct_steps + steps / float(1u << 2u * shared_job.signals[SIGNAL_DIFFUSE].grid.shift);
+    }
+    uint signal = albedos.main != vec3(0.0) ? SIGNAL_DIFFUSE : SIGNAL_GLOSS;
+    if (gbuffer_of(signal, texel_of(signal, pixel)).chain_id == NO_SIGNAL) return 0.0;
+    return unpack_history(shared_job.signals[signal].history.at[texel_index(signal, pixel)]).frames;
+}
+
+void store_motion(ivec2 pixel, float depth) {
+    uint index = index_in(frame.size, pixel);
     // With an orthographic camera, the sky is the same in every pixel.
     if (frame.camera.is_orthographic != 0u && depth > 0.5 * SKY_DEPTH) depth = 0.0;
     vec3 position = sample_position(pixel, depth);
-    vec2 motion = film_motion(position, position + step_back(base, pixel, depth));
-    imageStore(float_images[job.target], pixel, vec4(motion, depth > 0.0 ? depth : SKY_DEPTH, kept));
+    vec2 motion = film_motion(position, position + step_back(job.signal.motion.at[index], depth)) * vec2(frame.size);
+    job.signal.motion.at[index] = uvec2(packHalf2x16(motion), floatBitsToUint(depth > 0.0 ? depth : SKY_DEPTH));
+}
 
-    if (debug_view == DEBUG_MOTION) color = vec3(-motion * vec2(imageSize(float_images[job.target])), 0.0);
-    if (debug_view == DEBUG_HISTORY_LENGTH) color = vec3(history_length);
-    if (debug_view == DEBUG_TRAVERSAL_COST) color = vec3(emission.a);
-    imageStore(float_images[job.source], pixel, vec4(color, 0.0));
+// `job.signal` is SIGNAL_DIRECT.
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_inside(pixel, frame.size)) return;
+    uint index = index_in(frame.size, pixel);
+    GBuffer gbuffer = unpack_gbuffer(job.signal.gbuffer.at[index], SIGNAL_DIRECT);
+    Albedos albedos = unpack_albedos(Texels(shared_job.albedos).at[index]);
+    Composed composed = Composed(unpack_light(shared_job.emission.at[index]).rgb, 0.0);
+    store_motion(pixel, gbuffer.depth);
+    if (shared_job.debug_view == DEBUG_HISTORY_LENGTH || shared_job.debug_view == DEBUG_TRAVERSAL_COST) {
+        shared_job.emission.at[index] = pack_light(vec4(debug_value(pixel, composed.color.r, albedos)));
+        return;
+    }
+
+    Wanted wanted = Wanted(pixel, gbuffer, sample_position(pixel, gbuffer.depth), true);
+    if (gbuffer.chain_id != NO_SIGNAL) {
+        add_signal(composed, SIGNAL_DIRECT, wanted, albedos.main + (albedos.has_forked ? vec3(0.0) : albedos.gloss));
+        if (gbuffer.has_diffuse) add_signal(composed, SIGNAL_DIFFUSE, wanted, albedos.main);
+    }
+    wanted.gbuffer.chain_id = albedos.gloss_chain_id;
+    wanted.has_geometry = !albedos.has_forked;
+    if (albedos.gloss_chain_id != NO_SIGNAL) add_signal(composed, SIGNAL_GLOSS, wanted, albedos.gloss);
+    shared_job.emission.at[index] = pack_composed(composed);
+
+    if (uvec2(shared_job.unlit) == uvec2(0u)) return;
+    composed = Composed(unpack_light(shared_job.unlit.at[index]).rgb, 0.0);
+    if (albedos.gloss_chain_id != NO_SIGNAL) add_signal(composed, SIGNAL_UNLIT, wanted, albedos.gloss);
+    shared_job.unlit.at[index] = pack_composed(composed);
 }

@@ -10,13 +10,13 @@ const float MIN_LAYER_TRANSMITTANCE = 0.002;
 // What the first path tells the second.
 struct Layers {
     uint count;
-    uint signal;  // that the layers get
+    uint side;  // of the fork, that the layers get
     uint picked;
     float lit_weight;  // how much of the pixel the lit layers cover
     vec3 base_color;   // their sum, by those weights
 };
 
-const Layers NO_LAYERS = Layers(0u, GLOSS, 0u, 0.0, vec3(0.0));
+const Layers NO_LAYERS = Layers(0u, SECOND_SIDE, 0u, 0.0, vec3(0.0));
 
 // A path on its way through the layers. The sums are weighted by how much of the pixel each layer covers.
 struct LayerWalk {
@@ -56,7 +56,7 @@ void store_mean_layer(Layers layers, LayerWalk walk, vec3 direction) {
     float depth = walk.distance / covered * dot(direction, frame.camera.forward);
     vec3 normal = normalize_or(walk.normal, -direction);
     uint chain_id = layers.lit_weight > 0.0 ? extend_chain(SEEN_DIRECTLY, MEAN_OF_LAYERS) : NO_SIGNAL;
-    store_geometry(layers.signal, GBuffer(depth, normal, normal, 1.0, chain_id), walk.motion / covered);
+    store_geometry(layers.side, GBuffer(depth, normal, normal, 1.0, chain_id, true), walk.motion / covered);
 }
 
 // The ray starts over, so it crosses any fog again. Its cursor takes it past the layer.
@@ -66,10 +66,10 @@ void look_behind(inout Path path, inout LayerWalk walk) {
     path.cone = camera_cone();
 }
 
-void fork_by_blend(inout LineOfSight sight, uint signal) {
+void fork_by_blend(inout LineOfSight sight, uint side) {
     sight.forked_at = FORKED_BY_BLEND;
-    sight.signal = signal;
-    if (signal == GLOSS) sight.psr.chain_id = extend_chain(sight.psr.chain_id, THROUGH_A_BLEND);
+    sight.side = side;
+    if (side == SECOND_SIDE) sight.psr.chain_id = extend_chain(sight.psr.chain_id, THROUGH_A_BLEND);
 }
 
 // For the first path. Returns whether it has met a layer, and then leaves in `arrival` only the light that shows.
@@ -85,9 +85,9 @@ bool passes_layer(inout Layers layers, inout LayerWalk walk, inout LineOfSight s
     }
     if (layers.count == 0u) return false;
 
-    // TAA follows the motion of BASE, so that takes the side which shows more.
-    layers.signal = walk.transmittance > 0.5 ? GLOSS : BASE;
-    fork_by_blend(sight, layers.signal == GLOSS ? BASE : GLOSS);
+    // TAA follows the main side, which is also the sharper one, so that is the one which shows more.
+    layers.side = walk.transmittance > 0.5 ? SECOND_SIDE : MAIN_SIDE;
+    fork_by_blend(sight, layers.side == SECOND_SIDE ? MAIN_SIDE : SECOND_SIDE);
     if (layers.count > 1u) store_mean_layer(layers, walk, path.ray.direction);
     return false;
 }
@@ -99,7 +99,7 @@ bool seeks_picked_layer(Layers layers, inout LayerWalk walk, inout LineOfSight s
         look_behind(path, walk);
         return true;
     }
-    fork_by_blend(sight, layers.signal);
+    fork_by_blend(sight, layers.side);
     sight.has_gbuffer = uint(layers.count > 1u);
     path.throughput *= layers.lit_weight;
     arrival.scatters = arrival.scatters && layers.lit_weight > 0.0;

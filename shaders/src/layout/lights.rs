@@ -2,6 +2,15 @@ use glam::Vec3;
 
 use super::Address;
 
+shared_constants! {
+    /// The directions that a corner of the ambient grid tells apart.
+    AMBIENT_FACES = 6;
+    /// The values that each of them sums.
+    AMBIENT_SUMS = 6;
+    /// Those that a whole view sums.
+    AMBIENT_VIEW_SUMS = 3;
+}
+
 shared_structs! {
     Lamp {
         position: Vec3,
@@ -23,7 +32,7 @@ shared_structs! {
         cos_falloff: f32,
         inverse_range: f32,
         is_two_sided: u32,
-        padding: u32,
+        key: u32,
         next: u32,
         instance: u32,
         index: u32,
@@ -48,6 +57,25 @@ shared_structs! {
         size: [u32; 2],
         scale: Vec3,
         turns: f32,
+    }
+    AmbientFace {
+        light: [u32; 2],
+        confidence: f32,
+    }
+    AmbientGrid {
+        keys: Address,
+        faces: Address,
+        coarsening: Address,
+        bucket_mask: u32,
+        padding: u32,
+    }
+    AmbientJob {
+        sums: Address,
+        view_sums: Address,
+        first_probe: u32,
+        kept: f32,
+        max_coarsening_step: f32,
+        padding: u32,
     }
     PrefilterJob {
         map: Environment,

@@ -27,20 +27,20 @@ macro_rules! shared_constants {
 }
 
 mod geometry;
+mod light_cache;
 mod lights;
 mod material;
 mod post;
-mod radiance_cache;
 mod raster;
 mod ray_queries;
 mod realtime;
 mod scene;
 
 pub use geometry::*;
+pub use light_cache::*;
 pub use lights::*;
 pub use material::*;
 pub use post::*;
-pub use radiance_cache::*;
 pub use raster::*;
 pub use ray_queries::*;
 pub use realtime::*;
@@ -59,7 +59,7 @@ pub fn layouts() -> Vec<StructLayout> {
         geometry::LAYOUTS,
         lights::LAYOUTS,
         post::LAYOUTS,
-        radiance_cache::LAYOUTS,
+        light_cache::LAYOUTS,
         ray_queries::LAYOUTS,
         raster::LAYOUTS,
         scene::LAYOUTS,
@@ -70,9 +70,10 @@ pub fn layouts() -> Vec<StructLayout> {
 pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
     [
         geometry::CONSTANTS,
+        lights::CONSTANTS,
         material::CONSTANTS,
         post::CONSTANTS,
-        radiance_cache::CONSTANTS,
+        light_cache::CONSTANTS,
         ray_queries::CONSTANTS,
         realtime::CONSTANTS,
         scene::CONSTANTS,

@@ -18,11 +18,14 @@ shared_constants! {
     CURVE_AGX = 2;
 
     METER_THREADS = 128;
+    /// The cells across and down that exposure measures. A multiple of the workgroup.
+    METER_GRID = 32;
 }
 
 shared_structs! {
     MeterJob {
         stops: Address,
+        cells: Address,
         source: u32,
         adaptation: f32,
         min_stops: f32,

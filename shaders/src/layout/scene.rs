@@ -1,6 +1,6 @@
 use glam::{Vec2, Vec3};
 
-use super::{Address, Environment, Lights};
+use super::{Address, AmbientGrid, Environment, Lights};
 
 shared_constants! {
     NONE = u32::MAX;
@@ -146,9 +146,11 @@ shared_structs! {
         rejected_samples: Address,
         camera_media: Address,
         static_geometries: Address,
+        light_visibility: Address,
         size: [u32; 2],
         lights: Lights,
         environment: Environment,
+        ambient: AmbientGrid,
         camera: Camera,
         fog: Fog,
         seed: u32,
@@ -157,6 +159,8 @@ shared_structs! {
         time: f32,
         previous_count: u32,
         instance_count: u32,
+        cell_angle: f32,
+        padding: u32,
     }
     Launch {
         job: Address,

@@ -1,6 +1,7 @@
 //! Real shaders on a real Vulkan device. One binary, so that the tests share the device.
 
 mod agreement;
+mod ambient;
 mod animation;
 mod appearance;
 mod cameras;
@@ -20,10 +21,10 @@ mod glass;
 #[cfg(feature = "shader-compiler")]
 mod images;
 mod lifetimes;
+mod light_cache;
 mod loading;
 mod motion;
 mod numerics;
-mod radiance_cache;
 mod random_edits;
 mod rays;
 mod realtime;

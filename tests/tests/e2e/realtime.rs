@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nv_flip::{FlipImageRgb8, FlipPool};
 use sunlit::prelude::*;
-use sunlit::{Exposure, Picture};
+use sunlit::{Exposure, Picture, Quality};
 use sunlit_tests::*;
 
 const SIZE: [u32; 2] = [96, 64];
@@ -159,21 +159,30 @@ fn half_the_render_scale_converges_on_the_detail_of_the_full_size() {
 }
 
 #[test]
-fn the_render_scale_falls_for_a_time_out_of_reach_and_returns_for_an_easy_one() {
+fn the_scale_and_the_quality_fall_for_a_time_out_of_reach_and_return_for_an_easy_one() {
     let (mut world, mut realtime) = (room().world, rig(Mode::Realtime));
-    for (target, scale) in [(Duration::from_nanos(1), 0.25), (Duration::from_secs(1000), 1.0)] {
+    for (target, scale, quality) in
+        [(Duration::from_nanos(1), 0.25, Quality::Low), (Duration::from_secs(1000), 1.0, Quality::Medium)]
+    {
         realtime.view.settings.target_frame_time = Some(target);
-        let picture = (0..8).map(|_| realtime.frame(&mut world)).last().unwrap();
-        assert_eq!((realtime.view.render_scale(), picture.size()), (scale, SIZE));
+        let picture = (0..12).map(|_| realtime.frame(&mut world)).last().unwrap();
+        assert_eq!((realtime.view.render_scale(), realtime.view.quality(), picture.size()), (scale, quality, SIZE));
     }
 }
 
 #[test]
 fn every_pixel_of_an_odd_size_is_drawn() {
     let (mut world, mut realtime) = (room().world, rig(Mode::Realtime));
-    for (size, scale) in [([1, 1], 1.0), ([1, 1], 0.25), ([13, 7], 1.0), ([33, 19], 0.37)] {
-        (realtime.view.settings.size, realtime.view.settings.render_scale) = (size, scale);
-        let picture = realtime.render(&mut world, 16);
+    for (size, scale, quality) in [
+        ([1, 1], 1.0, Quality::Medium),
+        ([1, 1], 0.25, Quality::Low),
+        ([13, 7], 1.0, Quality::Low),
+        ([33, 19], 0.37, Quality::High),
+        ([641, 361], 0.25, Quality::Low),
+    ] {
+        let settings = &mut realtime.view.settings;
+        (settings.size, settings.render_scale, settings.quality) = (size, scale, quality);
+        let picture = realtime.render(&mut world, if size[0] > 100 { 2 } else { 16 });
         assert!(picture.radiance().iter().all(|pixel| pixel.is_finite() && pixel.x > 0.0), "{size:?} at {scale}");
     }
 }
@@ -198,4 +207,29 @@ fn many_layers_of_smoke_have_no_grain_in_the_first_frame() {
             Rig::new(tracer, Mode::Realtime, [8, 8]).with(|settings| settings.bounces = 1).render(&mut world, 1);
         picture.radiance().iter().for_each(|&pixel| assert_near(pixel, wanted, 0.01, tracer));
     }
+}
+
+#[test]
+fn a_normal_map_shows_under_sky_light_that_only_one_pixel_in_four_gathers() {
+    let ridges = Texture::from_fn(32, 1, |x, _| [if x % 2 == 0 { 60 } else { 195 }, 128, 235, 255]).unwrap();
+    let mut world = stage(Camera::orthographic(1.0), [0.0, 0.0, 2.0], Vec3::ZERO);
+    world.insert_resource(Environment::Constant(Vec3::ONE));
+    let bumpy = Material::diffuse([0.8; 3]).with_texture(TextureSlot::Normal, ridges);
+    spawn(&mut world, Geometry::quad(1.5, 1.5), bumpy, Transform::IDENTITY);
+    // It hides the sky on one side.
+    spawn(
+        &mut world,
+        Geometry::cuboid([0.1, 50.0, 50.0]),
+        Material::diffuse([0.0; 3]),
+        Transform::from_xyz(0.9, 0.0, 0.0),
+    );
+    let contrast = |picture: &Picture| {
+        let columns: Vec<f32> = (0..SIZE[0]).map(|x| (0..SIZE[1]).map(|y| pixel(picture, x, y).x).sum()).collect();
+        columns.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum::<f32>() / columns.iter().sum::<f32>()
+    };
+    let reference = path(&mut world, 64);
+    let picture = rig(Mode::Realtime).with(|settings| settings.quality = Quality::Low).render(&mut world, 32);
+    let (got, wanted) = (contrast(&picture), contrast(&reference));
+    assert!(wanted > 0.1 && (got / wanted - 1.0).abs() < 0.3, "{got} against {wanted}");
+    assert_near(mean(&picture), mean(&reference), 0.03, "the mean");
 }

@@ -13,6 +13,8 @@ use crate::stage::Stage;
 
 /// Long enough for what stands still to be merged, or merged again.
 const QUIET_FRAMES: usize = 70;
+/// Long enough for buffers that have been replaced to be freed.
+const RETIRING_FRAMES: usize = 6;
 const MAX_SETTLING: Duration = Duration::from_secs(600);
 
 struct Game {
@@ -33,15 +35,20 @@ impl Game {
         Ok(game)
     }
 
-    /// Draws until nothing is under way. Returns each frame's time on the CPU and the GPU together.
+    /// Returns its time on the CPU and the GPU together.
+    fn frame(&mut self) -> Result<f64> {
+        let started = Instant::now();
+        self.renderer.draw(&mut self.stage.world, &mut self.view)?;
+        self.view.wait()?;
+        Ok(milliseconds(started.elapsed()))
+    }
+
+    /// Draws until nothing is under way. Returns each frame's time.
     fn settle(&mut self, mut each_frame: impl FnMut(&mut World, usize)) -> Result<Vec<f64>> {
         let (started, mut times, mut quiet_frames) = (Instant::now(), Vec::new(), 0);
         while quiet_frames < QUIET_FRAMES {
             each_frame(&mut self.stage.world, times.len());
-            let frame_started = Instant::now();
-            self.renderer.draw(&mut self.stage.world, &mut self.view)?;
-            self.view.wait()?;
-            times.push(milliseconds(frame_started.elapsed()));
+            times.push(self.frame()?);
             let stats = self.renderer.scene_stats();
             ensure!(
                 started.elapsed() < MAX_SETTLING,
@@ -93,7 +100,7 @@ pub fn first_uses(bench: &Bench<'_>) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The GPU memory of the scene under a tiny view, and how long it takes to get there.
+/// The GPU memory of the scene under a tiny view, and how long it takes to get there. Then what a whole view adds.
 pub fn memory(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let on_tracer = |&tracer: &Tracer| {
         // Earlier benchmarks' memory is freed only once later frames have finished.
@@ -101,10 +108,18 @@ pub fn memory(bench: &Bench<'_>) -> Result<Vec<Row>> {
         empty.spawn(Camera::default());
         bench.renderer(tracer)?.render(&mut empty, &mut View::new([1, 1]), 1)?;
         let (bytes_before, started) = (bench.gpu.allocated_bytes(), Instant::now());
-        let _game = Game::new(bench, tracer, [16, 16])?;
-        let megabytes = bench.gpu.allocated_bytes().saturating_sub(bytes_before) as f64 / 1e6;
-        Ok(Row::new("loaded and compressed", tracer, vec![milliseconds(started.elapsed())])
-            .with("gpu_megabytes", megabytes))
+        let mut game = Game::new(bench, tracer, [16, 16])?;
+        let megabytes_since = |before: u64| bench.gpu.allocated_bytes().saturating_sub(before) as f64 / 1e6;
+        let mut row = Row::new("loaded and compressed", tracer, vec![milliseconds(started.elapsed())])
+            .with("gpu_megabytes", megabytes_since(bytes_before));
+        let scene_bytes = bench.gpu.allocated_bytes();
+        game.view.settings.size = bench.size;
+        for (name, scale) in [("half_scale_view_megabytes", 0.5), ("view_megabytes", 1.0)] {
+            game.view.settings.render_scale = scale;
+            (0..RETIRING_FRAMES).try_for_each(|_| game.frame().map(drop))?;
+            row = row.with(name, megabytes_since(scene_bytes));
+        }
+        Ok(row)
     };
     bench.tracers.iter().map(on_tracer).collect()
 }

@@ -5,7 +5,7 @@ use sunlit::prelude::*;
 use sunlit::{AnimationPlayer, Exposure, LoadState, Settings};
 
 use super::controls;
-use crate::args::{AOVS, DEBUG_VIEWS, MODES, TONE_MAPS, TRACERS, TracerChoice};
+use crate::args::{AOVS, DEBUG_VIEWS, MODES, QUALITIES, TONE_MAPS, TRACERS, TracerChoice};
 use crate::stage::Stage;
 
 /// About what the controls need: the separator would stretch the panel over half of a small window.
@@ -68,13 +68,13 @@ impl Panel {
     }
 
     fn settings(&mut self, ui: &mut Ui, renderer: &Renderer, view: &mut View) {
-        let render_scale = view.render_scale();
+        let workload = format!("scale {:.2}, {}", view.render_scale(), view.quality());
         let settings = &mut view.settings;
         let offered = &renderer.gpu().info().tracers;
         choose(ui, &mut settings.mode, &MODES, |_| true);
         choose(ui, &mut self.tracer, &TRACERS, |tracer| tracer.is_none_or(|tracer| offered.contains(&tracer)));
         if settings.mode == Mode::Realtime {
-            realtime_settings(ui, settings, render_scale);
+            realtime_settings(ui, settings, &workload);
         } else {
             ui.add(Slider::new(&mut settings.samples_per_frame, 1..=64).logarithmic(true).text("samples a frame"));
         }
@@ -105,13 +105,13 @@ impl Panel {
     }
 }
 
-fn realtime_settings(ui: &mut Ui, settings: &mut Settings, render_scale: f32) {
+fn realtime_settings(ui: &mut Ui, settings: &mut Settings, workload: &str) {
     settings.samples_per_frame = 1;
     match &mut settings.target_frame_time {
         Some(target) => {
             let mut milliseconds = 1e3 * target.as_secs_f32();
             let slider = Slider::new(&mut milliseconds, 2.0..=1000.0).clamping(egui::SliderClamping::Edits);
-            if ui.add(slider.logarithmic(true).text(format!("ms, at scale {render_scale:.2}"))).changed() {
+            if ui.add(slider.logarithmic(true).text(format!("ms, at {workload}"))).changed() {
                 *target = Duration::from_secs_f32(milliseconds / 1e3);
             }
         }
@@ -119,6 +119,7 @@ fn realtime_settings(ui: &mut Ui, settings: &mut Settings, render_scale: f32) {
             ui.add(Slider::new(&mut settings.render_scale, 0.25..=1.0).text("render scale"));
         }
     }
+    choose(ui, &mut settings.quality, &QUALITIES, |_| true);
     choose(ui, &mut settings.debug_view, &DEBUG_VIEWS, |_| true);
 }
 

@@ -84,7 +84,8 @@ fn loading_is_measured() {
 fn realtime_is_measured() {
     let report = Report::of("--only=realtime,quality,lights --tracer=compute --spp=64");
     report.assert_part("realtime", "cache_ms");
-    report.assert_part("realtime", "trace_ms");
+    report.assert_part("realtime", "direct_ms");
+    report.assert_part("realtime", "bounce_ms");
     report.assert_part("realtime", "denoise_ms");
     report.assert_within("still, frame 32", "mean_against_path", 0.95..=1.05);
     report.assert_within("light off, frame 8", "share_left", 0.0..=0.1);

@@ -1,39 +1,32 @@
 use sunlit_pipelines::{Encoder, Film, Program};
-use sunlit_shaders::Features;
-use sunlit_shaders::layout::DenoiseJob;
-use sunlit_vulkan_core::{Address, Image, Recorder, Result};
+use sunlit_shaders::layout::{DEBUG_NONE, RealtimeJob, TaaJob};
+use sunlit_vulkan_core::{Address, Result};
 
-/// Temporal anti-aliasing (TAA), which also upscales from the render scale to the view's size.
-pub(super) struct Upscaler {
-    /// The last frame, which is the history of the next.
-    pub film: Film,
-    next: Film,
-}
+use super::ROW_WORKGROUP;
 
-impl Upscaler {
-    pub const PROGRAM: Program = Program::per_pixel("realtime/taa.comp");
+const COPY_HISTORY: Program = Program::compute("realtime/taa_history.comp", ROW_WORKGROUP);
+const RESOLVE: Program = Program::compute("realtime/taa.comp", ROW_WORKGROUP);
+pub(super) const PROGRAMS: [Program; 2] = [COPY_HISTORY, RESOLVE];
 
-    pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        Ok(Self { film: Film::new(recorder, size)?, next: Film::new(recorder, size)? })
-    }
-
-    pub fn prepare(&mut self, recorder: &mut Recorder, features: Features) -> Result<()> {
-        self.film.prepare(recorder, features)?;
-        self.next.prepare(recorder, features)
-    }
-
-    /// Blends the composed `frame` into the film.
-    pub fn resolve(&mut self, encoder: &mut Encoder<'_>, realtime: Address, frame: &Film) -> Result<()> {
-        let mut blend = |colors: &Image, history: &Image, target: &Image| {
-            let [colors, source, target_index] = [colors, history, target].map(Image::storage_index);
-            let job = DenoiseJob { realtime, colors, source, target: target_index, ..DenoiseJob::default() };
-            encoder.launch(Self::PROGRAM, &job, target.size())
-        };
-        blend(&frame.radiance, &self.film.radiance, &self.next.radiance)?;
-        if let (Some(colors), Some(history), Some(target)) = (&frame.unlit, &self.film.unlit, &self.next.unlit) {
-            blend(colors, history, target)?;
+/// Temporal anti-aliasing (TAA), which also upscales: blends the composed frame of the `job` into the `film`.
+pub(super) fn resolve(
+    encoder: &mut Encoder<'_>,
+    job: &RealtimeJob,
+    address: Address,
+    scratch: Address,
+    film: &Film,
+) -> Result<()> {
+    // In a still picture, each pixel reads only itself.
+    let is_resampled = job.still_frames == 0 && job.max_taa_frames > 0.0 && job.debug_view == DEBUG_NONE;
+    for (colors, image) in [(job.emission, Some(&film.radiance)), (job.unlit, film.unlit.as_ref())] {
+        let Some(image) = image else { continue };
+        let job = TaaJob { realtime: address, colors, history: scratch, film: image.storage_index(), padding: 0 };
+        if is_resampled {
+            encoder.launch(COPY_HISTORY, &job, film.size())?;
+            encoder.barrier();
         }
-        std::mem::swap(&mut self.film, &mut self.next);
-        Ok(())
+        encoder.launch(RESOLVE, &job, film.size())?;
+        encoder.barrier();
     }
+    Ok(())
 }

@@ -27,7 +27,12 @@ impl Lamps {
     pub fn replace(&mut self, entity: Entity, light: Option<Light>, transform: Affine3A) {
         // A light has no extent, so a scale of 0 only loses its direction.
         let direction = transform.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
-        let new = light.map(|light| PlacedLight { light, position: transform.translation.into(), direction });
+        let new = light.map(|light| PlacedLight {
+            id: entity.to_bits(),
+            light,
+            position: transform.translation.into(),
+            direction,
+        });
         let old = match new {
             Some(new) => self.placed.insert(entity, new),
             None => self.placed.remove(&entity),

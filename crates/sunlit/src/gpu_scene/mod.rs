@@ -33,7 +33,7 @@ use sunlit_lighting::{GpuEnvironment, GpuLights, LightChanges};
 use sunlit_materials::{AlbedoTables, Fidelity};
 use sunlit_pipelines::{Pipelines, Variant};
 use sunlit_rasterizer::DrawList;
-use sunlit_rt_renderer::RadianceCache;
+use sunlit_rt_renderer::LightCache;
 use sunlit_scene::Bounds;
 use sunlit_shaders::{Features, Tracer, layout};
 use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
@@ -73,7 +73,7 @@ pub(crate) struct GpuScene {
     entities: Entities,
     environment: Option<GpuEnvironment>,
     lights: GpuLights,
-    radiance_cache: Option<RadianceCache>,
+    pub light_cache: LightCache,
     albedo_tables: AlbedoTables,
     revisions: Revisions,
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
@@ -96,7 +96,7 @@ impl GpuScene {
             entities: Entities::default(),
             environment: None,
             lights: GpuLights::default(),
-            radiance_cache: None,
+            light_cache: LightCache::default(),
             albedo_tables: AlbedoTables::new(device)?,
             revisions: Revisions::default(),
             is_drawn: false,
@@ -270,21 +270,6 @@ impl GpuScene {
             self.constants.environment = environment.constants();
         }
         Ok(())
-    }
-
-    /// The radiance cache, if a kernel with these features uses it. It is made when the first one does.
-    pub fn radiance_cache(
-        &mut self,
-        recorder: &mut Recorder,
-        features: Features,
-    ) -> Result<Option<&mut RadianceCache>> {
-        if !features.has(Features::RADIANCE_CACHE) {
-            return Ok(None);
-        }
-        if self.radiance_cache.is_none() {
-            self.radiance_cache = Some(RadianceCache::new(recorder)?);
-        }
-        Ok(self.radiance_cache.as_mut())
     }
 
     /// Call it once all that [`update`](Self::update) recorded has been submitted, since a build may read what that uploads.

@@ -11,9 +11,11 @@ use sunlit::prelude::*;
 use sunlit_assets::workloads;
 use walk::Walk;
 
+use super::compare::mean;
 use super::frames::{self, Cost};
 use super::report::median;
 use super::{Bench, Row};
+use crate::stage::Stage;
 
 /// The walk turns back after this many frames, so that it stays in the scene.
 const WALK_FRAMES: u32 = 30;
@@ -36,9 +38,12 @@ pub fn many_lights(bench: &Bench<'_>) -> Result<Vec<Row>> {
     for &tracer in &bench.tracers {
         let time = |count: usize| -> Result<Row> {
             let mut stage = bench.workload("lights", |world| workloads::lights(world, count))?;
-            let costs = frames::time(bench, &mut stage, &mut bench.renderer(tracer)?, frames::animate)?;
+            let renderer = &mut bench.renderer(tracer)?;
+            let costs = frames::time(bench, &mut stage, renderer, frames::animate)?;
             let sync = median(costs.iter().map(|cost| frames::milliseconds(cost.scene.sync_time)).collect());
-            Ok(row(&format!("{count} lights"), tracer, &costs).with("cpu_ms", sync))
+            Ok(row(&format!("{count} lights"), tracer, &costs)
+                .with("cpu_ms", sync)
+                .with("mean_against_path", light_in_motion(bench, &mut stage, renderer)?))
         };
         let few = time(10)?;
         let many = time(1000)?;
@@ -48,11 +53,25 @@ pub fn many_lights(bench: &Bench<'_>) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
+/// The mean radiance of a frame in which everything has been moving for a while, against that of `path`.
+fn light_in_motion(bench: &Bench<'_>, stage: &mut Stage, renderer: &mut Renderer) -> Result<f64> {
+    let mut view = stage.view();
+    view.settings.samples_per_frame = 1;
+    for frame in 0..bench.by_device(60, 4) {
+        frames::animate(stage, frame);
+        renderer.draw(&mut stage.world, &mut view)?;
+    }
+    let moving = mean(&renderer.read(&mut view)?);
+    view.settings.mode = Mode::Path;
+    Ok(moving / mean(&renderer.render(&mut stage.world, &mut view, 4)?))
+}
+
 fn row(name: &str, tracer: Tracer, costs: &[Cost]) -> Row {
     let of_pass = |name: &str| median(costs.iter().map(|cost| cost.of_passes(&[name])).collect());
     Row::new(name, tracer, costs.iter().map(Cost::of_all_passes).collect())
-        .with("cache_ms", of_pass("radiance cache"))
-        .with("trace_ms", of_pass("realtime"))
+        .with("direct_ms", of_pass("direct"))
+        .with("cache_ms", of_pass("light cache"))
+        .with("bounce_ms", of_pass("bounce"))
         .with("denoise_ms", of_pass("denoise"))
         .with("anti_alias_ms", of_pass("anti-alias"))
 }

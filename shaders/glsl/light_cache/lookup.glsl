@@ -1,9 +1,11 @@
 // Which cell of the radiance cache a path's vertex lies in.
-#include "path/state.glsl"
-#include "radiance_cache/cells.glsl"
+#include "light_cache/cells.glsl"
+#include "path/depart.glsl"
 
-// Keeps the cells' borders away from the round coordinates at which levels have their walls and floors.
-const float GRID_OFFSET = 0.37;
+// Empty cells are rare, but one path that goes on from there holds up all the threads that run with it.
+const float EMPTY_CELL_SURVIVAL = 0.25;
+const float MIN_WIDE_ALPHA = 0.25;
+const float MIN_DIFFUSE_FRACTION = 0.25;
 
 // What the cache needs to know of a vertex.
 struct CacheVertex {
@@ -11,32 +13,21 @@ struct CacheVertex {
     vec3 normal;
     vec3 albedo;
     float cell_size;  // 0 where the cache does not apply
+    bool is_shiny;    // whether the mean over all directions, which a cell holds, says little of any one
 };
 
-// A power of two, which grows with the distance from the camera.
-float cell_size_at(RadianceCache cache, vec3 position) {
-    vec3 offset = position - frame.camera.position;
-    // An orthographic camera may stand at any distance, so it is taken to be where one of 50° would see as much.
-    if (frame.camera.is_orthographic != 0u) {
-        offset += (2.0 * frame.camera.half_extent.y - dot(offset, frame.camera.forward)) * frame.camera.forward;
-    }
-    float wanted = max(cache.cell_angle * length(offset), 1e-6 * max_component(abs(position)));
-    return exp2(round(log2(max(wanted, 1e-20))));
+// Whether it has a highlight that shows from only a few directions.
+bool has_narrow_lobe(Bsdf bsdf) {
+    return (bsdf.lobe_probabilities.y > 0.0 && bsdf.alpha.x < MIN_WIDE_ALPHA) || (HAS_CLEARCOAT && bsdf.coat > 0.0);
 }
 
 // Glass and mirrors look too different from each side to be cached.
-CacheVertex cache_vertex(RadianceCache cache, SurfacePoint point, Bsdf bsdf) {
+CacheVertex cache_vertex(SurfacePoint point, Bsdf bsdf) {
     vec3 albedo = bsdf.diffuse + bsdf.sheen_albedo + bsdf.translucency + bsdf.specular_albedo + bsdf.coat_albedo;
     bool is_cached = has_non_delta_lobes(bsdf) && !(HAS_GLASS && bsdf.glass > 0.0);
-    float cell_size = is_cached ? cell_size_at(cache, point.position) : 0.0;
-    return CacheVertex(offset_from_surface(point, point.normal), point.normal, albedo, cell_size);
-}
-
-// The nearest of the six axis directions, from 1 to 6.
-uint face_index(vec3 direction) {
-    vec3 size = abs(direction);
-    uint axis = size.x > max(size.y, size.z) ? 0u : size.y > size.z ? 1u : 2u;
-    return 1u + 2u * axis + uint(direction[axis] < 0.0);
+    float cell_size = is_cached ? cell_size_at(point.position) : 0.0;
+    bool is_shiny = has_narrow_lobe(bsdf) && bsdf.lobe_probabilities.x < MIN_DIFFUSE_FRACTION;
+    return CacheVertex(offset_from_surface(point, point.normal), point.normal, albedo, cell_size, is_shiny);
 }
 
 // A wall may run through a cell. So a ray looks for the cell's centre, and the way that its blocker faces tells the
@@ -66,12 +57,27 @@ CellKey cell_key(CacheVertex vertex) {
     uint kind = floatBitsToUint(vertex.cell_size) | face_index(vertex.normal) << 7 | is_below_center << 6;
     uvec3 cell = uvec3(ivec3(floor(place)));
     kind |= side_of_cell(vertex, to_center);
-    uint bucket = hash(hash(hash(hash(kind), cell.x), cell.y), cell.z);
-    uint checksum = hash(hash(hash(hash(cell.z + 1u), cell.y), cell.x), kind);
+    uint bucket = hash_cell(kind, cell);
+    uint checksum = hash_cell(cell.z + 1u, uvec3(cell.yx, kind));
     return CellKey(bucket % (CACHE_SLOTS / CACHE_BUCKET_SLOTS), max(checksum, 1u));
 }
 
-// Whether a path has spread wider than the cell, so that no cell can be made out. `blur` starts at its first rough bounce.
+// Ends the path if the cell knows what it would go on to find, and returns that. `throughput` is the one with which it
+// reached the vertex.
+vec3 end_in_cell(RadianceCache cache, CellKey key, CacheVertex vertex, vec3 throughput, inout Path path) {
+    vec3 cached;
+    if (read_cell(cache, key, cached)) {
+        path.throughput = vec3(0.0);
+        return throughput * vertex.albedo * cached;
+    }
+    // The limit keeps a path that meets many from growing brighter at each.
+    play_roulette(path, min(max_component(path.throughput) * path.eta_scale, 1.0) / EMPTY_CELL_SURVIVAL);
+    return vec3(0.0);
+}
+
+// Whether a path has spread so widely that neither the cell nor its mean over directions can be made out. `blur` starts
+// at its first rough bounce.
 bool hides_cell(RayCone blur, CacheVertex vertex) {
-    return vertex.cell_size > 0.0 && blur.width > vertex.cell_size;
+    const float DIFFUSE_SPREAD = 0.5, MIN_CELLS = 0.25;
+    return vertex.cell_size > 0.0 && (blur.spread >= DIFFUSE_SPREAD || (!vertex.is_shiny && blur.width > MIN_CELLS * vertex.cell_size));
 }

@@ -1,7 +1,7 @@
 #version 460
 // Blends this frame's sums into the cells, and frees the cells that have faded.
 #include "lib/extensions.glsl"
-#include "radiance_cache/pass.glsl"
+#include "light_cache/pass.glsl"
 
 const float FADED_WEIGHT = 0.25;
 
@@ -14,7 +14,9 @@ void main() {
 
     // The limit makes a cell that once had many samples follow a change as fast as any other.
     float count = float(sums.count);
-    float kept = min(cell.weight * (1.0 - 1.0 / job.max_frames), job.max_frames * max(2.0 * count, 2.0));
+    float frames = max(job.max_frames, job.level.at[0].min_frames);
+    float kept = min(cell.weight * (1.0 - 1.0 / frames), frames * max(2.0 * count, 2.0));
+    kept *= 1.0 - job.level.at[0].urgency;
     cell.weight = kept + count;
     if (cell.weight < FADED_WEIGHT) {
         job.cache.checksums.at[slot] = 0u;

@@ -11,6 +11,11 @@ shared_constants! {
     TRAINING_ROW = 64;
     /// How many of a training path's vertices are samples.
     TRAINING_VERTICES = 4;
+    /// How many of them are light trials too: those that pixels pick lights at.
+    TRIAL_VERTICES = 2;
+    LIGHT_LEVEL_MOMENTS = 3;
+    LIGHT_LEVEL_SUMS = 8;
+    VISIBILITY_SLOT_BITS = 18;
 }
 
 shared_structs! {
@@ -23,8 +28,6 @@ shared_structs! {
     RadianceCache {
         checksums: Address,
         cells: Address,
-        cell_angle: f32,
-        padding: u32,
     }
     CacheSample {
         radiance: Vec3,
@@ -39,13 +42,36 @@ shared_structs! {
         albedo: [u32; 3],
         count: u32,
     }
+    LightTrial {
+        position: Vec3,
+        normal: u32,
+        region: u32,
+        leaf: u32,
+        is_seen: u32,
+    }
+    LightLevel {
+        sums: [[u32; 2]; (LIGHT_LEVEL_MOMENTS * LIGHT_LEVEL_SUMS) as usize],
+        means: Vec3,
+        urgency: f32,
+        min_frames: f32,
+        padding: u32,
+    }
+    Restart {
+        origin: Vec3,
+        direction: u32,
+    }
     CacheJob {
         cache: RadianceCache,
         sums: Address,
         samples: Address,
+        level: Address,
+        restarts: Address,
+        visibility: Address,
+        trial_sums: Address,
+        trials: Address,
         path_count: u32,
         first_path: u32,
         max_frames: f32,
-        padding: u32,
+        has_changed: u32,
     }
 }

@@ -1,8 +1,7 @@
-// The radiance cache: a hash grid of the light that a path goes on to find from a surface (after Binder et al. 2019).
+// The radiance cache: a hash grid of the light that a path goes on to find from a surface.
 //
 // A cell stands in for the path's next BSDF sample, but not for NEE, so the first bounce of any light is never cached.
-#include "lib/frame.glsl"
-#include "lib/random.glsl"
+#include "lib/grid.glsl"
 
 // Means over a cell's samples. Their ratio is the light that a white surface would reflect.
 struct CacheCell {
@@ -16,8 +15,6 @@ WRITABLE_ARRAY(CacheCells, CacheCell, 16);
 struct RadianceCache {
     Counters checksums;  // 0 for a free slot
     CacheCells cells;
-    float cell_angle;  // a cell's width over its distance from the camera
-    uint padding;
 };
 
 struct CellKey {
@@ -26,7 +23,7 @@ struct CellKey {
 };
 
 // A cell with fewer samples counts as empty, and paths go on from there.
-const float MIN_CELL_WEIGHT = 3.0;
+const float MIN_CELL_WEIGHT = 0.5;
 
 uint first_slot(CellKey key) {
     return key.bucket * CACHE_BUCKET_SLOTS;
