@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use crate::bindless::{FRAME_CONSTANT_BYTES, PUSH_CONSTANT_BYTES};
 use crate::submission::{Lease, MAX_TIMED_PASSES};
 use crate::sync::lock;
+use crate::uploads::{UPLOAD_PIECE_BYTES, upload_in_pieces};
 use crate::{Buffer, Device, Memory, Pipeline, Result, Submission, VkContext};
 
 const STAGING_CHUNK_BYTES: usize = 1 << 20;
@@ -142,7 +143,12 @@ impl Recorder {
     /// A new GPU buffer that holds `data` from the next barrier on.
     pub fn upload<T: Pod>(&mut self, name: &str, data: &[T]) -> Result<Buffer> {
         let buffer = Buffer::new(self.device(), name, size_of_val(data), Memory::Gpu)?;
-        self.write(&buffer, 0, data)?;
+        // A game's own device takes submissions only from a frame's thread, and at the times that it expects.
+        if buffer.size() > 4 * UPLOAD_PIECE_BYTES && !self.device().0.instance.is_borrowed {
+            upload_in_pieces(self.device(), &buffer, bytemuck::cast_slice(data))?;
+        } else {
+            self.write(&buffer, 0, data)?;
+        }
         Ok(buffer)
     }
 

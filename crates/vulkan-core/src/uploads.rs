@@ -2,13 +2,16 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 
+use ash::vk;
+
 use crate::sync::lock;
-use crate::{Device, Recorder, Result};
+use crate::{Buffer, Device, Memory, Recorder, Result};
 
 /// A streaming frame uploads up to this much itself, so that a small asset shows in the frame that adds it.
 const MAX_INLINE_BYTES: usize = 256 << 10;
 /// And this much more of meshes, since a game that edits one expects to see that at once.
 const MAX_INLINE_MESH_BYTES: usize = 2 << 20;
+pub(crate) const UPLOAD_PIECE_BYTES: usize = 8 << 20;
 
 struct Job {
     bytes: usize,
@@ -168,4 +171,19 @@ impl Drop for Uploads {
             let _ = thread.join();
         }
     }
+}
+
+/// Fills a new `buffer` through one small staging buffer, and waits for each piece. Frames run between the pieces, and
+/// none has to free a large mapping.
+pub(crate) fn upload_in_pieces(device: &Device, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+    let mut staging = Buffer::new(device, "staging", UPLOAD_PIECE_BYTES, Memory::Staging)?;
+    for (index, piece) in bytes.chunks(UPLOAD_PIECE_BYTES).enumerate() {
+        staging.write(0, piece)?;
+        let recorder = Recorder::new(device)?;
+        let region = vk::BufferCopy::default().dst_offset((index * UPLOAD_PIECE_BYTES) as u64).size(piece.len() as u64);
+        // SAFETY: the region is inside both buffers.
+        unsafe { recorder.raw().cmd_copy_buffer(recorder.commands(), staging.raw(), buffer.raw(), &[region]) };
+        recorder.submit()?.wait()?;
+    }
+    Ok(())
 }
