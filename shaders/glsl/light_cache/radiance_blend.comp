@@ -17,13 +17,14 @@ void main() {
     float frames = max(job.max_frames, job.level.at[0].min_frames);
     float kept = min(cell.weight * (1.0 - 1.0 / frames), frames * max(2.0 * count, 2.0));
     kept *= 1.0 - job.level.at[0].urgency;
-    cell.weight = kept + count;
-    if (cell.weight < FADED_WEIGHT) {
+    float weight = kept + count;
+    if (weight < FADED_WEIGHT) {
         job.cache.checksums.at[slot] = 0u;
-        cell = CacheCell(vec3(0.0), 0.0, vec3(0.0), 0u);
-    } else {
-        cell.radiance = (kept * cell.radiance + vec3(sums.radiance) / SUM_STEPS * uintBitsToFloat(sums.peak)) / cell.weight;
-        cell.albedo = (kept * cell.albedo + vec3(sums.albedo) / SUM_STEPS) / cell.weight;
+        job.cache.cells.at[slot] = CacheCell(uvec2(0u), 0u, 0.0);
+        return;
     }
-    job.cache.cells.at[slot] = cell;
+    vec3 radiance = (kept * cell_radiance(cell) + vec3(sums.radiance) / SUM_STEPS * uintBitsToFloat(sums.peak)) / weight;
+    vec3 albedo = (kept * cell_albedo(cell) + vec3(sums.albedo) / SUM_STEPS) / weight;
+    // Which slot a cell has depends on the order of threads, but its checksum does not.
+    job.cache.cells.at[slot] = pack_cell(radiance, albedo, weight, to_unit_interval(hash(job.first_path, job.cache.checksums.at[slot])));
 }

@@ -18,7 +18,7 @@ uint claim_slot(CellKey key) {
 }
 
 vec3 without_firefly(vec3 radiance, uint slot) {
-    float view_light = job.level.at[0].means.x, cell_light = slot != NONE ? average(job.cache.cells.at[slot].radiance) : 0.0;
+    float view_light = job.level.at[0].means.x, cell_light = slot != NONE ? average(cell_radiance(job.cache.cells.at[slot])) : 0.0;
     float limit = max(MAX_OVER_CELL * cell_light, max(MAX_OVER_VIEW, MAX_ROUND_FRACTION * float(camera_paths(job))) * view_light);
     return view_light > 0.0 && average(radiance) > limit ? radiance * (limit / average(radiance)) : radiance;
 }

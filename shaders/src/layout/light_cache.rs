@@ -20,10 +20,9 @@ shared_constants! {
 
 shared_structs! {
     CacheCell {
-        radiance: Vec3,
+        radiance: [u32; 2],
+        albedo: u32,
         weight: f32,
-        albedo: Vec3,
-        padding: u32,
     }
     RadianceCache {
         checksums: Address,

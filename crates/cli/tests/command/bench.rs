@@ -122,5 +122,5 @@ fn forms_hitches_and_memory_are_measured() {
         report.assert_within(&format!("{event}, frame grows by"), "usual_ms", 0.01..=report.wall_ms / 70.0);
     }
     // Nearly all of that is the radiance cache.
-    report.assert_within("loaded and compressed", "gpu_megabytes", 8.9..=10.0);
+    report.assert_within("loaded and compressed", "gpu_megabytes", 8.0..=9.5);
 }
