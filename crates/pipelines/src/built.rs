@@ -1,3 +1,4 @@
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -27,6 +28,19 @@ impl Built {
         let pipeline = create(device, &name, &stages, variant)?;
         tracing::debug!("built {name} with {:x?} in {:.0?}", variant.features, started.elapsed());
         Ok(Self { pipeline: Arc::new(pipeline), source_hashes: Self::source_hashes(shaders, variant) })
+    }
+
+    /// Has `build` make each of `variants` on a thread of its own, since a driver compiles a kernel on one core.
+    pub fn side_by_side(
+        variants: impl IntoIterator<Item = Variant>,
+        build: impl Fn(Variant) -> Result<Self> + Sync,
+    ) -> Result<Vec<(Variant, Self)>> {
+        let build = &build;
+        std::thread::scope(|scope| {
+            let start = |variant: Variant| scope.spawn(move || Ok((variant, build(variant)?)));
+            let threads: Vec<_> = variants.into_iter().map(start).collect();
+            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        })
     }
 
     /// Changes whenever the variant's pipeline would. `None` for an effect that is gone.

@@ -18,8 +18,8 @@ pub struct Pipelines {
 }
 
 struct BackgroundCompile {
-    variants: Vec<Variant>,
-    thread: JoinHandle<Result<Vec<Built>>>,
+    variants: HashSet<Variant>,
+    thread: JoinHandle<Result<Vec<(Variant, Built)>>>,
 }
 
 impl Pipelines {
@@ -65,20 +65,34 @@ impl Pipelines {
         if self.compiling.as_ref().is_some_and(|compile| compile.thread.is_finished()) {
             self.finish_compiling()?;
         }
+        let missing = self.missing(variants);
+        let is_ready = missing.is_empty();
+        if !is_ready && self.compiling.is_none() {
+            let (shared, shaders, wanted) = (self.shared.clone(), self.shaders.clone(), missing.clone());
+            let compile = move || Built::side_by_side(wanted, |variant| shared.find_or_build(&shaders, variant));
+            self.compiling = Some(BackgroundCompile { variants: missing, thread: std::thread::spawn(compile) });
+        }
+        Ok(is_ready)
+    }
+
+    /// Waits for all of `variants`, which is quicker than to [`get`](Self::get) them in turn.
+    pub fn build(&mut self, variants: &[Variant]) -> Result<()> {
+        let missing = self.missing(variants);
+        if self.compiling.as_ref().is_some_and(|compile| !compile.variants.is_disjoint(&missing)) {
+            self.finish_compiling()?;
+        }
+        self.built.extend(Built::side_by_side(missing, |variant| self.shared.find_or_build(&self.shaders, variant))?);
+        Ok(())
+    }
+
+    /// Those that no renderer of the device has built.
+    fn missing(&mut self, variants: &[Variant]) -> HashSet<Variant> {
         for &variant in variants {
             if !self.built.contains_key(&variant) {
                 self.built.extend(self.shared.find(&self.shaders, variant).map(|built| (variant, built)));
             }
         }
-        let missing: HashSet<Variant> = variants.iter().copied().filter(|own| !self.built.contains_key(own)).collect();
-        let is_ready = missing.is_empty();
-        if !is_ready && self.compiling.is_none() {
-            let variants: Vec<Variant> = missing.into_iter().collect();
-            let (shared, shaders, wanted) = (self.shared.clone(), self.shaders.clone(), variants.clone());
-            let compile = move || wanted.into_iter().map(|variant| shared.find_or_build(&shaders, variant)).collect();
-            self.compiling = Some(BackgroundCompile { variants, thread: std::thread::spawn(compile) });
-        }
-        Ok(is_ready)
+        variants.iter().copied().filter(|variant| !self.built.contains_key(variant)).collect()
     }
 
     /// Whether another thread is compiling.
@@ -87,9 +101,9 @@ impl Pipelines {
     }
 
     fn finish_compiling(&mut self) -> Result<()> {
-        let Some(BackgroundCompile { variants, thread }) = self.compiling.take() else { return Ok(()) };
+        let Some(BackgroundCompile { thread, .. }) = self.compiling.take() else { return Ok(()) };
         let pipelines = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        for (variant, built) in variants.into_iter().zip(pipelines) {
+        for (variant, built) in pipelines {
             if built.is_current(&self.shaders, variant) {
                 self.built.insert(variant, built);
             }

@@ -38,6 +38,7 @@ impl Frame<'_> {
 
     pub fn draw(&mut self, mut recorder: Recorder, view: &mut View, setup: &ViewSetup) -> Result<()> {
         let (scene, settings) = (&mut *self.scene, &setup.settings);
+        self.pipelines.build(&technique::pipelines(recorder.device(), setup, scene.features()))?;
         scene.prepare_view(
             &mut recorder,
             self.pipelines,

@@ -172,9 +172,9 @@ impl Worker {
                 let hashes = Built::source_hashes(&shaders, variant);
                 hashes.is_some() && hashes != Built::source_hashes(&self.shaders, variant)
             };
-            let build = |variant: Variant| Ok((variant, Built::new(&self.device, &shaders, variant)?));
-            let prepared =
-                self.in_use().into_iter().filter(is_touched).map(build).collect::<sunlit_vulkan_core::Result<_>>()?;
+            let device = &self.device;
+            let touched = self.in_use().into_iter().filter(is_touched);
+            let prepared = Built::side_by_side(touched, |variant| Built::new(device, &shaders, variant))?;
             self.shaders = Arc::new(shaders);
             let update =
                 Update { shaders: self.shaders.clone(), prepared, is_new_edit: std::mem::take(&mut is_new_edit) };
