@@ -37,6 +37,12 @@ vec3 lamp_radiance(Lamp lamp, vec3 position) {
     return lamp_intensity(lamp, position) / (PI * square(lamp.size));
 }
 
+// How much of a lamp a ray sees, if its edge fades over this width. Over all rays, that keeps the lamp's area.
+float soft_coverage(Lamp lamp, Ray ray, float softness) {
+    float radius = max(lamp.size, 0.5 * softness), aside = length(cross(lamp.position - ray.origin, ray.direction));
+    return saturate(0.5 + (radius - aside) / softness) * square(lamp.size) / (square(radius) + square(softness) / 12.0);
+}
+
 // The distances at which a ray enters and leaves a sphere. The second is negative if the ray misses it.
 vec2 sphere_span(vec3 center, float radius, vec3 origin, vec3 direction) {
     float ahead = dot(center - origin, direction);

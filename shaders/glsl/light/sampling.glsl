@@ -2,6 +2,7 @@
 //
 // In `realtime`, MIS takes each light as if it were the only one. Any weights that add up to 1 are unbiased, and these
 // need no second descent of the light BVH, nor any knowledge of how the light was picked.
+#include "lib/camera.glsl"
 #include "light/bvh.glsl"
 #include "light/crossing.glsl"
 #include "light/emitters.glsl"
@@ -154,7 +155,8 @@ float emitter_mis_weight(PreviousVertex previous, Intersection isect, uint primi
 }
 
 // The light of the sized lamps that a ray passes within `reach`. They are not in the TLAS, and block nothing.
-vec3 lamps_along(PreviousVertex previous, Ray ray, float reach, uint medium) {
+// Their edges are as soft as `blur` is wide.
+vec3 lamps_along(PreviousVertex previous, Ray ray, float reach, uint medium, RayCone blur) {
     vec3 radiance = vec3(0.0), origin = previous.receiver.position;
     if (leaves_lamps_to_nee(previous.pdf)) {
         if (!is_bent(previous)) return radiance;
@@ -163,14 +165,15 @@ vec3 lamps_along(PreviousVertex previous, Ray ray, float reach, uint medium) {
     uint node = 0u;
     while (HAS_LAMPS && frame.lights.has_sized_lamps != 0u && node < frame.lights.emitter_root) {
         LightNode bounds = frame.lights.nodes.at[node];
-        vec2 span = sphere_span(bounds.center, bounds.radius, ray.origin, ray.direction);
+        float softness = blur.width > 0.0 ? advance(blur, distance(bounds.center, ray.origin) + bounds.radius).width : 0.0;
+        vec2 span = sphere_span(bounds.center, bounds.radius + softness, ray.origin, ray.direction);
         bool is_crossed = span.y > 0.0 && span.x < reach;
         if (is_crossed && is_leaf(node) && span.x > 0.0) {
             Lamp lamp = frame.lights.lamps.at[bounds.index];
-            float height = lamp_cone_height(lamp, origin);
+            float height = lamp_cone_height(lamp, origin), covered = softness > 0.0 ? soft_coverage(lamp, ray, softness) : 1.0;
             if (height > 0.0) {
                 float pdf = has_nee(previous) ? local_light_probability(node, previous.receiver) * cone_pdf(height) : 0.0;
-                radiance += lamp_radiance(lamp, origin) * medium_transmittance(medium, span.x) * bsdf_mis_weight(previous, pdf);
+                radiance += covered * lamp_radiance(lamp, origin) * medium_transmittance(medium, span.x) * bsdf_mis_weight(previous, pdf);
             }
         }
         node = is_crossed ? node + 1u : bounds.next;

@@ -10,15 +10,17 @@ const float TAA_FOOTPRINT = 0.7;
 struct ArrivalOptions {
     bool composites_blending;  // a blended surface always stops the ray, and the caller weighs it
     bool needs_distance;       // even a last ray finds its nearest hit
+    float lamp_blur;           // the edges of sized lamps fade over this many widths of the ray cone
 };
 
-const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false);
+const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false, 0.0);
 
 struct Arrival {
     Vertex vertex;
     vec3 unlit;         // the colour of an unlit surface, times the throughput
     vec3 radiance;      // found along the ray and at its end, times the throughput
     vec3 nee_radiance;  // of the previous vertex, if its shadow ray was traced along with this one
+    bool shows_lamp;    // whether a sized lamp lies on the way
     bool scatters;      // whether the path can go on from `vertex`
 };
 
@@ -86,10 +88,13 @@ vec3 blocker_emission(Path path, Hit hit) {
 }
 
 // The light of lamps and the sky that reaches the ray's origin unblocked.
-vec3 light_along(Path path, Segment segment) {
+vec3 light_along(Path path, Segment segment, float lamp_blur, out bool shows_lamp) {
     bool is_blocked = segment.blocker.instance != NONE;
     vec3 radiance = vec3(0.0);
-    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY, innermost(path.media));
+    RayCone blur = RayCone(0.0, 0.0);
+    if (lamp_blur > 0.0) blur = RayCone(lamp_blur * path.cone.width, lamp_blur * path.cone.spread);
+    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY, innermost(path.media), blur);
+    shows_lamp = radiance != vec3(0.0);
     if (!is_blocked && !DRAWS_AOV) radiance += distant_light(path.previous, path.ray.direction);
     if (HAS_EMITTERS && is_blocked && is_split(segment)) radiance += blocker_emission(path, segment.blocker);
     return radiance;
@@ -122,6 +127,7 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     Arrival arrival;
     arrival.unlit = vec3(0.0);
     arrival.radiance = vec3(0.0);
+    arrival.shows_lamp = false;
     arrival.scatters = false;
 
     // Trace.
@@ -133,7 +139,7 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
 
     // Collect the light along the way.
     if (HAS_FOG && is_specular(path)) cross_fog(path.ray, 0.0, arrival.vertex.distance, path.throughput, arrival.radiance);
-    arrival.radiance += path.throughput * light_along(path, segment);
+    arrival.radiance += path.throughput * light_along(path, segment, options.lamp_blur, arrival.shows_lamp);
     if (!has_surface) return arrival;
 
     // Collect the light of the surface. Past a blocker, or the first hit that is not one, all light has been counted.

@@ -33,9 +33,11 @@ void add_signal(inout Composed composed, uint signal, Wanted wanted, vec3 albedo
     composed.staleness += (average(light * albedo) + 1e-30) * log2(shared_job.max_frames / anti_lag.x);
 }
 
-// Alpha is how much history TAA keeps: a geometric mean over the signals, weighted by their part in the pixel.
-uvec2 pack_composed(Composed composed) {
-    return pack_light(vec4(composed.color, shared_job.max_frames * exp2(-composed.staleness / (average(composed.color) + 3e-30))));
+// Alpha is how much history TAA keeps: a geometric mean over the signals, weighted by their part in the pixel. It is 0
+// only for a reactive pixel.
+uvec2 pack_composed(Composed composed, bool is_reactive) {
+    float kept_frames = shared_job.max_frames * exp2(-composed.staleness / (average(composed.color) + 3e-30));
+    return pack_light(vec4(composed.color, is_reactive ? 0.0 : kept_frames));
 }
 
 // The number that a debug view shows.
@@ -66,7 +68,8 @@ void main() {
     uint index = index_in(frame.size, pixel);
     GBuffer gbuffer = unpack_gbuffer(job.signal.gbuffer.at[index], SIGNAL_DIRECT);
     Albedos albedos = unpack_albedos(Texels(shared_job.albedos).at[index]);
-    Composed composed = Composed(unpack_light(shared_job.emission.at[index]).rgb, 0.0);
+    uvec2 emission = shared_job.emission.at[index];
+    Composed composed = Composed(unpack_light(emission).rgb, 0.0);
     store_motion(pixel, gbuffer.depth);
     if (shared_job.debug_view == DEBUG_HISTORY_LENGTH || shared_job.debug_view == DEBUG_TRAVERSAL_COST) {
         shared_job.emission.at[index] = pack_light(vec4(debug_value(pixel, composed.color.r, albedos)));
@@ -81,10 +84,10 @@ void main() {
     wanted.gbuffer.chain_id = albedos.gloss_chain_id;
     wanted.has_geometry = !albedos.has_forked;
     if (albedos.gloss_chain_id != NO_SIGNAL) add_signal(composed, SIGNAL_GLOSS, wanted, albedos.gloss);
-    shared_job.emission.at[index] = pack_composed(composed);
+    shared_job.emission.at[index] = pack_composed(composed, extra_bits(emission) == EMISSION_IS_REACTIVE);
 
     if (uvec2(shared_job.unlit) == uvec2(0u)) return;
     composed = Composed(unpack_light(shared_job.unlit.at[index]).rgb, 0.0);
     if (albedos.gloss_chain_id != NO_SIGNAL) add_signal(composed, SIGNAL_UNLIT, wanted, albedos.gloss);
-    shared_job.unlit.at[index] = pack_composed(composed);
+    shared_job.unlit.at[index] = pack_composed(composed, false);
 }

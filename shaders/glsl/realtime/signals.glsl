@@ -84,6 +84,8 @@ READ_ONLY_ARRAY(RealtimeJobs, RealtimeJob, 16);
 
 // The extra bits of SIGNAL_DIRECT's noisy light. The others tell which shadow rays got through.
 const uint DIRECT_IS_EXACT = 0x8000u;  // whether only those results are left to chance
+// The extra bits of the emission, until it is composed.
+const uint EMISSION_IS_REACTIVE = 1u;  // whether TAA must keep no history around it
 
 uint index_in(uvec2 size, ivec2 texel) {
     return uint(texel.y) * size.x + uint(texel.x);

@@ -71,6 +71,7 @@ struct Neighborhood {
     float parallax;
     float kept_frames;
     bool is_thin;
+    bool is_reactive;
 };
 
 bool is_ridge(float before, float middle, float after) {
@@ -79,7 +80,7 @@ bool is_ridge(float before, float middle, float after) {
 
 // `center` is in samples, and `scale` is the samples for each pixel.
 Neighborhood gather(vec2 center, vec2 scale, float softness) {
-    Neighborhood found = Neighborhood(vec4(0.0), vec4(0.0), vec3(FAR_AWAY), vec3(-FAR_AWAY), vec2(0.0), 0.0, 0.0, false);
+    Neighborhood found = Neighborhood(vec4(0.0), vec4(0.0), vec3(FAR_AWAY), vec3(-FAR_AWAY), vec2(0.0), 0.0, 0.0, false, false);
     ivec2 middle = ivec2(round(center - shared_job.jitter));
     vec2 slowest = vec2(FAR_AWAY), fastest = vec2(-FAR_AWAY);
     float lumas[9], nearest_depth = FAR_AWAY;
@@ -96,6 +97,7 @@ Neighborhood gather(vec2 center, vec2 scale, float softness) {
         found.highest = max(found.highest, ycocg);
         lumas[tap] = ycocg.x;
         if (tap == 4) found.kept_frames = color.a;
+        found.is_reactive = found.is_reactive || color.a == 0.0;
 
         uvec2 bits = shared_job.signals[SIGNAL_DIRECT].motion.at[index];
         vec2 motion = unpackHalf2x16(bits.x) / scale;
@@ -132,7 +134,7 @@ void main() {
     // A lower scale has fewer samples for each pixel, so it keeps more frames.
     float density = scale.x * scale.y;
     PixelHistory history = PixelHistory(vec3(0.0), 0.0, 0u);
-    if (shared_job.max_taa_frames > 0.0 && all(lessThan(uvec2(pixel + ivec2(round(around.motion))), uvec2(size)))) {
+    if (shared_job.max_taa_frames > 0.0 && !around.is_reactive && all(lessThan(uvec2(pixel + ivec2(round(around.motion))), uvec2(size)))) {
         history = resample_history(pixel, around.motion, size);
         // Where the light has changed, a frame is kept for anti-aliasing, but only if the clamp then corrects it.
         float kept_frames = around.kept_frames + (is_still ? 0.0 : 1.0);

@@ -142,10 +142,10 @@ fn raster_and_reflect_match_one_bounce_of_path_under_punctual_lights() {
     world.spawn((Light::directional(1.0), Transform::default().looking_to(Vec3::new(1.0, -1.0, -0.4), Vec3::Y)));
     world.spawn((Light::point(6.0).with_color([0.3, 0.6, 1.0]).with_range(6.0), Transform::from_xyz(1.5, 2.0, 1.0)));
     world.spawn((Light::spot(12.0, 0.2, 0.5), Transform::from_xyz(-1.0, 3.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y)));
-    let path =
-        Rig::new(Tracer::Compute, Mode::Path, [32, 24]).with(|settings| settings.bounces = 1).render(&mut world, 512);
+    let one_bounce = |mode| Rig::new(Tracer::Compute, mode, [32, 24]).with(|settings| settings.bounces = 1);
+    let path = one_bounce(Mode::Path).render(&mut world, 512);
     for mode in [Mode::Reflect, Mode::Raster] {
-        let picture = Rig::new(Tracer::Compute, mode, [32, 24]).render(&mut world, 64);
+        let picture = one_bounce(mode).render(&mut world, 64);
         assert!(difference(&picture, &path) < 0.01, "{mode}: {}", difference(&picture, &path));
         assert_near(mean(&picture), mean(&path), 0.002, mode);
     }

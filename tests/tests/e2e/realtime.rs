@@ -136,6 +136,24 @@ fn a_texture_stays_as_sharp_in_a_mirror_and_behind_glass_as_in_path() {
 }
 
 #[test]
+fn a_small_lamp_that_moves_in_a_mirror_keeps_its_light() {
+    let mut world = stage(Camera::perspective(0.6), [0.0, 0.0, 2.0], Vec3::ZERO);
+    spawn(&mut world, Geometry::quad(4.0, 4.0), Material::metal([0.9; 3], 0.0), Transform::IDENTITY);
+    let start = Transform::from_xyz(-0.5, 0.0, 3.0);
+    let lamp = world.spawn((Light::point(0.01).with_size(0.03), start)).id();
+    let wanted = mean(&path(&mut world, 256));
+    assert!(wanted.x > 0.0);
+    for scale in [1.0, 0.5] {
+        let mut realtime = rig(Mode::Realtime).with(|settings| settings.render_scale = scale);
+        let frames = (0..16).map(|frame| {
+            world.get_mut::<Transform>(lamp).unwrap().translation.x = -0.5 + 0.07 * frame as f32;
+            mean(&realtime.frame(&mut world))
+        });
+        assert_near(frames.skip(4).sum::<Vec3>() / 12.0, wanted, 0.1, scale);
+    }
+}
+
+#[test]
 fn the_tracers_draw_the_same_frames() {
     let mut world = room().world;
     let reference = rig(Mode::Realtime).render(&mut world, 4);
