@@ -66,10 +66,9 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
     if (HAS_SPHERES && (instance.flags & INSTANCE_SPHERE) != 0u) {
         vec3 local = inverse(linear_part(instance)) * (origin - translation(instance));
         float height = unit_sphere_cone(local);
-        SphereCrossings crossings;
         vec3 direction = basis_around(-normalize(local)) * sample_cone(u, height);
-        if (height == 0.0 || !cross_unit_sphere(local, direction, crossings)) return NO_LIGHT;
-        hit.coordinates = crossings.coordinates[0];
+        if (height == 0.0 || !(approach_unit_sphere(local, direction).half_chord > 0.0)) return NO_LIGHT;
+        hit.coordinates = crossing_coordinates(local, direction, true);
     } else {
         uint part = instance.first_part + geometry;
         uint side = cells_per_edge(part);

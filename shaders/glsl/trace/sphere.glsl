@@ -1,26 +1,33 @@
 #include "lib/math.glsl"
 
-// Where a ray enters and leaves the unit sphere. Each crossing has a distance and an octahedral normal.
-struct SphereCrossings {
-    float t[2];
-    vec2 coordinates[2];
+// A ray's closest approach to the unit sphere. Working from it keeps a small, distant sphere exact (Haines et al. 2019).
+struct Approach {
+    vec3 heading;
+    float ahead;
+    vec3 closest;
+    float half_chord;  // 0 if the ray misses
 };
 
-// Works from the ray's closest approach, so a small, distant sphere stays exact (Haines et al. 2019).
-bool cross_unit_sphere(vec3 origin, vec3 direction, out SphereCrossings crossings) {
-    float speed = length(direction);
-    vec3 heading = direction / speed;
+Approach approach_unit_sphere(vec3 origin, vec3 direction) {
+    vec3 heading = direction / length(direction);
     float ahead = -dot(origin, heading);
     vec3 closest = origin + ahead * heading;
-    float half_chord_squared = 1.0 - dot(closest, closest);
-    if (!(half_chord_squared > 0.0)) return false;
+    return Approach(heading, ahead, closest, sqrt(max(1.0 - dot(closest, closest), 0.0)));
+}
 
-    float half_chord = sqrt(half_chord_squared);
+// The distances at which a ray enters and leaves the unit sphere.
+bool cross_unit_sphere(vec3 origin, vec3 direction, out vec2 crossings) {
+    Approach approach = approach_unit_sphere(origin, direction);
+    if (!(approach.half_chord > 0.0)) return false;
     // The root whose terms have the same sign is free of cancellation, and the product of the roots gives the other.
-    float outer = ahead + (ahead < 0.0 ? -half_chord : half_chord);
+    float outer = approach.ahead + (approach.ahead < 0.0 ? -approach.half_chord : approach.half_chord);
     float inner = (dot(origin, origin) - 1.0) / outer;
-    crossings.t = float[2](min(inner, outer) / speed, max(inner, outer) / speed);
-    crossings.coordinates =
-        vec2[2](to_octahedral(closest - half_chord * heading), to_octahedral(closest + half_chord * heading));
+    crossings = vec2(min(inner, outer), max(inner, outer)) / length(direction);
     return true;
+}
+
+// The octahedral normal at one of those crossings.
+vec2 crossing_coordinates(vec3 origin, vec3 direction, bool is_entry) {
+    Approach approach = approach_unit_sphere(origin, direction);
+    return to_octahedral(approach.closest + (is_entry ? -approach.half_chord : approach.half_chord) * approach.heading);
 }

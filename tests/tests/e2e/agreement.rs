@@ -152,6 +152,29 @@ fn raster_and_reflect_match_one_bounce_of_path_under_punctual_lights() {
 }
 
 #[test]
+fn a_sphere_that_a_ray_passes_or_stops_short_of_leaves_its_hit_alone() {
+    let unseen = Material::default().with(|own| (own.alpha_mode, own.alpha) = (AlphaMode::Blend, 0.0));
+    for material in [Material::default(), unseen] {
+        let mut world = stage(Camera::perspective(0.9), [0.0, 2.0, 3.0], Vec3::ZERO);
+        let material = Handle::new(material);
+        // Half sunk, in a mix of orders, so that a tracer meets some of the spheres after the floor.
+        for index in 0..9 {
+            let place = Transform::from_xyz((index % 3 - 1) as f32, 0.0, (index / 3 - 1) as f32);
+            let ball = place.with_translation(place.translation + 0.2 * (index % 4 - 2) as f32 * Vec3::Y);
+            world.spawn((Sphere::new(0.45), Materials::new(material.clone()), ball));
+            spawn(&mut world, Geometry::plane(1.0, 1.0), Material::default(), place);
+        }
+        let mut draw =
+            |tracer| Rig::new(tracer, Mode::Path, [32, 24]).with(|own| own.aov = Aov::Position).render(&mut world, 1);
+        let reference = draw(Tracer::Compute);
+        for tracer in tracers() {
+            let error = difference(&draw(tracer), &reference);
+            assert!(error < 1e-4, "{tracer}: {error}");
+        }
+    }
+}
+
+#[test]
 fn samples_give_the_same_bits_in_one_frame_or_in_many() {
     let mut world = busy_world();
     let mut rig = Rig::new(Tracer::Compute, Mode::Path, [20, 12]);
