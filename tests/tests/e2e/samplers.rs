@@ -223,9 +223,9 @@ fn stretched_meshes_and_spheres_sample_their_density_as_emitters() {
             Instance instance = frame.instances.at[0];
             mat3 inverted = inverse(linear_part(instance));
             vec3 origin = inverted * -translation(instance), local = inverted * d;
-            SphereCrossings crossings;
+            vec2 crossings;
             if ((instance.flags & INSTANCE_SPHERE) != 0u) {
-                return cross_unit_sphere(origin, local, crossings) && crossings.t[0] > 0.0 ? at(Hit(0.0, 0u, 0u, 0u, crossings.coordinates[0]), d) : 0.0;
+                return cross_unit_sphere(origin, local, crossings) && crossings.x > 0.0 ? at(Hit(0.0, 0u, 0u, 0u, crossing_coordinates(origin, local, true)), d) : 0.0;
             }
             float pdf = 0.0;
             for (Hit hit = Hit(0.0, 0u, 0u, 0u, vec2(0.0)); hit.primitive < frame.parts.at[0].triangle_count; hit.primitive++) {
