@@ -7,7 +7,7 @@
 
 // A sample is clamped to a multiple of the surrounding light: about this much for each frame of history. That loses a
 // little energy, but removes fireflies.
-const float FIREFLY_CLAMP = 200.0;
+const float FIREFLY_CLAMP = 100.0;
 // A short history has no reliable variance, so this multiple of its second moment is added, and fades as it grows.
 const float ASSUMED_VARIANCE = 3.0;
 // For noise, the smoothest of four directions shows about a quarter of the variance.
