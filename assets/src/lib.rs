@@ -15,6 +15,7 @@ use sunlit::{Error, Settings};
 /// The large demos at any size, for benchmarks. [`animate`] poses them.
 pub mod workloads {
     pub use crate::demos::crowd::crowd;
+    pub use crate::demos::lake::grass;
     pub use crate::demos::lights::lights;
     pub use crate::demos::swarm::swarm;
 }

@@ -6,7 +6,7 @@ use sunlit::bevy_ecs;
 use sunlit::bevy_ecs::component::Component;
 use sunlit::prelude::*;
 
-use crate::demos::{crowd, lights, swarm};
+use crate::demos::{crowd, lake, lights, swarm};
 
 /// Turns an entity about its own Y axis, starting from a rest pose. Its children go with it.
 #[derive(Component, Clone, Copy, Debug)]
@@ -48,4 +48,5 @@ pub fn animate(world: &mut World, seconds: f32) {
     swarm::fly(world, seconds);
     lights::drift(world, seconds);
     crowd::dance(world, seconds);
+    lake::pass_the_day(world, seconds);
 }

@@ -69,6 +69,18 @@ features! {
     RADIANCE_CACHE,
     /// The device's samplers do not filter anisotropically, so the kernel does.
     SHADER_ANISOTROPY,
+    /// Lit fog.
+    FOG_VOLUMES,
+    /// Particles.
+    PARTICLES,
+    /// Decals.
+    DECALS,
+    /// Lights with a texture.
+    PROJECTED_TEXTURES,
+    /// Clouds, stars or a moon.
+    SKY_DETAIL,
+    /// The view's camera has foreground layers.
+    FOREGROUND,
 }
 
 impl Features {
@@ -103,7 +115,7 @@ impl Features {
     /// What it takes to find a surface without lighting it. Many scenes share that pipeline.
     pub fn of_surfaces(self) -> Self {
         let shapes = Self::CUTOUTS | Self::BLENDING | Self::GLASS | Self::SPHERES;
-        self.only(shapes | Self::CUSTOM_MATERIALS) | Self::TEXTURES
+        self.only(shapes | Self::CUSTOM_MATERIALS | Self::FOREGROUND) | Self::TEXTURES
     }
 
     /// Itself if `condition` holds, and otherwise none.

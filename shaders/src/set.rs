@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{Features, Module, SOURCES, generated_constants, stable_hash};
 
 const MAGIC: &[u8; 8] = b"SUNLITPK";
+const COMPRESSION_LEVEL: u8 = 3;
 
 /// Every shader, compiled with one list of custom materials and post effects. As bytes it is a pack.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,6 +25,10 @@ pub struct ShaderSet {
 pub struct MaterialShader {
     /// Its file's name without the extension.
     pub name: String,
+    /// Whether it defines `material`.
+    pub has_surface: bool,
+    /// Whether it defines `vertex`.
+    pub has_vertex: bool,
     /// Whether it defines `cutout`.
     pub has_cutout: bool,
     /// The lobes that its code mentions, and may therefore turn on, and whether it mentions emission.
@@ -35,6 +42,8 @@ pub struct EffectShader {
     pub name: String,
     /// Whether its code mentions `depth_at`.
     pub reads_depth: bool,
+    /// Whether it mentions `normal_at` or `entity_at`.
+    pub reads_surfaces: bool,
 }
 
 /// One module's SPIR-V.
@@ -42,8 +51,22 @@ pub struct EffectShader {
 pub struct Compiled {
     /// Of the preprocessed source. While it stays the same, nothing needs compiling.
     pub source_hash: u64,
+    /// A program builds few of the modules, so each stays deflated until then.
+    deflated: Vec<u8>,
+}
+
+impl Compiled {
+    /// Takes the code.
+    pub fn new(source_hash: u64, spirv: &[u32]) -> Self {
+        let bytes: Vec<u8> = spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
+        Self { source_hash, deflated: compress_to_vec(&bytes, COMPRESSION_LEVEL) }
+    }
+
     /// The code.
-    pub spirv: Vec<u32>,
+    pub fn spirv(&self) -> Vec<u32> {
+        let bytes = decompress_to_vec(&self.deflated).expect("a pack's checksum covers its modules");
+        bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+    }
 }
 
 /// Why compiled materials were refused.
@@ -119,7 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn the_package_stays_below_the_registry_limit_even_uncompressed() {
+    fn the_package_stays_below_the_registry_limit() {
         let sources: usize = SOURCES.iter().map(|(_, text)| text.len()).sum();
         assert!(include_bytes!("../builtin.pack").len() + sources < 9_000_000);
     }

@@ -50,7 +50,7 @@ fn types(spirv: &[u32]) -> HashMap<u32, Type> {
 fn rust_and_glsl_lay_out_every_shared_struct_alike() {
     let (layouts, mut checked) = (layouts(), HashSet::new());
     for module in ShaderSet::builtin().unwrap().modules.values() {
-        let types = types(&module.spirv);
+        let types = types(&module.spirv());
         for (id, found) in types.iter().filter(|(_, found)| !found.offsets.is_empty()) {
             let Some(&(name, size, fields)) = layouts.iter().find(|layout| layout.0 == found.name) else { continue };
             let in_glsl: Vec<_> =

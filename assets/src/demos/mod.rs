@@ -3,7 +3,9 @@
 mod callables;
 pub(crate) mod crowd;
 mod forest;
+pub(crate) mod lake;
 pub(crate) mod lights;
+mod night;
 mod reflections;
 mod shadows;
 mod showcase;
@@ -27,4 +29,6 @@ pub const DEMOS: &[Demo] = &[
     crowd::DEMO,
     lights::DEMO,
     forest::DEMO,
+    night::DEMO,
+    lake::DEMO,
 ];

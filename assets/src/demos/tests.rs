@@ -51,13 +51,15 @@ fn each_demo_starts_in_its_mode_and_on_its_tracer() {
         ("crowd", Mode::Realtime, None),
         ("lights", Mode::Realtime, None),
         ("forest", Mode::Realtime, None),
+        ("night", Mode::Realtime, None),
+        ("lake", Mode::Realtime, None),
     ];
     assert_eq!(starts.collect::<Vec<_>>(), expected);
 }
 
 #[test]
 fn motion_depends_on_time_alone_and_rests_when_time_does() {
-    for demo in [showcase::DEMO, swarm::DEMO, crowd::DEMO, lights::DEMO] {
+    for demo in [showcase::DEMO, swarm::DEMO, crowd::DEMO, lights::DEMO, night::DEMO] {
         let mut world = world_of(&demo);
         let early = poses_at(&mut world, 1.0);
         assert!(poses_at(&mut world, 5.0) != early, "{}", demo.name);

@@ -23,7 +23,7 @@ pub use backend::{BlasId, BuildLimits, Content, InstanceTable};
 use glam::{Affine3A, Vec3};
 pub use mesh::GpuMesh;
 pub use policy::TlasPolicy;
-pub use rig::Pose;
+pub use rig::{Displacement, Pose, VertexFunction};
 pub use shapes::{Opacity, ShapeDesc};
 pub use static_blas::{StaticBlas, StaticEntry, StaticMember};
 use sunlit_pipelines::Pipelines;
@@ -176,6 +176,11 @@ impl Accel {
     /// Makes the motion of a posed shape's first pose start at the undeformed mesh.
     pub fn start_from_rest(&mut self, shape: u32) {
         self.posed.start_from_rest(self.shapes.blas(shape));
+    }
+
+    /// Whether it has any mesh to deform.
+    pub fn has_posed(&self) -> bool {
+        !self.posed.is_empty()
     }
 
     /// Deforms each mesh that has a new pose, and refits its BLAS. With `starts_motion`, the current positions of every

@@ -73,6 +73,8 @@ impl GpuMesh {
         for (job, part) in deformations.iter_mut().zip(&parts) {
             job.rest_positions = part.positions;
             job.rest_directions = part.directions;
+            job.uvs = if part.uv_sets > 0 { part.uvs } else { 0 };
+            job.colors = part.colors;
             job.vertex_count = part.vertex_count;
             job.part_flags = part.flags;
             job.influences += buffer.address();

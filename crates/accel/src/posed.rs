@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use sunlit_pipelines::Pipelines;
 use sunlit_scene::{Bounds, Geometry};
-use sunlit_shaders::layout::{self, DeformJob, JobList, PART_NORMALS, PART_POSED, Part};
+use sunlit_shaders::layout::{self, DeformJob, JobList, NONE, PART_NORMALS, PART_POSED, Part};
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
 
 use crate::jobs::Jobs;
 use crate::policy::{Reposed, Update, decide_posed};
-use crate::{BlasId, GpuMesh, Pose, rows};
+use crate::{BlasId, GpuMesh, Pose, VertexFunction, rows};
 
 struct PosedMesh {
     mesh: Arc<GpuMesh>,
@@ -69,6 +69,10 @@ impl PosedMeshes {
         self.meshes.remove(&id);
         self.reposed.remove(&id);
         self.moving.remove(&id);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.meshes.is_empty()
     }
 
     pub fn contains(&self, id: BlasId) -> bool {
@@ -158,17 +162,27 @@ impl PosedMesh {
         joints.extend(pose.joints.iter().copied().map(rows));
         let used_weights = pose.weights.iter().rposition(|&weight| weight != 0.0).map_or(0, |last| last + 1);
         morphs.extend(&pose.weights[..used_weights]);
-        jobs.extend(self.mesh.deformations().iter().zip(&self.parts).map(|(source, part)| DeformJob {
-            positions: part.positions,
-            directions: part.directions,
-            previous_positions: part.previous_positions,
-            joints: joints_offset,
-            morphs: morphs_offset,
-            joint_count: pose.joints.len() as u32,
-            morph_count: (morphs.len() - first_morph) as u32,
-            previous,
-            ..*source
-        }));
+        for (geometry, (source, part)) in self.mesh.deformations().iter().zip(&self.parts).enumerate() {
+            let mut job = DeformJob {
+                positions: part.positions,
+                directions: part.directions,
+                previous_positions: part.previous_positions,
+                joints: joints_offset,
+                morphs: morphs_offset,
+                joint_count: pose.joints.len() as u32,
+                morph_count: (morphs.len() - first_morph) as u32,
+                previous,
+                custom: NONE,
+                ..*source
+            };
+            if let Some(displacement) = &pose.displacement
+                && let Some(VertexFunction { material, custom, reach }) = displacement.functions[geometry]
+            {
+                let (world_from_object, nearby) = (rows(displacement.world_from_object), self.mesh.rig().nearby());
+                job = DeformJob { world_from_object, material, custom, time: displacement.time, reach, nearby, ..job };
+            }
+            jobs.push(job);
+        }
     }
 
     fn as_reposed(&self, id: BlasId) -> Reposed {

@@ -1,5 +1,7 @@
 //! What the CPU can tell about a posed mesh without visiting its vertices.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
 use sunlit_scene::{Bounds, Mesh};
 
@@ -10,6 +12,32 @@ pub struct Pose {
     pub joints: Vec<Affine3A>,
     /// The morph target weights.
     pub weights: Vec<f32>,
+    /// Present if a material of the mesh has a vertex function.
+    pub displacement: Option<Displacement>,
+}
+
+/// All that the vertex functions of a mesh's materials depend on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Displacement {
+    /// One for each geometry.
+    pub functions: Arc<[Option<VertexFunction>]>,
+    /// As the functions are told.
+    pub world_from_object: Affine3A,
+    /// In seconds.
+    pub time: f32,
+    /// It changes with any material or shader.
+    pub revision: u64,
+}
+
+/// The vertex function of one geometry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VertexFunction {
+    /// The material's row.
+    pub material: u32,
+    /// Its shader's index.
+    pub custom: u32,
+    /// How far it may move a vertex.
+    pub reach: f32,
 }
 
 /// Per-joint and per-target boxes, from which the bounds of any pose follow.
@@ -52,10 +80,16 @@ impl Rig {
         Self { whole: mesh.bounds(), joints, targets }
     }
 
+    /// A way that is short for the mesh, and still long for the precision of its coordinates.
+    pub fn nearby(&self) -> f32 {
+        (2e-4 * self.whole.min.abs().max(self.whole.max.abs()).length()).max(1e-20)
+    }
+
     /// A skinned vertex is a convex blend of points in its joints' boxes, so the union of those boxes contains it.
     pub fn bounds(&self, pose: &Pose) -> Bounds {
-        let mut low = Vec3::ZERO;
-        let mut high = Vec3::ZERO;
+        let functions = pose.displacement.iter().flat_map(|displacement| displacement.functions.iter().flatten());
+        let mut high = Vec3::splat(functions.map(|function| function.reach).fold(0.0, f32::max));
+        let mut low = -high;
         for (target, &weight) in self.targets.iter().zip(&pose.weights) {
             low += (weight * target.min).min(weight * target.max);
             high += (weight * target.min).max(weight * target.max);
@@ -100,7 +134,7 @@ mod tests {
         let geometry = geometry.with_joints(vec![[0; 4], [1; 4], [1; 4]], vec![Vec4::X; 3]).unwrap();
         let rig = Rig::new(&geometry.into());
         let joints = vec![Affine3A::IDENTITY, Affine3A::from_translation(3.0 * Vec3::Y)];
-        let raised = Pose { joints, weights: vec![] };
+        let raised = Pose { joints, ..Pose::default() };
         assert!(rig.bounds(&raised).max.abs_diff_eq(Vec3::new(2.0, 3.0, 0.0), 1e-4));
         assert_eq!(rig.distance(&Pose::default(), &raised), 1.5);
     }

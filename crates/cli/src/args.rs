@@ -171,6 +171,9 @@ pub struct Options {
     /// For PNG and the window: the fraction of the light that is spread into glare [default: 0, or a demo's own]
     #[arg(long, value_name = "FRACTION", value_parser = values::within(0.0, 1.0))]
     pub bloom: Option<f32>,
+    /// Grades the colours by a .cube file
+    #[arg(long, value_name = "FILE")]
+    pub grade: Option<PathBuf>,
     /// In realtime, the fraction of the width and the height that is traced [default: 1]
     #[arg(long, value_name = "FRACTION", value_parser = values::within(0.25, 1.0))]
     pub render_scale: Option<f32>,
@@ -186,12 +189,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// The file that `--env` names.
-    pub fn panorama(&self) -> Option<&Path> {
-        match &self.env {
-            Some(EnvironmentChoice::File(path)) => Some(path),
-            _ => None,
-        }
+    /// The files that the options name to be read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let panorama = if let Some(EnvironmentChoice::File(path)) = &self.env { Some(path.as_path()) } else { None };
+        panorama.into_iter().chain(self.grade.as_deref())
     }
 }
 
@@ -239,6 +240,18 @@ pub enum Benchmark {
     Quality,
     /// 1,000 moving lights against 10
     Lights,
+    /// What lit fog adds to a realtime frame of the scene
+    Fog,
+    /// The same for 100,000 particles
+    Particles,
+    /// The same for 1,000 decals
+    Decals,
+    /// The same for wind on 50,000 tufts of grass
+    Wind,
+    /// The same for water, clouds and a projected texture
+    Scenery,
+    /// The same for a monitor, a held weapon, an outline and the lens
+    Camera,
     /// 100,000 and 1,000,000 instances, moving and still
     Instances,
     /// 200 skinned characters

@@ -34,7 +34,7 @@ pub fn run(
             }
         },
     };
-    Outputs { picture: Some(&output), report: stats.as_deref() }.check(options.panorama())?;
+    Outputs { picture: Some(&output), report: stats.as_deref() }.check(options.files())?;
     let stage = Stage::from_demo(demo, &options)?;
     let job = render::Job { output, stats, scales_to_device: true, started };
     render::run(&device.open()?, stage, &options, &job)?;

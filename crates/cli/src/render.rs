@@ -32,7 +32,7 @@ pub struct Job {
 /// The `render` command.
 pub fn file(device: &DeviceChoice, path: &Path, options: &Options, job: &Job) -> Result<()> {
     let outputs = Outputs { picture: Some(&job.output), report: job.stats.as_deref() };
-    outputs.check([path].into_iter().chain(options.panorama()))?;
+    outputs.check([path].into_iter().chain(options.files()))?;
     // A driver takes about as long to start as a scene does to load.
     let (stage, gpu) = std::thread::scope(|scope| {
         let opening = scope.spawn(|| device.open());

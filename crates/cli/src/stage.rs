@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use open_file::OpenFile;
 use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
-use sunlit::{AnimationPlayer, Bounds, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
+use sunlit::{AnimationPlayer, Bounds, ColorGrade, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
 use sunlit_assets::{Demo, Viewpoint};
 
 use crate::args::Options;
@@ -26,6 +26,7 @@ pub struct Stage {
     /// From the camera to what it orbits.
     pub target_distance: f32,
     pub settings: Settings,
+    pub color_grade: Option<Handle<ColorGrade>>,
     pub demo: Option<&'static Demo>,
     pub file: Option<OpenFile>,
     pub load_time: Duration,
@@ -128,6 +129,7 @@ impl Stage {
             (demo.configure)(&mut settings);
         }
         settings.camera = Some(camera);
+        settings.time = options.time.unwrap_or(0.0);
         settings.seed = options.seed;
         settings.mode = options.mode.unwrap_or(settings.mode);
         settings.size = options.size.unwrap_or(settings.size);
@@ -140,7 +142,19 @@ impl Stage {
         settings.quality = options.quality.unwrap_or(settings.quality);
         settings.target_frame_time = options.frame_time.map(|milliseconds| Duration::from_secs_f32(milliseconds / 1e3));
         settings.debug_view = options.debug_view.flatten();
-        Ok(Self { name, world, camera, target_distance, settings, demo, file: None, load_time: started.elapsed() })
+        let color_grade =
+            options.grade.as_ref().map(ColorGrade::open).transpose().context("the colour grade")?.map(Handle::new);
+        Ok(Self {
+            name,
+            world,
+            camera,
+            target_distance,
+            settings,
+            color_grade,
+            demo,
+            file: None,
+            load_time: started.elapsed(),
+        })
     }
 
     /// The tracer that was asked for, or else the demo's own if `gpu` has it.
@@ -162,6 +176,7 @@ impl Stage {
     pub fn view(&self) -> View {
         let mut view = View::default();
         view.settings = self.settings;
+        view.color_grade = self.color_grade.clone();
         view
     }
 }

@@ -1,7 +1,7 @@
 //! The yard, built from a map.
 
 use sunlit::prelude::*;
-use sunlit::{AssetError, Error};
+use sunlit::{AssetError, Error, FogNoise, FogVolume};
 
 use crate::physics::Physics;
 use crate::rules::Heist;
@@ -63,6 +63,7 @@ pub fn build(world: &mut World) -> Result<(), Error> {
     world.insert_resource(Environment::Constant(Vec3::new(0.012, 0.018, 0.036)));
     let moon = Light::directional(0.12).with_color([0.6, 0.75, 1.0]).with_size(0.03);
     world.spawn((InLevel, moon, Transform::default().looking_to(Vec3::new(-0.5, -0.8, -0.3), Vec3::Y)));
+    world.spawn((InLevel, FogVolume::height(0.04, 2.5).with_anisotropy(0.3).with_noise(FogNoise::default())));
 
     let mut physics = Physics::default();
     spawn_scenery(world, &mut physics)?;

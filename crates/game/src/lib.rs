@@ -3,12 +3,12 @@
 mod figure;
 mod guards;
 mod hud;
+mod impacts;
 mod level;
 mod physics;
 mod player;
 mod rules;
 mod shooting;
-mod sparks;
 mod views;
 
 use std::path::Path;
@@ -34,7 +34,8 @@ pub fn set_up(game: &mut GameLoop, shaders: &Path) -> Result<(), sunlit::Error> 
     eprintln!("Without the `hot-reload` feature, the shaders in {} are left out.", shaders.display());
 
     game.world.insert_resource(figure::Figure::new()?);
-    game.world.insert_resource(sparks::Sparks::new()?);
+    let impacts = impacts::Impacts::new(&mut game.world)?;
+    game.world.insert_resource(impacts);
     views::spawn(&mut game.world);
     level::build(&mut game.world)?;
     game.schedule.add_systems(
@@ -42,7 +43,7 @@ pub fn set_up(game: &mut GameLoop, shaders: &Path) -> Result<(), sunlit::Error> 
             rules::restart,
             (player::steer, shooting::shoot, guards::patrol, guards::watch).chain().run_if(rules::is_playing),
             physics::step,
-            (figure::animate, sparks::fly, rules::judge, views::follow, views::options, hud::show).chain(),
+            (figure::animate, rules::judge, views::follow, views::options, hud::show).chain(),
         )
             .chain(),
     );

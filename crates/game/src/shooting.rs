@@ -2,9 +2,9 @@
 
 use sunlit::prelude::*;
 
+use crate::impacts::Impacts;
 use crate::level::{Crate, Lamp};
 use crate::physics::{Body, Physics};
-use crate::sparks::Sparks;
 use crate::views::Eye;
 use crate::{Outcome, SCENERY};
 
@@ -28,6 +28,8 @@ pub fn shoot(world: &mut World) -> Outcome {
             true,
         );
     }
-    world.resource::<Sparks>().clone().burst(world, hit.position, hit.normal, if was_lit { 40 } else { 8 });
+    world.resource_scope(|world, mut impacts: Mut<'_, Impacts>| {
+        impacts.add(world, &hit, if was_lit { 120 } else { 20 })
+    });
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use rapier3d::prelude::QueryFilter;
 use sunlit::prelude::*;
-use sunlit::{Exposure, Fog, PostEffect};
+use sunlit::{Exposure, PostEffect};
 
 use crate::guards::Guard;
 use crate::level;
@@ -21,7 +21,6 @@ pub struct Eye;
 pub fn spawn(world: &mut World) {
     let mut view = View::realtime();
     view.settings.exposure = EXPOSURE;
-    view.settings.fog = Some(Fog::new([0.012, 0.016, 0.028], 25.0).thinning_above(0.0, 3.0));
     world.spawn((Eye, Camera::perspective(1.0), view));
 
     let mut minimap = View::default();

@@ -13,6 +13,7 @@ mod error;
 mod extensions;
 mod files;
 mod flat_normals;
+mod fog;
 mod geometry;
 mod glb;
 mod hierarchy;

@@ -14,7 +14,7 @@ use crate::instancing::Instances;
 use crate::limits::Budget;
 use crate::meshes::LoadedMesh;
 use crate::warnings::Warnings;
-use crate::{camera, light, transform};
+use crate::{camera, fog, light, transform};
 
 /// Which of the model's nodes one of the file's became.
 #[derive(Clone)]
@@ -113,6 +113,7 @@ impl Builder<'_, '_> {
         if extensions.visibility.visible == Some(false) {
             self.nodes[index].visibility = Visibility::Hidden;
         }
+        self.nodes[index].fog = fog::from_extras(&self.nodes[index].extras, &mut self.warnings.about(label));
         if let Some(camera) = json.camera {
             self.attach_camera(index, camera.value())?;
         }

@@ -2,12 +2,14 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 use sunlit_pipelines::{Pipelines, Program};
-use sunlit_scene::{Environment, Light};
+use sunlit_scene::Environment;
+use sunlit_shaders::Features;
 use sunlit_shaders::layout::{self, PrefilterJob};
 use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result, Upload, Uploads};
 
-use crate::environment_map::{BakedMap, MapInfo, to_sun};
-use crate::{PlacedLight, sky};
+use crate::PlacedLight;
+use crate::environment_map::{BakedMap, MapInfo};
+use crate::sky::LitSky;
 
 /// The texels of all the layers in `light/ambient.glsl`.
 const AMBIENT_TEXELS: u32 = 8192 + 2048 + 4 * 512;
@@ -30,9 +32,7 @@ pub struct GpuEnvironment {
 impl GpuEnvironment {
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: &Environment) -> Result<Self> {
-        let BakedMap { info, texels, cdfs } = BakedMap::new(source);
-        let texels = recorder.upload("environment", &texels)?;
-        let cdfs = recorder.upload("environment's CDFs", &cdfs)?;
+        let BakedMap { info, texels, cdfs } = BakedMap::upload(recorder, source)?;
         Ok(Self { info, texels, cdfs, ambient: None, is_outdated: false, successor: None })
     }
 
@@ -122,8 +122,8 @@ impl GpuEnvironment {
 
     /// For a sky: from 0 while its sun is high to 1 once that has set. Otherwise 0.
     pub fn dusk(&self) -> f32 {
-        let Environment::Sky(sky) = &self.info.source else { return 0.0 };
-        ((DUSK_SUN_HEIGHTS[0] - to_sun(sky).y) / (DUSK_SUN_HEIGHTS[0] - DUSK_SUN_HEIGHTS[1])).clamp(0.0, 1.0)
+        let Some(sky) = self.sky() else { return 0.0 };
+        ((DUSK_SUN_HEIGHTS[0] - sky.to_sun.y) / (DUSK_SUN_HEIGHTS[0] - DUSK_SUN_HEIGHTS[1])).clamp(0.0, 1.0)
     }
 
     /// The mean over all directions, before any scale.
@@ -142,10 +142,37 @@ impl GpuEnvironment {
         4.0 * PI * self.info.worth_sampling * self.constants().scale.x
     }
 
-    /// A sky's sun is a directional light, so that it casts sharp shadows in every mode.
-    pub(crate) fn sun(&self) -> Option<PlacedLight> {
-        let Environment::Sky(sky) = &self.info.source else { return None };
-        let light = Light::directional(sky.illuminance).with_color(sky::sunlight(to_sun(sky))).with_size(sky.sun_size);
-        Some(PlacedLight { id: 0, light, position: Vec3::ZERO, direction: -to_sun(sky) }).filter(PlacedLight::is_valid)
+    /// A sky's sun and moon.
+    pub(crate) fn lights(&self) -> impl Iterator<Item = PlacedLight> {
+        self.sky().into_iter().flat_map(|sky| sky.lights())
+    }
+
+    /// What kernels need for `source`.
+    pub fn features(source: &Environment) -> Features {
+        Features::SKY_DETAIL.when(matches!(source, Environment::Sky(sky) if LitSky::new(sky).has_detail()))
+    }
+
+    /// Whether `source` is a sky whose moon, stars or clouds have a value that is out of range.
+    pub fn is_clamped(source: &Environment) -> bool {
+        matches!(source, Environment::Sky(sky) if LitSky::new(sky).has_clamped(sky))
+    }
+
+    /// Whether it changes with time.
+    pub fn is_animated(&self) -> bool {
+        self.sky().is_some_and(|sky| sky.is_animated())
+    }
+
+    /// What shaders need of a sky beside its map.
+    pub fn sky_detail(&self) -> layout::SkyDetail {
+        let Some(sky) = self.sky().filter(LitSky::has_detail) else { return layout::SkyDetail::default() };
+        let map_bytes = self.info.size.iter().product::<u32>() as usize * size_of::<[f32; 4]>();
+        layout::SkyDetail {
+            clear_texels: self.texels.address() + (self.texels.size() - map_bytes) as u64,
+            ..sky.detail()
+        }
+    }
+
+    fn sky(&self) -> Option<LitSky> {
+        if let Environment::Sky(sky) = &self.info.source { Some(LitSky::new(sky)) } else { None }
     }
 }

@@ -1,8 +1,10 @@
-//! Environments, the sky, ambient light, and the lists that shaders sample lights from.
+//! Environments, the sky, ambient light, the light in fog, and the lists that shaders sample lights from.
 //!
 //! Internal to Sunlit.
 
+mod air;
 mod ambient;
+mod atmosphere;
 mod bvh;
 mod cone;
 mod emission;
@@ -14,10 +16,11 @@ mod lights;
 mod sky;
 mod topology;
 
+pub use air::{AirFrame, AirLight, FogExtent};
 pub use ambient::AmbientGrid;
 pub use cone::Cone;
 pub use emission::EmissionDistribution;
 pub use emission_map::{EmissionMap, MappedEmission};
 pub use environment::GpuEnvironment;
-pub use lamp::PlacedLight;
+pub use lamp::{Pattern, PlacedLight};
 pub use lights::{Emitter, GpuLights, LightChanges};

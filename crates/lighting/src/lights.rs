@@ -81,7 +81,7 @@ impl GpuLights {
         lights: impl Iterator<Item = PlacedLight>,
         environment: &GpuEnvironment,
     ) -> Result<Vec<PlacedLight>> {
-        let shining = lights.chain(environment.sun()).filter(|light| light.brightness() > 0.0);
+        let shining = lights.chain(environment.lights()).filter(|light| light.brightness() > 0.0);
         let (suns, local): (Vec<PlacedLight>, Vec<PlacedLight>) = shining.partition(PlacedLight::is_sun);
         let distant: Vec<f32> = suns.iter().map(PlacedLight::brightness).chain([environment.illuminance()]).collect();
         let has_bvh = !local.is_empty() || self.constants.emitter_count > 0;
@@ -121,7 +121,7 @@ impl GpuLights {
 }
 
 fn lamp_leaf(lamp: &PlacedLight) -> (LightBounds, Source) {
-    (lamp.bounds(), Source::Lamp { radius: lamp.light.size })
+    (lamp.bounds(), Source::Lamp { radius: lamp.radius() })
 }
 
 fn emitter_leaf(emitter: &Emitter) -> (LightBounds, Source) {

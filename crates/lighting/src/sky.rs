@@ -1,102 +1,137 @@
-//! A clear sky from single scattering in an exponential atmosphere (Nishita et al. 1993).
-//!
-//! The coefficients are those of Bruneton and Neyret 2008 and Hillaire 2020. Lengths are in kilometres.
+//! A `Sky` as light: its sun, its moon, and the radiance of its air and its clouds.
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Quat, Vec2, Vec3};
+use sunlit_scene::{Light, Sky};
+use sunlit_shaders::layout::SkyDetail;
 
-const EARTH_RADIUS: f32 = 6360.0;
-const ATMOSPHERE_HEIGHT: f32 = 60.0;
-const AIR_HEIGHT: f32 = 8.0;
-const HAZE_HEIGHT: f32 = 1.2;
-const AIR_SCATTERING: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
-/// Ozone lies high up, so it dims only the sun. Its real total is spread over the air's density profile.
-const OZONE_ABSORPTION: Vec3 = Vec3::new(1.22e-3, 3.53e-3, 0.16e-3);
-const HAZE_SCATTERING: f32 = 0.008;
-const HAZE_FORWARDNESS: f32 = 0.76;
-/// Approximates multiple scattering with a blue isotropic term in the phase function.
-const MULTIPLE_SCATTERING: Vec3 = Vec3::new(0.05, 0.085, 0.15);
-const GROUND_ALBEDO: f32 = 0.25;
-const STEPS: usize = 12;
+use crate::PlacedLight;
+use crate::atmosphere::{self, smoothstep};
 
-fn extinction(air: f32, haze: f32) -> Vec3 {
-    AIR_SCATTERING * air + 1.1 * HAZE_SCATTERING * haze
+/// The sines of the sun's elevation between which the moon and the stars come out.
+const NIGHTFALL: [f32; 2] = [0.05, -0.1];
+/// Moonlight is a little redder than sunlight, but eyes see it as blue.
+const MOON_COLOR: Vec3 = Vec3::new(0.8, 0.95, 1.25);
+/// For a sun of 1 lux: the glow of a night without a moon, and the radiance of the brightest star.
+const STARLIGHT: Vec3 = Vec3::new(4e-6, 6e-6, 11e-6);
+const STAR_RADIANCE: f32 = 0.04;
+
+/// A sky with its values in range.
+pub(crate) struct LitSky {
+    sky: Sky,
+    pub to_sun: Vec3,
+    to_moon: Vec3,
+    /// Above the atmosphere, for a sun of 1 lux.
+    moonlight: Vec3,
+    night: f32,
 }
 
-/// The air column from a height to space, in scale heights: a fit of Chapman's function (Schüler 2012).
-fn column(height: f32, cosine: f32, scale_height: f32) -> f32 {
-    let radius = EARTH_RADIUS / scale_height;
-    let height = height / scale_height;
-    let horizontal = (0.5 * PI * (radius + height)).sqrt();
-    let upward = horizontal / ((horizontal - 1.0) * cosine.abs() + 1.0) * (-height).exp();
-    if cosine >= 0.0 {
-        return upward;
+impl LitSky {
+    pub fn new(sky: &Sky) -> Self {
+        // `f32::max` drops a NaN.
+        let within = |value: f32, min: f32, max: f32| value.max(min).min(max);
+        let mut sky = *sky;
+        sky.moonlight = within(sky.moonlight, 0.0, 1e3);
+        sky.moon_size = within(sky.moon_size, 1e-3, 1.0);
+        sky.stars = within(sky.stars, 0.0, 1e6);
+        sky.clouds.cover = within(sky.clouds.cover, 0.0, 1.0);
+        sky.clouds.altitude = within(sky.clouds.altitude, -1e9, 1e9);
+        sky.clouds.size = within(sky.clouds.size, 1e-3, 1e9);
+        sky.clouds.velocity = sky.clouds.velocity.map(|speed| if speed.abs() < 1e6 { speed } else { 0.0 });
+
+        let to_sun = sky.to_sun.normalize_or(Vec3::Y);
+        let opposite = Quat::from_rotation_y(0.4) * -to_sun;
+        let to_moon = sky.to_moon.and_then(Vec3::try_normalize).unwrap_or(opposite);
+        let night = smoothstep(NIGHTFALL, to_sun.y);
+        let moonlight = MOON_COLOR * (sky.moonlight * night * (0.5 - 0.5 * to_sun.dot(to_moon)));
+        Self { sky, to_sun, to_moon, moonlight, night }
     }
-    let lowest = (1.0 - cosine * cosine).max(0.0).sqrt() * (radius + height);
-    2.0 * horizontal * (radius - lowest).min(40.0).exp() - upward
-}
 
-fn transmittance(height: f32, cosine: f32) -> Vec3 {
-    let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| scale * column(height, cosine, scale));
-    (-extinction(air, haze) - OZONE_ABSORPTION * air).exp()
-}
-
-/// The fraction of the sun's light that reaches the ground.
-pub(crate) fn sunlight(to_sun: Vec3) -> Vec3 {
-    if to_sun.y > 0.0 { transmittance(0.0, to_sun.y) } else { Vec3::ZERO }
-}
-
-/// The radiance of the sky, or below the horizon of the ground, for a sun of 1 lux. The sun itself is left out.
-pub(crate) fn radiance(direction: Vec3, to_sun: Vec3) -> Vec3 {
-    if direction.y >= 0.0 {
-        return scattered(direction, to_sun);
+    /// Whether a value of the moon, the stars or the clouds had to be brought into range.
+    pub fn has_clamped(&self, sky: &Sky) -> bool {
+        let rest = |sky: &Sky| (sky.moonlight, sky.moon_size, sky.stars, sky.clouds);
+        rest(&self.sky) != rest(sky)
     }
-    let horizon = scattered(direction.with_y(0.0).normalize_or(Vec3::X), to_sun);
-    let ground = GROUND_ALBEDO * (sunlight(to_sun) * to_sun.y / PI + 0.4 * horizon);
-    ground.lerp(horizon, (12.0 * direction.y).exp())
-}
 
-fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
-    let cosine = direction.dot(to_sun);
-    let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine) + MULTIPLE_SCATTERING;
-    let spread = 1.0 + HAZE_FORWARDNESS * (HAZE_FORWARDNESS - 2.0 * cosine);
-    let haze_phase =
-        (1.0 - HAZE_FORWARDNESS * HAZE_FORWARDNESS) / (4.0 * PI * spread * spread.sqrt()) + MULTIPLE_SCATTERING;
-    let rise = EARTH_RADIUS * direction.y;
-    let length = (rise * rise + ATMOSPHERE_HEIGHT * (2.0 * EARTH_RADIUS + ATMOSPHERE_HEIGHT)).sqrt() - rise;
-
-    let mut gathered = Vec3::ZERO;
-    let mut clearness = Vec3::ONE;
-    for step in 0..STEPS {
-        // Steps are short near the ground, where the air is dense.
-        let [start, end] = [step, step + 1].map(|edge| length * (edge as f32 / STEPS as f32).powi(3));
-        let position = Vec3::Y * EARTH_RADIUS + direction * 0.5 * (start + end);
-        let height = (position.length() - EARTH_RADIUS).max(0.0);
-        let [air, haze] = [AIR_HEIGHT, HAZE_HEIGHT].map(|scale| (-height / scale).exp());
-        let scattering = AIR_SCATTERING * air * air_phase + HAZE_SCATTERING * haze * haze_phase;
-        let sun = transmittance(height, position.normalize().dot(to_sun));
-        let density = extinction(air, haze);
-        let passed = (-density * (end - start)).exp();
-        gathered += clearness * sun * scattering * (1.0 - passed) / density;
-        clearness *= passed;
+    pub fn has_clouds(&self) -> bool {
+        self.sky.clouds.cover > 0.0
     }
-    gathered
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    /// Whether it has more to show than its map.
+    pub fn has_detail(&self) -> bool {
+        self.has_clouds() || self.night > 0.0
+    }
 
-    #[test]
-    fn noon_is_blue_sunset_is_red_and_night_is_dark() {
-        let low_sun = Vec3::new(1.0, 0.03, 0.0).normalize();
-        let noon = radiance(Vec3::new(0.6, 0.8, 0.0), Vec3::Y);
-        assert!(noon.z > 2.0 * noon.x && sunlight(Vec3::Y).min_element() > 0.7, "{noon}");
-        assert!(sunlight(low_sun).x > 5.0 * sunlight(low_sun).z);
-        for direction in [Vec3::Y, Vec3::X, Vec3::NEG_Y] {
-            let night = radiance(direction, Vec3::NEG_Y);
-            assert!(night.cmpge(Vec3::ZERO).all() && night.max_element() < 1e-6, "{night}");
+    pub fn is_animated(&self) -> bool {
+        self.has_clouds() && self.sky.clouds.velocity != Vec2::ZERO
+    }
+
+    /// The sun and the moon are directional lights, so that they cast sharp shadows in every mode.
+    pub fn lights(&self) -> impl Iterator<Item = PlacedLight> + use<> {
+        let shining = |id: u64, color: Vec3, towards: Vec3, size: f32| {
+            let light = Light::directional(self.sky.illuminance).with_color(color * atmosphere::sunlight(towards));
+            PlacedLight::new(id, light.with_size(size), Vec3::ZERO, -towards)
+        };
+        let sun = shining(0, Vec3::ONE, self.to_sun, self.sky.sun_size);
+        [sun, shining(1, self.moonlight, self.to_moon, self.sky.moon_size)].into_iter().filter(PlacedLight::is_valid)
+    }
+
+    /// Without the clouds, the stars, the sun and the moon.
+    pub fn clear_radiance(&self, direction: Vec3) -> Vec3 {
+        let sun_share = 1.0 - self.sky.clouds.cover;
+        let mut radiance =
+            atmosphere::radiance(direction, self.to_sun, sun_share) + STARLIGHT * self.sky.stars * self.night;
+        if self.moonlight != Vec3::ZERO {
+            radiance += self.moonlight * atmosphere::radiance(direction, self.to_moon, sun_share);
+        }
+        radiance * self.sky.illuminance
+    }
+
+    /// From the clear sky's radiance in a direction to the mean with clouds.
+    pub fn clouded(&self) -> impl Fn(Vec3, Vec3) -> Vec3 {
+        let (sunlight, skylight) = self.cloud_radiance();
+        move |direction: Vec3, clear: Vec3| {
+            // Haze hides the clouds near the horizon, unless they close the sky.
+            let cover = self.sky.clouds.cover;
+            let shown =
+                smoothstep([-0.02, 0.25], direction.y).max(cover.powi(4) * smoothstep([-0.2, 0.0], direction.y));
+            clear.lerp(sunlight + skylight, cover * shown)
+        }
+    }
+
+    /// What a cloud passes on of the sun and the moon, and of the sky above it.
+    fn cloud_radiance(&self) -> (Vec3, Vec3) {
+        let cover = self.sky.clouds.cover;
+        // Scattered clouds show their lit sides, and a closed layer only what comes through.
+        let lit_by = |towards: Vec3| {
+            let facing = towards.y.max(0.0);
+            let fraction = (0.22 + 0.25 * facing) * (1.0 - cover) + (0.02 + 0.3 * facing) * cover;
+            atmosphere::light_on_clouds(towards) * fraction / PI
+        };
+        let sunlight = (lit_by(self.to_sun) + self.moonlight * lit_by(self.to_moon)) * self.sky.illuminance;
+        let above = self.clear_radiance(Vec3::new(0.6, 0.8, 0.0));
+        (sunlight, 0.8 * above.lerp(Vec3::splat(above.element_sum() / 3.0), 0.4))
+    }
+
+    /// Without the address of the map.
+    pub fn detail(&self) -> SkyDetail {
+        if !self.has_detail() || !(0.0..1e12).contains(&self.sky.illuminance) {
+            return SkyDetail::default();
+        }
+        let (cloud_sunlight, cloud_skylight) = self.cloud_radiance();
+        SkyDetail {
+            cloud_cover: self.sky.clouds.cover,
+            cloud_altitude: self.sky.clouds.altitude,
+            cloud_sunlight,
+            cloud_frequency: 1.0 / self.sky.clouds.size,
+            cloud_skylight,
+            star_radiance: STAR_RADIANCE * self.sky.stars * self.night * self.sky.illuminance,
+            to_sun: self.to_sun,
+            moon_size: if self.moonlight == Vec3::ZERO { 0.0 } else { self.sky.moon_size },
+            to_moon: self.to_moon,
+            cloud_velocity: self.sky.clouds.velocity,
+            ..SkyDetail::default()
         }
     }
 }

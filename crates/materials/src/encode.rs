@@ -35,6 +35,8 @@ pub struct MaterialTraits {
     pub emission: f32,
     /// If light sampling follows its emission texture, a number that changes whenever that texture or its mapping does.
     pub emission_map: Option<u64>,
+    /// If it has a vertex function: its shader's index, and how far that may move a vertex, if it says.
+    pub vertex_function: Option<(u32, Option<f32>)>,
     /// Whether some of its textures have yet to arrive.
     pub is_loading: bool,
 }
@@ -96,6 +98,10 @@ impl Ranges {
         clamped
     }
 
+    fn reach(&mut self, material: &Material) -> Option<f32> {
+        Some(self.within("its custom material's reach", material.custom.as_ref()?.reach?, 0.0, 1e9))
+    }
+
     fn unit(&mut self, name: &'static str, value: f32) -> f32 {
         self.within(name, value, 0.0, 1.0)
     }
@@ -115,6 +121,7 @@ pub(crate) fn encode_factors(material: &Material) -> (layout::Material, Vec<&'st
     let attenuation = ranges.color("attenuation_color", material.attenuation_color, 1.0).max(Vec3::splat(1e-10));
     let distance = ranges.within("attenuation_distance", material.attenuation_distance, 1e-12, f32::INFINITY);
     let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.5 };
+    ranges.reach(material);
     let row = layout::Material {
         base_color: ranges.color("base_color", material.base_color, 1.0),
         alpha: ranges.unit("alpha", material.alpha),
@@ -156,7 +163,22 @@ pub(crate) fn encode_factors(material: &Material) -> (layout::Material, Vec<&'st
         params: material.custom.as_ref().map(|custom| custom.params.map(Into::into)).unwrap_or_default(),
         ..Default::default()
     };
-    (row, ranges.broken)
+    (if material.alpha_mode == AlphaMode::Add { as_clear_glass(row) } else { row }, ranges.broken)
+}
+
+/// An additive surface is a sheet of glass that neither reflects nor tints, and only emits.
+fn as_clear_glass(row: layout::Material) -> layout::Material {
+    let layout::Material { base_color, alpha, emission, params, .. } = row;
+    layout::Material {
+        base_color,
+        alpha,
+        emission,
+        params,
+        transmission: 1.0,
+        ior: 1.0,
+        iridescence_ior: 1.0,
+        ..Default::default()
+    }
 }
 
 /// Shaders read how bumpy a normal map is from how much filtering shortens it. Some maps are short to begin with.
@@ -181,46 +203,54 @@ pub(crate) fn link(
     let index_of = |role: u32| find(role).map_or(NONE, |offset| row.first_slot + offset as u32);
     (row.alpha_slot, row.emission_slot) = (index_of(layout::ROLE_BASE_COLOR), index_of(layout::ROLE_EMISSION));
     row.slot_count = slots.len() as u32;
+    let reach = Ranges::default().reach(material);
+    let vertex_function = custom.filter(|(_, shader)| shader.has_vertex).map(|(index, _)| (index as u32, reach));
+    let custom = custom.filter(|(_, shader)| shader.has_surface || shader.has_cutout);
     row.custom = custom.map_or(NONE, |(index, _)| index as u32);
     let normal_map = find(layout::ROLE_NORMAL).or(find(layout::ROLE_CLEARCOAT_NORMAL));
     row.normal_slot = normal_map.map_or(NONE, |offset| row.first_slot + offset as u32);
 
     let is_blended = material.alpha_mode == AlphaMode::Blend;
     let has_cutout = custom.is_some_and(|(_, shader)| shader.has_cutout);
-    let is_masked = !is_blended && (has_cutout || material.alpha_mode != AlphaMode::Opaque);
-    let lobes = (lobes_of(row) | custom.map_or(Features::NONE, |(_, shader)| shader.features)).when(!material.unlit);
+    let is_masked = !is_blended && (has_cutout || matches!(material.alpha_mode, AlphaMode::Mask(_)));
+    let is_additive = material.alpha_mode == AlphaMode::Add;
+    let is_unlit = material.unlit && !is_additive;
+    let lobes = (lobes_of(row) | custom.map_or(Features::NONE, |(_, shader)| shader.features)).when(!is_unlit);
     let layered = Features::GLASS | Features::CLEARCOAT | Features::ANISOTROPY | Features::IRIDESCENCE;
     let is_glass = lobes.has(Features::GLASS);
+    let is_volume = is_glass && material.volume && !is_additive;
     let flags = [
         (layout::MATERIAL_DOUBLE_SIDED, material.double_sided),
         (layout::MATERIAL_MASK, is_masked),
         (layout::MATERIAL_BLEND, is_blended),
         (layout::MATERIAL_GLASS, is_glass),
-        (layout::MATERIAL_VOLUME, is_glass && material.volume),
-        (layout::MATERIAL_UNLIT, material.unlit),
+        (layout::MATERIAL_VOLUME, is_volume),
+        (layout::MATERIAL_UNLIT, is_unlit),
+        (layout::MATERIAL_ADDITIVE, is_additive),
         (layout::MATERIAL_NEEDS_TANGENTS, normal_map.is_some() || lobes.has(Features::ANISOTROPY)),
     ];
     row.flags = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum();
 
     let has_custom_emission = lobes.has(Features::EMITTERS);
     let emission = match row.emission.element_sum() / 3.0 {
-        _ if material.unlit => 0.0,
+        _ if is_unlit => 0.0,
+        factor if is_additive => factor + row.alpha * row.base_color.element_sum() / 3.0,
         factor if has_custom_emission => factor.max(1.0),
         factor => factor,
     };
-    let emission_slot = find(layout::ROLE_EMISSION).filter(|_| !has_custom_emission).map(|offset| &slots[offset]);
+    let emission_slot =
+        find(layout::ROLE_EMISSION).filter(|_| !has_custom_emission && !is_additive).map(|offset| &slots[offset]);
     let emission_map = emission_slot.map(|slot| stable_hash(bytemuck::bytes_of(slot).iter().copied()));
-    let is_volume = is_glass && material.volume;
     let features = lobes
         | Features::SPECULAR.when(lobes.has(layered))
         | Features::CUTOUTS.when(is_masked)
         | Features::BLENDING.when(is_blended)
         | Features::CUSTOM_MATERIALS.when(custom.is_some())
         | Features::TEXTURES.when(!slots.is_empty())
-        | Features::EMITTERS.when(emission > 0.0)
+        | Features::EMITTERS.when(emission > 0.0 || is_additive)
         | Features::VOLUMES.when(is_volume)
         | Features::DISPERSION.when(is_volume && row.dispersion > 0.0)
-        | Features::UNLIT.when(material.unlit);
+        | Features::UNLIT.when(is_unlit);
     let coverage = match (is_blended || is_glass, is_masked) {
         (true, _) => Coverage::Layer,
         (false, true) => Coverage::Masked,
@@ -230,9 +260,10 @@ pub(crate) fn link(
         features,
         coverage,
         double_sided: material.double_sided,
-        unlit: material.unlit,
+        unlit: is_unlit,
         emission,
         emission_map,
+        vertex_function,
         is_loading: false,
     }
 }

@@ -3,9 +3,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sunlit_scene::watch::{AssetEvent, AssetId, Watched, Watcher};
-use sunlit_scene::{Handle, Material};
+use sunlit_scene::{Handle, Material, Texture};
 use sunlit_shaders::{Features, MaterialShader, layout};
-use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
+use sunlit_vulkan_core::{Address, Image, Recorder, Result, Table, Uploads};
 
 use crate::MaterialTraits;
 use crate::encode::{encode_factors, encode_slot, link, role};
@@ -134,6 +134,11 @@ impl MaterialStore {
     /// It takes effect with the next update.
     pub fn set_fidelity(&mut self, fidelity: Fidelity) {
         self.textures.set_fidelity(fidelity);
+    }
+
+    /// Copies `picture`, which holds encoded sRGB, into the images that `texture` has of that size.
+    pub fn draw_into(&mut self, recorder: &mut Recorder, texture: &Handle<Texture>, picture: &Image) {
+        self.textures.draw_into(recorder, AssetId::of(texture), picture);
     }
 
     /// Uploads what changed.

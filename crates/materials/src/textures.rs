@@ -91,6 +91,21 @@ impl Textures {
         is_texture
     }
 
+    pub fn draw_into(&mut self, recorder: &mut Recorder, id: AssetId, picture: &Image) {
+        // From now on it counts as edited, so that it is not compressed, or no longer.
+        if self.watched.contains_key(&id) && self.edited.insert(id) {
+            self.compressing.retain(|key, _| key.0 != id);
+            self.outdated.extend(keys(id).filter(|key| self.lossy.contains(key)));
+        }
+        let uploaded = keys(id).filter_map(|key| self.images.get(&key)).filter(|uploaded| !uploaded.is_compressed);
+        let images: Vec<&Image> =
+            uploaded.flat_map(|uploaded| &uploaded.image).filter(|image| image.size() == picture.size()).collect();
+        for image in &images {
+            recorder.barrier().copy_image(picture, image, [0, 0]);
+        }
+        recorder.build_mips(&images);
+    }
+
     pub fn forget(&mut self, id: AssetId) {
         self.watched.remove(&id);
         self.edited.remove(&id);

@@ -21,10 +21,11 @@ impl Built {
         let modules = variant.modules(shaders);
         let name = modules[0].to_string();
         let spirv = |module: &Module| match shaders.get(*module) {
-            Some(compiled) => compiled.spirv.as_slice(),
+            Some(compiled) => compiled.spirv(),
             None => panic!("there is no shader {module}"),
         };
-        let stages: Vec<Stage<'_>> = modules.iter().map(spirv).collect();
+        let code: Vec<Vec<u32>> = modules.iter().map(spirv).collect();
+        let stages: Vec<Stage<'_>> = code.iter().map(Vec::as_slice).collect();
         let pipeline = create(device, &name, &stages, variant)?;
         tracing::debug!("built {name} with {:x?} in {:.0?}", variant.features, started.elapsed());
         Ok(Self { pipeline: Arc::new(pipeline), source_hashes: Self::source_hashes(shaders, variant) })

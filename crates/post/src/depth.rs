@@ -1,12 +1,14 @@
 use sunlit_pipelines::{Encoder, Program, Variant};
-use sunlit_shaders::layout::{self, Camera, DepthJob, Launch};
+use sunlit_shaders::layout::{self, Camera, DepthJob, Launch, NONE};
 use sunlit_shaders::{Features, Tracer};
-use sunlit_vulkan_core::{Format, Image, Recorder, Result};
+use sunlit_vulkan_core::{Address, Format, Image, Recorder, Result};
 
 /// Motion and depth at the centre of each pixel, traced whatever the mode. Effects, lines and the game read it.
 pub struct DepthBuffer {
     /// Motion on the film in x and y, and linear depth in z.
     pub image: Image,
+    /// The normal, the entity and the outline, if the last frame needed them.
+    pub(crate) surfaces: Option<Image>,
 }
 
 impl DepthBuffer {
@@ -17,20 +19,34 @@ impl DepthBuffer {
 
     /// For a view of this size.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        Ok(Self { image: Image::storage(recorder, "motion and depth", size, Format::R32G32B32A32_SFLOAT)? })
+        Ok(Self {
+            image: Image::storage(recorder, "motion and depth", size, Format::R32G32B32A32_SFLOAT)?,
+            surfaces: None,
+        })
     }
 
     /// Fills it, at the view's full size. Motion is measured from `previous_camera`.
+    ///
+    /// With the table of `entities`, it also finds the surfaces.
     pub fn trace(
-        &self,
+        &mut self,
         encoder: &mut Encoder<'_>,
         tracer: Tracer,
         scene: Features,
         previous_camera: Camera,
+        entities: Option<Address>,
     ) -> Result<()> {
         let size = self.image.size();
         encoder.set_constants(layout::Frame { size, ..*encoder.constants() });
-        let job = encoder.recorder.upload("depth job", &[DepthJob { previous_camera }])?;
+        self.surfaces = match self.surfaces.take() {
+            None if entities.is_some() => {
+                Some(Image::storage(&mut encoder.recorder, "surfaces", size, Format::R32G32B32A32_UINT)?)
+            }
+            surfaces => surfaces.filter(|_| entities.is_some()),
+        };
+        let surfaces = self.surfaces.as_ref().map_or(NONE, Image::storage_index);
+        let job = DepthJob { previous_camera, entities: entities.unwrap_or_default(), surfaces, padding: 0 };
+        let job = encoder.recorder.upload("depth job", &[job])?;
         let launch =
             Launch { job: job.address(), target: self.image.storage_index(), end_row: size[1], ..Launch::default() };
         let kernel = Self::kernel(tracer, scene);

@@ -1,9 +1,13 @@
+use std::sync::Arc;
+
 use sunlit_pipelines::{Encoder, Film, Program};
+use sunlit_scene::ColorGrade;
 use sunlit_shaders::layout::{self, ToneMapJob};
 use sunlit_vulkan_core::{Format, Image, ImageDesc, ImageUsage, Recorder, Result};
 
 use crate::bloom::Bloom;
 use crate::exposure::{Exposure, Meter, Metering, clamp_stops};
+use crate::grade::GpuGrade;
 
 /// The finished picture holds encoded sRGB, but not in an sRGB format, since compute shaders cannot write those.
 pub const DISPLAY_FORMAT: Format = Format::R8G8B8A8_UNORM;
@@ -58,6 +62,7 @@ pub struct Display {
     pub image: Image,
     meter: Meter,
     bloom: Option<Bloom>,
+    grade: GpuGrade,
 }
 
 impl Display {
@@ -67,6 +72,7 @@ impl Display {
             image: display_image(recorder, "display", size)?,
             meter: Meter::new(recorder.device())?,
             bloom: None,
+            grade: GpuGrade::default(),
         })
     }
 
@@ -77,13 +83,17 @@ impl Display {
         film: &Film,
         mode: DisplayMode,
         metering: Metering,
+        grade: Option<Arc<ColorGrade>>,
     ) -> Result<()> {
+        let grade = self.grade.tables(&mut encoder.recorder, grade)?;
         let mut job = ToneMapJob {
             source: film.radiance.storage_index(),
             target: self.image.storage_index(),
             unlit: film.unlit_index(),
-            // Valid even when it is not used, since a compiler may read it ahead of the branch.
+            // Both are valid even when they are not used, since a compiler may read them ahead of the branch.
             metered: self.meter.stops(),
+            grade: if grade != 0 { grade } else { self.meter.stops() },
+            is_graded: (grade != 0).into(),
             ..Default::default()
         };
         match mode {

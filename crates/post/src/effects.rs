@@ -41,7 +41,7 @@ impl PostEffect {
 pub struct EffectInputs<'a> {
     /// The radiance.
     pub film: &'a Film,
-    /// Present if [`EffectChain::needs_depth`].
+    /// Present if [`EffectChain::reads`] says that it is read.
     pub depth: Option<&'a DepthBuffer>,
     /// In seconds.
     pub time: f32,
@@ -56,10 +56,16 @@ pub struct EffectChain {
 }
 
 impl EffectChain {
-    /// Whether any of `effects` reads depth.
-    pub fn needs_depth(effects: &[PostEffect], pipelines: &Pipelines) -> bool {
-        let mut readers = pipelines.shaders().effects.iter().filter(|shader| shader.reads_depth);
-        readers.any(|shader| effects.iter().any(|effect| effect.shader == shader.name))
+    /// Whether any of `effects` reads depth, and whether any reads normals or entities.
+    pub fn reads(effects: &[PostEffect], pipelines: &Pipelines) -> (bool, bool) {
+        let used = || {
+            pipelines
+                .shaders()
+                .effects
+                .iter()
+                .filter(|shader| effects.iter().any(|effect| effect.shader == shader.name))
+        };
+        (used().any(|shader| shader.reads_depth), used().any(|shader| shader.reads_surfaces))
     }
 
     /// Replaces `picture` with what `effects` make of it.
@@ -91,6 +97,7 @@ impl EffectChain {
                 depth: inputs.depth.map_or(radiance, |depth| depth.image.storage_index()),
                 time: inputs.time,
                 unlit: inputs.film.unlit_index(),
+                surfaces: inputs.depth.and_then(|depth| depth.surfaces.as_ref()).map_or(radiance, Image::storage_index),
             };
             let program = Program::Launched { module: Module::effect(index), workgroup: Program::PIXEL_WORKGROUP };
             encoder.pass("effect").launch(program, &job, picture.size())?;

@@ -1,4 +1,4 @@
-//! From radiance to what is shown: exposure, bloom, tone mapping, the game's effects, debug lines and the overlay.
+//! From radiance to what is shown: exposure, bloom, tone mapping, grading, outlines, the game's effects, debug lines and the overlay.
 //!
 //! Internal to Sunlit.
 
@@ -7,7 +7,9 @@ mod depth;
 mod display;
 mod effects;
 mod exposure;
+mod grade;
 mod lines;
+mod outline;
 #[cfg(feature = "egui")]
 mod overlay;
 
@@ -16,5 +18,6 @@ pub use display::{DISPLAY_FORMAT, Display, DisplayMode, ToneMap, display_image};
 pub use effects::{EffectChain, EffectInputs, PostEffect};
 pub use exposure::{Exposure, ExposureLimits, Metering};
 pub use lines::draw_lines;
+pub use outline::draw_outlines;
 #[cfg(feature = "egui")]
 pub use overlay::Overlay;

@@ -30,6 +30,7 @@ pub struct Overlay {
     frees: Vec<TextureId>,
     primitives: Vec<ClippedPrimitive>,
     pixels_per_point: f32,
+    has_changed: bool,
 }
 
 impl Overlay {
@@ -46,8 +47,14 @@ impl Overlay {
             }
         }
         self.frees.extend(textures.free.drain());
-        self.primitives = context.tessellate(shapes, pixels_per_point);
+        let old = std::mem::replace(&mut self.primitives, context.tessellate(shapes, pixels_per_point));
+        self.has_changed |= !old.iter().map(mesh_of).eq(self.primitives.iter().map(mesh_of));
         self.pixels_per_point = pixels_per_point;
+    }
+
+    /// Whether it paints something else than at the last call.
+    pub fn take_change(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
     }
 
     /// Drops the GPU textures, so that they are uploaded again when next needed.
@@ -115,6 +122,7 @@ impl Overlay {
     fn change_source(&mut self, id: TextureId, delta: &ImageDelta) {
         let ImageData::Color(patch) = &delta.image;
         self.uploaded.remove(&id);
+        self.has_changed = true;
         match (delta.pos, self.sources.get_mut(&id)) {
             (None, _) => {
                 self.sources.insert(id, (ColorImage::clone(patch), delta.options));
@@ -128,6 +136,10 @@ impl Overlay {
             (Some(_), None) => {}
         }
     }
+}
+
+fn mesh_of(clipped: &ClippedPrimitive) -> Option<(egui::Rect, &egui::Mesh)> {
+    if let Primitive::Mesh(mesh) = &clipped.primitive { Some((clipped.clip_rect, mesh)) } else { None }
 }
 
 fn upload(recorder: &mut Recorder, pixels: &ColorImage, options: TextureOptions) -> Result<(Image, u32)> {

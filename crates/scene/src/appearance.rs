@@ -46,6 +46,38 @@ impl Tint {
 #[component(on_remove = report_removal, summary_tick)]
 pub struct Emission(pub Vec3);
 
+/// Draws a line around what a camera sees of an entity and its descendants, as for a selection.
+///
+/// It is drawn over the finished picture, so it gives no light and shows in no mirror. It costs a ray a pixel.
+///
+/// ```
+/// # use sunlit::{Outline, prelude::*};
+/// # let mut world = World::new();
+/// let chest = world.spawn(Sphere::new(0.5)).id();
+/// world.entity_mut(chest).insert(Outline::new([1.0, 0.6, 0.0]));
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(on_remove = report_removal, summary_tick)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Linear, from 0 to 1, as it is shown.
+    pub color: Vec3,
+    /// In pixels, up to 8.
+    pub width: f32,
+}
+
+impl Outline {
+    /// Three pixels wide.
+    pub fn new(color: impl Into<Vec3>) -> Self {
+        Self { color: color.into(), width: 3.0 }
+    }
+
+    /// Sets [`width`](Self::width).
+    pub fn with_width(self, width: f32) -> Self {
+        Self { width, ..self }
+    }
+}
+
 /// Which kinds of ray see an entity and its descendants. Without it, all do, but outlines and unlit backdrops cast no shadow.
 ///
 /// Gameplay rays go by [`Layers`](crate::Layers) instead, but a pick sees only what the camera does.

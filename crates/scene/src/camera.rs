@@ -1,6 +1,8 @@
 use bevy_ecs::component::Component;
 use bevy_transform::components::Transform;
 
+use crate::Layers;
+
 /// A point of view. It looks down its entity's −Z, with +Y up; the entity's scale is ignored.
 ///
 /// ```
@@ -19,10 +21,14 @@ pub struct Camera {
     pub near: f32,
     /// Nothing beyond this depth is drawn. Infinite by default.
     pub far: f32,
-    /// The radius of the lens in metres. Above 0, `path` mode has depth of field.
+    /// The radius of the lens in metres. Above 0, `path` and `realtime` have depth of field.
     pub aperture: f32,
     /// The depth that is sharp when the aperture is open.
     pub focus_distance: f32,
+    /// It sees only the entities on one of these. The others still cast shadows and show in mirrors. All by default.
+    pub layers: Layers,
+    /// Within 2 m of it, the entities on these show in front of whatever they reach into. None by default.
+    pub foreground: Layers,
 }
 
 /// How a [`Camera`] maps the scene to the picture.
@@ -59,12 +65,30 @@ impl Camera {
     }
 
     fn with_projection(projection: Projection) -> Self {
-        Self { projection, near: 0.0, far: f32::INFINITY, aperture: 0.0, focus_distance: 1.0 }
+        Self {
+            projection,
+            near: 0.0,
+            far: f32::INFINITY,
+            aperture: 0.0,
+            focus_distance: 1.0,
+            layers: Layers::ALL,
+            foreground: Layers::NONE,
+        }
     }
 
     /// Sets [`near`](Self::near) and [`far`](Self::far).
     pub fn with_clipping(self, near: f32, far: f32) -> Self {
         Self { near, far, ..self }
+    }
+
+    /// Sets [`layers`](Self::layers).
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets [`foreground`](Self::foreground).
+    pub fn with_foreground(self, foreground: Layers) -> Self {
+        Self { foreground, ..self }
     }
 
     /// Opens the lens to a radius of `aperture` metres, focused at `focus_distance`.

@@ -5,7 +5,7 @@ use bevy_ecs::resource::Resource;
 use glam::Vec3;
 
 use crate::texture::check_size;
-use crate::{AssetError, Handle, panorama};
+use crate::{AssetError, Handle, Sky, panorama};
 
 /// The light that arrives from beyond the scene. A world without this resource has the gradient.
 ///
@@ -22,7 +22,7 @@ pub enum Environment {
     /// White below, fading to light blue above.
     #[default]
     Gradient,
-    /// A clear sky with a sun.
+    /// A sky with a sun, a moon and clouds.
     Sky(Sky),
     /// A panorama.
     Map {
@@ -42,49 +42,6 @@ impl Environment {
     /// A panorama as it is, neither scaled nor turned.
     pub fn map(map: impl Into<Handle<EnvironmentMap>>) -> Self {
         Self::Map { map: map.into(), intensity: 1.0, rotation: 0.0 }
-    }
-}
-
-/// A clear sky, lit by a sun that may move on any frame.
-///
-/// ```
-/// # use sunlit::{prelude::*, *};
-/// # let mut world = World::new();
-/// world.insert_resource(Environment::Sky(Sky::with_sun([1.0, 0.15, 0.0]).with_sun_size(0.02)));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sky {
-    /// Points at the sun. A low sun is dimmer and redder.
-    pub to_sun: Vec3,
-    /// The sun's illuminance above the atmosphere, in lux. The sky scales with it.
-    ///
-    /// The default of 10 suits emissive factors near 1. The real sun gives about 128,000.
-    pub illuminance: f32,
-    /// The sun's angular radius in radians.
-    pub sun_size: f32,
-}
-
-impl Sky {
-    /// The default sky with the sun in this direction.
-    pub fn with_sun(to_sun: impl Into<Vec3>) -> Self {
-        Self { to_sun: to_sun.into(), ..Self::default() }
-    }
-
-    /// Sets [`illuminance`](Self::illuminance).
-    pub fn with_illuminance(self, illuminance: f32) -> Self {
-        Self { illuminance, ..self }
-    }
-
-    /// Sets [`sun_size`](Self::sun_size).
-    pub fn with_sun_size(self, sun_size: f32) -> Self {
-        Self { sun_size, ..self }
-    }
-}
-
-impl Default for Sky {
-    fn default() -> Self {
-        Self { to_sun: Vec3::new(-0.3, 0.93, 0.2), illuminance: 10.0, sun_size: 0.00465 }
     }
 }
 

@@ -2,7 +2,7 @@ use bevy_ecs::component::Component;
 
 use crate::removals::report_removal;
 
-/// A set of up to 32 layers, one for each bit. A gameplay ray hits only the shapes that share a layer with it.
+/// A set of up to 32 layers, one for each bit. Gameplay rays, cameras and decals each meet only the shapes on theirs.
 ///
 /// It covers the entity's descendants too, unless they have their own. Without any, an entity is on layer 0 only.
 ///

@@ -3,6 +3,7 @@ use bevy_transform::components::Transform;
 use glam::Vec3;
 
 use crate::removals::report_removal;
+use crate::{Handle, Texture};
 
 /// A lamp or a sun. Directional and spot lights shine down their entity's −Z; the entity's scale is ignored.
 ///
@@ -83,5 +84,37 @@ impl Light {
     /// Sets [`range`](Self::range).
     pub fn with_range(self, range: f32) -> Self {
         Self { range, ..self }
+    }
+}
+
+/// Multiplies the spot or directional [`Light`] of its entity by a texture's colour and alpha. Its top is the entity's +Y.
+///
+/// A spot's cone just fits inside the texture. A directional light repeats it, with one tile centred on the entity.
+///
+/// ```no_run
+/// # use sunlit::{ProjectedTexture, prelude::*};
+/// # let mut world = World::new();
+/// world.spawn((Light::spot(60.0, 0.3, 0.4), ProjectedTexture::new(Texture::open("flashlight.png")?)));
+/// # Ok::<(), sunlit::Error>(())
+/// ```
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(on_remove = report_removal, summary_tick)]
+#[non_exhaustive]
+pub struct ProjectedTexture {
+    /// In sRGB.
+    pub texture: Handle<Texture>,
+    /// The side of a directional light's tile, in metres. 10 by default.
+    pub tile_size: f32,
+}
+
+impl ProjectedTexture {
+    /// Takes a texture, or a handle to one.
+    pub fn new(texture: impl Into<Handle<Texture>>) -> Self {
+        Self { texture: texture.into(), tile_size: 10.0 }
+    }
+
+    /// Sets [`tile_size`](Self::tile_size).
+    pub fn with_tile_size(self, tile_size: f32) -> Self {
+        Self { tile_size, ..self }
     }
 }

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
-use crate::{Extras, TextureBinding};
+use crate::{CustomMaterial, Extras, TextureBinding};
 
 /// How a surface scatters and emits light: glTF's metallic-roughness model with its extensions.
 ///
@@ -100,6 +100,8 @@ pub enum AlphaMode {
     Mask(f32),
     /// Alpha is the fraction of light that the surface stops.
     Blend,
+    /// The surface stops no light and reflects none. It emits its base colour times alpha, on top of its `emission`.
+    Add,
 }
 
 /// What a texture does, and which channels it uses. Channels follow glTF.
@@ -154,44 +156,6 @@ pub enum TextureSlot {
     CustomColor(u8),
     /// A linear texture that a custom material reads with `data_texture(hit, N, uv)`.
     CustomData(u8),
-}
-
-/// Hands a surface to a GLSL function.
-///
-/// ```
-/// # use sunlit::{prelude::*, *};
-/// let floor = Material::default().with_custom(CustomMaterial::checker([0.8; 3], [0.1; 3], 0.5));
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CustomMaterial {
-    /// The name of the shader's file without `.glsl`. `checker`, `stripes` and `solid` are built in.
-    pub shader: String,
-    /// The shader reads these as `hit.params`.
-    pub params: [Vec4; 4],
-}
-
-impl CustomMaterial {
-    /// Runs the shader of this name.
-    pub fn new(shader: impl Into<String>, params: [Vec4; 4]) -> Self {
-        Self { shader: shader.into(), params }
-    }
-
-    /// Cubes of two colours in object space, each `size` wide.
-    pub fn checker(first: impl Into<Vec3>, second: impl Into<Vec3>, size: f32) -> Self {
-        Self::new("checker", [first.into().extend(0.0), second.into().extend(0.0), Vec4::splat(size), Vec4::ZERO])
-    }
-
-    /// Stripes of two colours in object space. `step` crosses one stripe.
-    pub fn stripes(first: impl Into<Vec3>, second: impl Into<Vec3>, step: impl Into<Vec3>) -> Self {
-        let [first, second, step] = [first.into(), second.into(), step.into()].map(|value| value.extend(0.0));
-        Self::new("stripes", [first, second, step, Vec4::ZERO])
-    }
-
-    /// One colour.
-    pub fn solid(color: impl Into<Vec3>) -> Self {
-        Self::new("solid", [color.into().extend(0.0), Vec4::ZERO, Vec4::ZERO, Vec4::ZERO])
-    }
 }
 
 impl Default for Material {
@@ -254,6 +218,16 @@ impl Material {
     /// Solid, smooth, clear glass.
     pub fn glass(ior: f32) -> Self {
         Self { roughness: 0.0, transmission: 1.0, volume: true, ior, ..Self::default() }
+    }
+
+    /// The water of a lake or a pool, with small [`waves`](CustomMaterial::waves). It fills all below its surface.
+    pub fn water() -> Self {
+        Self {
+            attenuation_color: Vec3::new(0.3, 0.68, 0.72),
+            attenuation_distance: 2.5,
+            custom: Some(CustomMaterial::waves(0.06, 2.5)),
+            ..Self::glass(1.333)
+        }
     }
 
     /// A black surface that emits this radiance.

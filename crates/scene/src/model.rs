@@ -7,7 +7,8 @@ use glam::Affine3A;
 
 use crate::watch::AssetId;
 use crate::{
-    AnimationClip, AssetError, Bounds, Camera, Extras, Handle, Light, Material, Mesh, VariantMaterials, Visibility,
+    AnimationClip, AssetError, Bounds, Camera, Extras, FogVolume, Handle, Light, Material, Mesh, VariantMaterials,
+    Visibility,
 };
 
 /// A loaded scene, ready to be spawned any number of times. Copies share meshes, materials and textures.
@@ -82,6 +83,8 @@ pub struct Node {
     pub camera_id: Option<(usize, String)>,
     /// A light placed here.
     pub light: Option<Light>,
+    /// The fog that its custom properties describe.
+    pub fog: Option<FogVolume>,
     /// Its custom properties. They become a component, unless there are none.
     pub extras: Extras,
     /// Its mesh's. They become [`MeshExtras`](crate::MeshExtras), unless there are none.

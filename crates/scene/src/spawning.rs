@@ -94,6 +94,7 @@ fn update_components(entity: &mut EntityWorldMut<'_>, old: (&Node, Spawned<'_>),
     update_component(entity, nodes.map(|node| (node.visibility != Visibility::Visible).then_some(node.visibility)));
     update_component(entity, nodes.map(|node| node.camera));
     update_component(entity, nodes.map(|node| node.light));
+    update_component(entity, nodes.map(|node| node.fog));
     update_component(entity, nodes.map(|node| unless_empty(&node.extras)));
     update_component(entity, nodes.map(|node| unless_empty(&node.mesh_extras).map(MeshExtras)));
 }

@@ -33,7 +33,8 @@ impl<'a> Compiler<'a> {
             if let Some(material) = MaterialSource::new(&name, &text) {
                 compiler.materials.push(material);
             } else {
-                let missing = "error: it defines no `void material(MaterialHit hit, inout Surface surface)` and no \
+                let missing = "error: it defines no `void material(MaterialHit hit, inout Surface surface)`, no \
+                               `void vertex(inout MaterialVertex at)` and no \
                                `vec3 effect(EffectPixel at)`. If it is an include, move it to a subfolder";
                 let effect = EffectSource::new(&name, &text);
                 compiler.effects.push(effect.ok_or_else(|| CompileError::about(&sources.path(&origin), missing))?);
@@ -81,7 +82,7 @@ impl<'a> Compiler<'a> {
         if previous.is_some_and(|previous| previous.source_hash == source_hash) {
             return Ok(None);
         }
-        Ok(Some(Compiled { source_hash, spirv: self.assemble(&text, file, stage)? }))
+        Ok(Some(Compiled::new(source_hash, &self.assemble(&text, file, stage)?)))
     }
 
     fn preprocess(

@@ -1,4 +1,4 @@
-//! Turns custom materials into the three includes under `generated/`. The glue code holds indices, never their names.
+//! Turns custom materials into the includes under `generated/`. The glue code holds indices, never their names.
 
 use std::fmt::Write;
 
@@ -16,7 +16,7 @@ pub(crate) struct MaterialSource {
 }
 
 impl MaterialSource {
-    /// `None` if the text defines no `material`.
+    /// `None` if the text defines no `material` and no `vertex`.
     pub fn new(name: &str, text: &str) -> Option<Self> {
         let code = Code::new(text);
         let names = code.top_level_names();
@@ -33,8 +33,10 @@ impl MaterialSource {
         ];
         let features =
             lobes.iter().fold(Features::NONE, |all, (field, lobe)| all | lobe.when(code.mentions_field(field)));
-        let shader = MaterialShader { name: name.into(), has_cutout: names.contains("cutout"), features };
-        names.contains("material").then_some(shader).map(|shader| Self { shader, text: text.into() })
+        let (has_surface, has_cutout) = (names.contains("material"), names.contains("cutout"));
+        let has_vertex = names.contains("vertex") && code.mentions("MaterialVertex");
+        let shader = MaterialShader { name: name.into(), has_surface, has_vertex, has_cutout, features };
+        (has_surface || has_vertex).then(|| Self { shader, text: text.into() })
     }
 }
 
@@ -52,10 +54,16 @@ pub(crate) fn generate(include: &str, materials: &[MaterialSource], callable: Op
         (definitions + "#line 1 \"generated\"\n", cases)
     };
     let has_cutout = |index: usize| materials[index].shader.has_cutout;
+    let has_surface = |index: usize| materials[index].shader.has_surface;
     Some(match include {
+        "generated/vertices.glsl" => {
+            let case = |index: usize, prefix: &str| format!("if (custom == {index}u) {prefix}vertex(at);\n");
+            let (code, cases) = gather('v', &|index| materials[index].shader.has_vertex, &case);
+            format!("{code}void custom_vertex(uint custom, inout MaterialVertex at) {{\n{cases}}}\n")
+        }
         "generated/surfaces.glsl" => {
             let case = |index: usize, prefix: &str| format!("case {index}u: {prefix}material(hit, surface); break;\n");
-            let (code, cases) = gather('s', &|_| true, &case);
+            let (code, cases) = gather('s', &has_surface, &case);
             format!(
                 "{code}void custom_surface(uint custom, MaterialHit hit, inout Surface surface) {{\nswitch (custom) {{\n{cases}}}\n}}\n"
             )
@@ -73,8 +81,9 @@ pub(crate) fn generate(include: &str, materials: &[MaterialSource], callable: Op
             )
         }
         "generated/callable.glsl" => {
-            let (code, call) =
-                gather('s', &|index| Some(index) == callable, &|_, prefix| format!("{prefix}material(hit, surface);"));
+            let (code, call) = gather('s', &|index| Some(index) == callable && has_surface(index), &|_, prefix| {
+                format!("{prefix}material(hit, surface);")
+            });
             format!("{code}void called_material(MaterialHit hit, inout Surface surface) {{ {call} }}\n")
         }
         _ => return None,

@@ -2,7 +2,7 @@
 
 use sunlit_pipelines::Variant;
 use sunlit_rt_renderer::LightChange;
-use sunlit_shaders::{Features, layout};
+use sunlit_shaders::layout;
 use sunlit_vulkan_core::Device;
 
 use crate::gpu_scene::{GpuScene, Revisions};
@@ -30,13 +30,13 @@ impl AccumulationKey {
             camera::fit_far_plane(&mut camera, scene.bounds());
         }
         Self {
-            revisions: scene.revisions().clone(),
+            revisions: if setup.has_texture { scene.revisions().without_pictures() } else { scene.revisions().clone() },
             kernel: technique::kernel(device, setup, scene.features()),
             camera,
             seed: settings.seed,
             bounces: settings.bounces.min(Settings::UNLIMITED_BOUNCES),
             aov: settings.aov as u32,
-            time: if scene.features().has(Features::CUSTOM_MATERIALS) { settings.finite_time() } else { 0.0 },
+            time: if scene.reads_time() { settings.finite_time() } else { 0.0 },
             fog,
             debug_view: settings.debug_view.filter(|_| settings.drawn_mode() == Mode::Realtime),
         }

@@ -1,12 +1,13 @@
 use std::f32::consts::PI;
 
 use bevy_ecs::entity::Entity;
+use bevy_ecs::query::With;
 use bevy_ecs::world::World;
 use glam::{Mat3A, Mat4, Vec2, Vec3, Vec4};
 use sunlit_scene::Bounds;
 use sunlit_shaders::layout;
 
-use crate::{Camera, Error, GlobalTransform, Mode, Projection, Settings};
+use crate::{Camera, Error, GlobalTransform, Mode, Projection, Settings, View};
 
 /// `FAR_AWAY` in the shaders.
 const FAR_AWAY: f32 = 1e30;
@@ -15,11 +16,18 @@ const STAND_IN_RANGE: Vec2 = Vec2::new(0.01, 1000.0);
 
 /// The camera that `settings` asks for, as shaders see it.
 pub(crate) fn resolve(world: &mut World, settings: &Settings) -> Result<layout::Camera, Error> {
-    let mut cameras = world.query::<(Entity, &Camera, &GlobalTransform)>();
-    let wanted = cameras.iter(world).filter(|(entity, ..)| settings.camera.is_none_or(|wanted| wanted == *entity));
-    let (entity, camera, transform) = wanted.min_by_key(|(entity, ..)| entity.index()).ok_or(Error::NoCamera)?;
+    let entity = settings.camera.or_else(|| default_camera(world)).ok_or(Error::NoCamera)?;
+    let (camera, transform) =
+        world.get::<Camera>(entity).zip(world.get::<GlobalTransform>(entity)).ok_or(Error::NoCamera)?;
     encode(camera, transform, settings)
         .map_err(|fault| Error::InvalidView(format!("the camera of entity {entity} {fault}")))
+}
+
+/// The one with the lowest entity index, of those that do not draw into a texture.
+pub(crate) fn default_camera(world: &mut World) -> Option<Entity> {
+    let mut cameras = world.query_filtered::<(Entity, Option<&View>), (With<Camera>, With<GlobalTransform>)>();
+    let on_screen = cameras.iter(world).filter(|(_, view)| view.is_none_or(|view| view.texture.is_none()));
+    on_screen.map(|(entity, _)| entity).min_by_key(|entity| entity.index())
 }
 
 fn encode(camera: &Camera, transform: &GlobalTransform, settings: &Settings) -> Result<layout::Camera, &'static str> {
@@ -52,10 +60,12 @@ fn encode(camera: &Camera, transform: &GlobalTransform, settings: &Settings) -> 
         up: right.cross(forward),
         far: camera.far.min(FAR_AWAY),
         forward,
-        aperture: if settings.mode == Mode::Path { camera.aperture } else { 0.0 },
+        aperture: if matches!(settings.mode, Mode::Path | Mode::Realtime) { camera.aperture } else { 0.0 },
         half_extent: half_height * Vec2::new(width / height, 1.0),
         focus_distance: camera.focus_distance,
         pixel_size: sharpness * 2.0 * half_height / height,
+        hidden_layers: !camera.layers.0,
+        foreground: camera.foreground.0,
     })
 }
 
@@ -84,6 +94,13 @@ pub(crate) fn clip_from_world(camera: &layout::Camera) -> Mat4 {
     };
     Mat4::from_cols(along(camera.right) / camera.half_extent.x, -along(camera.up) / camera.half_extent.y, z, w)
         .transpose()
+}
+
+/// Whether `point` is in the field of view.
+pub(crate) fn sees(camera: &layout::Camera, point: Vec3) -> bool {
+    let clip = clip_from_world(camera) * point.extend(1.0);
+    clip.x.abs().max(clip.y.abs()) <= clip.w
+        && (camera.near..=camera.far).contains(&(point - camera.position).dot(camera.forward))
 }
 
 /// Orthographic depth is linear, so the rasterizer needs its far plane close behind the scene.

@@ -14,8 +14,9 @@ use sunlit_scene::removals::{RemovalListeners, Removals};
 
 use crate::hierarchy::{cut_loops, with_descendants};
 use crate::{
-    Billboard, Emission, Environment, GlobalTransform, Handle, Layers, Light, Material, Materials, Mesh, MeshInstance,
-    MorphWeights, SeenBy, Skin, Sphere, Tint, Transform, Visibility,
+    Billboard, Decal, Emission, Environment, FogVolume, GlobalTransform, Handle, Layers, Light, Material, Materials,
+    Mesh, MeshInstance, MorphWeights, Outline, OwnVertices, ParticleEmitter, ProjectedTexture, SeenBy, Skin, Sphere,
+    Tint, Transform, Visibility,
 };
 
 /// Ends the walk up a hierarchy that loops, where the game propagates transforms itself.
@@ -42,7 +43,16 @@ pub(crate) struct Shape {
 pub(crate) struct Traits {
     pub tint: Option<Vec4>,
     pub emission: Option<Vec3>,
+    pub outline: Option<Outline>,
     pub billboard: Option<Billboard>,
+}
+
+/// What an entity has that is neither a shape nor a light.
+#[derive(Default)]
+pub(crate) struct EffectComponents {
+    pub fog: Option<FogVolume>,
+    pub decal: Option<Decal>,
+    pub emitter: Option<ParticleEmitter>,
 }
 
 /// Everything that an entity contributes to the picture. It is empty for a despawned or hidden entity.
@@ -51,6 +61,8 @@ pub(crate) struct Presence {
     pub shape: Option<Shape>,
     pub traits: Traits,
     pub light: Option<Light>,
+    pub projected: Option<ProjectedTexture>,
+    pub effects: EffectComponents,
     pub transform: Affine3A,
 }
 
@@ -61,21 +73,23 @@ pub(crate) trait Follower {
     fn move_shape(&mut self, entity: Entity, transform: &Affine3A);
     /// Replaces `move_shape` when many shapes have moved. `moved` gives an entity's new transform, if it has one.
     fn move_shapes(&mut self, moved: impl Fn(Entity) -> Option<Affine3A> + Sync);
-    fn move_light(&mut self, entity: Entity, transform: &Affine3A);
+    fn move_light_or_effect(&mut self, entity: Entity, transform: &Affine3A);
 }
 
 type Watch<T, Filter = ()> = Query<'static, 'static, (Entity, Ref<'static, T>), Filter>;
 type HasShape = Or<(With<MeshInstance>, With<Sphere>)>;
+type HasLightOrEffect = Or<(With<Light>, With<FogVolume>, With<Decal>, With<ParticleEmitter>)>;
 type Queries = (
-    (Watch<MeshInstance>, Watch<Sphere>, Watch<Materials>, Watch<Light>, Watch<Billboard>),
+    (Watch<FogVolume>, Watch<Decal>, Watch<ParticleEmitter>, Watch<ProjectedTexture>),
+    (Watch<MeshInstance>, Watch<Sphere>, Watch<Materials>, Watch<Light>, Watch<Billboard>, Watch<OwnVertices>),
     Query<
         'static,
         'static,
         (Entity, Option<Ref<'static, Skin>>, Option<&'static MorphWeights>),
         (With<MeshInstance>, Or<(Added<Skin>, Changed<MorphWeights>)>),
     >,
-    (Watch<Visibility>, Watch<ChildOf>, Watch<Layers>, Watch<SeenBy>, Watch<Tint>, Watch<Emission>),
-    (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, With<Light>>),
+    (Watch<Visibility>, Watch<ChildOf>, Watch<Layers>, Watch<SeenBy>, Watch<Tint>, Watch<Emission>, Watch<Outline>),
+    (Watch<GlobalTransform, HasShape>, Watch<GlobalTransform, HasLightOrEffect>),
 );
 
 /// Tracks the changes in one world. Its first report covers every entity.
@@ -127,9 +141,14 @@ impl Tracker {
     }
 
     pub fn report(&mut self, world: &World, follower: &mut impl Follower) {
-        let ((meshes, spheres, materials, lights, billboards), posers, inherited, (shapes, lamps)) =
-            self.queries.get(world).expect("queries are always valid");
-        let (visibility, parents, layers, seen_by, tints, emissions) = inherited;
+        let (
+            effects,
+            (meshes, spheres, materials, lights, billboards, own_vertices),
+            posers,
+            inherited,
+            (shapes, lamps),
+        ) = self.queries.get(world).expect("queries are always valid");
+        let (visibility, parents, layers, seen_by, tints, emissions, outlines) = inherited;
         let mut regrouped = std::mem::take(&mut self.unlinked);
         regrouped.extend(self.removals.take());
         for_each_changed(&visibility, |entity, _| regrouped.push(entity));
@@ -138,6 +157,7 @@ impl Tracker {
         for_each_changed(&seen_by, |entity, _| regrouped.push(entity));
         for_each_changed(&tints, |entity, _| regrouped.push(entity));
         for_each_changed(&emissions, |entity, _| regrouped.push(entity));
+        for_each_changed(&outlines, |entity, _| regrouped.push(entity));
         let mut stale = with_descendants(world, regrouped);
         // An entity whose weights return to 0 stays posed, so that a blink costs no rebuild and no loss of history.
         for (entity, skin, weights) in &posers {
@@ -150,6 +170,12 @@ impl Tracker {
         insert_changed(&materials, &mut stale);
         insert_changed(&lights, &mut stale);
         insert_changed(&billboards, &mut stale);
+        insert_changed(&own_vertices, &mut stale);
+        let (fog, decals, emitters, projected) = effects;
+        insert_changed(&fog, &mut stale);
+        insert_changed(&decals, &mut stale);
+        insert_changed(&emitters, &mut stale);
+        insert_changed(&projected, &mut stale);
 
         let mut stale: Vec<Entity> = stale.into_iter().collect();
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
@@ -161,7 +187,7 @@ impl Tracker {
         } else {
             for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
         }
-        for_each_changed(&lamps, |entity, transform| follower.move_light(entity, &transform.affine()));
+        for_each_changed(&lamps, |entity, transform| follower.move_light_or_effect(entity, &transform.affine()));
     }
 }
 
@@ -257,6 +283,7 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     let mut seen_by = None;
     let mut tint = None;
     let mut emission = None;
+    let mut outline = None;
     let lineage =
         std::iter::successors(Some(components), |child| world.get_entity(child.get::<ChildOf>()?.parent()).ok());
     for ancestor in lineage.take(MAX_ANCESTORS) {
@@ -267,9 +294,11 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
         seen_by = seen_by.or_else(|| ancestor.get::<SeenBy>().copied());
         tint = tint.or_else(|| ancestor.get::<Tint>().map(|tint| tint.0));
         emission = emission.or_else(|| ancestor.get::<Emission>().map(|emission| emission.0));
+        outline = outline.or_else(|| ancestor.get::<Outline>().copied());
     }
+    let deforms = components.contains::<Skin>() || components.contains::<OwnVertices>() || is_morphed(components.get());
     let shape = |mesh: Option<Handle<Mesh>>, scale: f32| Shape {
-        poser: (mesh.is_some() && (components.contains::<Skin>() || is_morphed(components.get()))).then_some(entity),
+        poser: (mesh.is_some() && deforms).then_some(entity),
         mesh,
         materials: components.get::<Materials>().map(|materials| materials.0.clone()).unwrap_or_default(),
         scale,
@@ -279,8 +308,20 @@ fn presence(world: &World, entity: Entity) -> Option<Presence> {
     };
     let mesh = components.get::<MeshInstance>().map(|mesh| shape(Some(mesh.0.clone()), 1.0));
     let shape = mesh.or_else(|| components.get::<Sphere>().map(|sphere| shape(None, sphere.radius)));
-    let traits = Traits { tint, emission, billboard: components.get::<Billboard>().copied() };
-    Some(Presence { shape, traits, light: components.get::<Light>().copied(), transform })
+    let traits = Traits { tint, emission, outline, billboard: components.get::<Billboard>().copied() };
+    let effects = EffectComponents {
+        fog: components.get().copied(),
+        decal: components.get().cloned(),
+        emitter: components.get().cloned(),
+    };
+    Some(Presence {
+        shape,
+        traits,
+        light: components.get().copied(),
+        projected: components.get().cloned(),
+        effects,
+        transform,
+    })
 }
 
 /// An entity whose weights are all 0 needs no copy of its mesh.
@@ -315,4 +356,9 @@ pub(crate) fn pose(world: &World, entity: Entity) -> WorldPose {
 
 pub(crate) fn environment(world: &World) -> Environment {
     world.get_resource::<Environment>().cloned().unwrap_or_default()
+}
+
+/// The width of the widest outline, or 0.
+pub(crate) fn outline_pixels(world: &mut World) -> f32 {
+    world.query::<&Outline>().iter(world).map(|outline| outline.width).fold(0.0, f32::max)
 }

@@ -1,7 +1,8 @@
 use glam::Vec3;
 use sunlit_shaders::layout;
 
-/// Distance fog of one colour, which also covers the sky. It is not lit, and casts no shadows.
+/// Distance fog of one colour, which also covers the sky. It is not lit and casts no shadows, as a
+/// [`FogVolume`](crate::FogVolume) does.
 ///
 /// ```
 /// # use sunlit::{Fog, prelude::*};

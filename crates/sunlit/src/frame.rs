@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sunlit_lighting::AmbientGrid;
+use sunlit_lighting::{AirFrame, AirLight, AmbientGrid};
 use sunlit_pipelines::{Encoder, Pipelines};
 use sunlit_post::{DepthBuffer, EffectInputs};
 use sunlit_shaders::Features;
@@ -13,7 +13,7 @@ use crate::frame_plan::FramePlan;
 use crate::gpu_scene::GpuScene;
 use crate::technique::{self, Technique};
 use crate::view_setup::ViewSetup;
-use crate::{View, camera};
+use crate::{Handle, Mode, View, camera, view_textures};
 
 /// What all the views of a frame draw with.
 pub(crate) struct Frame<'a> {
@@ -54,6 +54,7 @@ impl Frame<'_> {
         // Radiance.
         if !samples.is_empty() {
             targets.camera_media.find(encoder, setup.tracer, kernel.features)?;
+            light_air(encoder, &mut targets.air, scene, &plan, setup, self.is_live)?;
         }
         match &mut targets.technique {
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
@@ -82,16 +83,23 @@ impl Frame<'_> {
         }
         encoder.end_sampling();
 
-        // Exposure, bloom and tone mapping.
+        // Exposure, bloom, tone mapping and grading.
         let film = targets.technique.film();
-        targets.display.show(encoder, film, plan.display_mode, plan.metering)?;
+        targets.display.show(
+            encoder,
+            film,
+            plan.display_mode,
+            plan.metering,
+            view.color_grade.as_ref().map(Handle::get),
+        )?;
 
         // Depth and motion, if anything reads them.
         let old_depth = targets.depth.take();
         if setup.needs_depth {
-            let depth = old_depth.map_or_else(|| DepthBuffer::new(&mut encoder.recorder, settings.size), Ok)?;
+            let mut depth = old_depth.map_or_else(|| DepthBuffer::new(&mut encoder.recorder, settings.size), Ok)?;
             encoder.set_constants(plan.constants);
-            depth.trace(encoder, setup.tracer, scene.features(), plan.previous_camera)?;
+            let entities = setup.needs_surfaces.then(|| scene.entity_table(&mut encoder.recorder)).transpose()?;
+            depth.trace(encoder, setup.tracer, kernel.features, plan.previous_camera, entities)?;
             targets.depth = Some(depth);
         }
 
@@ -100,15 +108,51 @@ impl Frame<'_> {
         let inputs = EffectInputs { film, depth: targets.depth.as_ref(), time: settings.finite_time() };
         targets.effects.apply(encoder, &view.post_effects, inputs, picture)?;
         if let Some(depth) = &targets.depth {
+            sunlit_post::draw_outlines(encoder, setup.outline_pixels, depth, picture)?;
             sunlit_post::draw_lines(encoder, self.lines, depth, picture)?;
         }
         #[cfg(feature = "egui")]
         view.overlay.paint(&mut encoder.recorder, encoder.pipelines, picture)?;
+        if let Some(texture) = &view.texture {
+            let is_new = plan.samples.start == 0;
+            #[cfg(feature = "egui")]
+            let is_new = is_new | view.overlay.take_change();
+            scene.draw_into(&mut encoder.recorder, texture, picture, is_new);
+        }
 
         frame_encoder.submit()?;
         view.targets = Some(targets);
+        view_textures::warn_if_it_sees_itself(view, scene, &setup.camera);
         Ok(())
     }
+}
+
+/// Lights fog and smoke, unless the mode's own paths do that.
+fn light_air(
+    encoder: &mut Encoder<'_>,
+    air: &mut AirLight,
+    scene: &GpuScene,
+    plan: &FramePlan,
+    ViewSetup { settings, tracer, .. }: &ViewSetup,
+    is_live: bool,
+) -> Result<()> {
+    if settings.drawn_mode() == Mode::Path {
+        return Ok(());
+    }
+    // Only a running game lets old light fade, and `realtime`, whose frames always follow each other.
+    if plan.is_first || (plan.has_new_light && !is_live && settings.mode != Mode::Realtime) {
+        air.clear();
+    }
+    let frame = AirFrame {
+        tracer: *tracer,
+        features: plan.kernel.features,
+        size: settings.size,
+        fog: scene.fog_extents(),
+        lit_particles: scene.lit_particles(),
+        samples: plan.samples.len() as u32,
+        has_changed: plan.samples.start == 0,
+    };
+    air.update(encoder, frame)
 }
 
 /// Has `draw` add the plan's samples, with the ambient light refined between the first ones.
@@ -133,7 +177,7 @@ fn with_ambient_light(
     } else if plan.has_new_light {
         grid.note_change();
     }
-    encoder.set_constants(grid.join(plan.constants));
+    encoder.set_constants(grid.join(*encoder.constants()));
     while samples.start < AmbientGrid::REFINED_SAMPLES
         && let Some(sample) = samples.next()
     {

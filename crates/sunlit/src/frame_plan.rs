@@ -104,6 +104,7 @@ impl FramePlan {
                 quality: view.quality(),
                 max_pixels: limits.highest().traced_size(settings.size),
                 debug_view: key.debug_view,
+                shutter: if settings.motion_blur > 0.0 { settings.motion_blur.min(1.0) } else { 0.0 },
             },
             display_mode: display_mode(settings, key.debug_view),
             metering: Metering {

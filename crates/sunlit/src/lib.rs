@@ -32,6 +32,8 @@ mod accumulation;
 #[doc(hidden)]
 pub mod bench;
 mod camera;
+#[cfg(feature = "egui")]
+mod canvas;
 mod changes;
 mod debounce;
 mod debug_lines;
@@ -63,6 +65,7 @@ mod targets;
 mod technique;
 mod view;
 mod view_setup;
+mod view_textures;
 
 #[cfg(feature = "bevy")]
 pub use bevy_app;
@@ -93,11 +96,13 @@ pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gl
 pub use sunlit_post::{Exposure, ExposureLimits, PostEffect, ToneMap};
 pub use sunlit_rt_renderer::{DebugView, Quality};
 pub use sunlit_scene::{
-    AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, CustomMaterial,
-    Emission, Environment, EnvironmentMap, Extras, Filter, Geometry, Handle, Interpolation, JointSet, Layers, Light,
-    LightKind, Material, Materials, Mesh, MeshExtras, MeshInstance, Model, MorphTarget, MorphWeights, Node, Projection,
-    Sampler, SeenBy, Skin, Sky, SparseMorphTarget, Sphere, Texture, TextureBinding, TextureSlot, Tint,
-    VariantMaterials, Visibility, Wrap, advance_animations, find_named,
+    AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, Clouds,
+    ColorGrade, CustomMaterial, Decal, Emission, EmitterShape, Environment, EnvironmentMap, Extras, Filter, FogNoise,
+    FogShape, FogVolume, Geometry, Handle, Interpolation, JointSet, Layers, LifeCurve, Light, LightKind, Material,
+    Materials, Mesh, MeshExtras, MeshInstance, Model, MorphTarget, MorphWeights, Node, Outline, OwnVertices,
+    ParticleCollision, ParticleEmitter, ParticleShading, ProjectedTexture, Projection, Sampler, SeenBy, Skin, Sky,
+    SparseMorphTarget, Sphere, Texture, TextureBinding, TextureSlot, Tint, VariantMaterials, Visibility, Wrap,
+    advance_animations, find_named,
 };
 pub use sunlit_shaders::{PackError, Tracer};
 pub use sunlit_vulkan_core::{DeviceNeeds, GpuError, PassTime, ValidationLog};

@@ -3,14 +3,13 @@ use std::sync::Arc;
 use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
 use sunlit_pipelines::{Built, Pipelines, Variant};
-use sunlit_post::EffectChain;
 use sunlit_shaders::{Features, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
 use crate::frame::Frame;
-use crate::gpu_scene::{GpuScene, UpdateOptions, Viewer};
+use crate::gpu_scene::{GpuScene, ParticleView, UpdateOptions, Viewer};
 use crate::view_setup::ViewSetup;
-use crate::{DebugLines, Error, FrameBudget, Gpu, Mode, Picture, SceneStats, Tracer, View, camera, technique};
+use crate::{DebugLines, Error, FrameBudget, Gpu, Mode, Picture, SceneStats, Tracer, View, technique, view_textures};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
 ///
@@ -150,7 +149,20 @@ impl Renderer {
 
     /// Updates the scene once, and then draws each view. With no view, the world is still followed.
     pub(crate) fn frame(&mut self, world: &mut World, views: &mut [&mut View], streams: bool) -> Result<(), Error> {
-        views.iter().try_for_each(|view| self.check_size(view))?;
+        let mut of_world = views.first().map(|first| view_textures::take(world, first)).unwrap_or_default();
+        let all = views.iter_mut().map(|view| &mut **view).chain(of_world.iter_mut().map(|(_, view, _)| view));
+        let drawn = self.draw_all(world, all.collect(), streams);
+        view_textures::put_back(world, of_world);
+        drawn
+    }
+
+    fn draw_all(&mut self, world: &mut World, mut views: Vec<&mut View>, streams: bool) -> Result<(), Error> {
+        for view in &views {
+            self.check_size(view)?;
+            view_textures::fit_texture(view)?;
+        }
+        #[cfg(feature = "egui")]
+        let canvases: Vec<&mut View> = views.extract_if(.., |view| view.canvas.is_some()).collect();
         #[cfg(feature = "hot-reload")]
         self.apply_reloads();
         self.has_streamed = streams;
@@ -159,11 +171,7 @@ impl Renderer {
         }
         let tracers: Vec<Tracer> = views.iter().map(|view| self.tracer(view.settings.mode)).collect();
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
-            let has_lines = world.get_resource::<DebugLines>().is_some_and(|lines| !lines.for_drawing().is_empty());
-            let set_up = |(view, tracer): (&&mut View, Tracer)| {
-                let is_read = has_lines || EffectChain::needs_depth(&view.post_effects, pipelines);
-                ViewSetup::new(world, &view.settings, tracer, view.settings.depth || is_read)
-            };
+            let set_up = |(view, tracer): (&&mut View, Tracer)| ViewSetup::new(world, view, tracer, pipelines);
             let setups: Result<Vec<ViewSetup>, Error> = views.iter().zip(tracers).map(set_up).collect();
             let shown: &[ViewSetup] = setups.as_deref().unwrap_or_default();
 
@@ -172,12 +180,21 @@ impl Renderer {
             };
             let needs_exact_textures = shown.iter().any(|view| view.settings.mode == Mode::Path);
             let viewer = shown.first().map(|view| Viewer {
-                axes: camera::axes(&view.camera),
+                first: ParticleView {
+                    camera: view.camera,
+                    size: view.settings.size,
+                    time: view.settings.finite_time(),
+                },
+                tracer: view.tracer,
                 needs_exact_textures,
                 pipelines: &needs,
             });
             let mut recorder = Recorder::new(device)?;
             scene.update(&mut recorder, pipelines, world, UpdateOptions { budget, viewer })?;
+            #[cfg(feature = "egui")]
+            for view in canvases {
+                crate::canvas::draw(&mut recorder, pipelines, scene, view)?;
+            }
             if shown.is_empty() {
                 // No view paces this submission.
                 recorder.submit()?.wait()?;
@@ -188,7 +205,9 @@ impl Renderer {
             let mut frame = Frame { pipelines, scene, lines, is_live: streams };
             // The first view continues the scene's recording, so its pass times include the update.
             let mut first = Some(recorder);
-            for (view, setup) in views.iter_mut().zip(shown) {
+            let mut in_order: Vec<(&mut &mut View, &ViewSetup)> = views.iter_mut().zip(shown).collect();
+            in_order.sort_by_key(|(_, setup)| !setup.has_texture);
+            for (view, setup) in in_order {
                 let setup = frame.without_waiting(device, view, *setup)?;
                 frame.draw(first.take().map_or_else(|| Recorder::new(device), Ok)?, view, &setup)?;
             }

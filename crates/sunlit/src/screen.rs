@@ -25,12 +25,19 @@ impl Screen {
     ) -> Result<T, Error> {
         let mut shown = Vec::new();
         let mut corners = Vec::new();
+        let mut off_screen = Vec::new();
         for view in views {
+            if view.texture.is_some() {
+                off_screen.push(view);
+                continue;
+            }
             let Some((corner, size)) = in_pixels(view.settings.area, size) else { continue };
             view.settings.size = size;
             shown.push(view);
             corners.push(corner);
         }
+        // They have no corner.
+        shown.extend(off_screen);
         renderer.frame(world, &mut shown, streams)?;
 
         let mut recorder = Recorder::new(&renderer.gpu().device)?;

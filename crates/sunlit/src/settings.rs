@@ -73,7 +73,7 @@ pub struct Settings {
     pub size: [u32; 2],
     /// Its place in a window: left, top, width and height, as fractions of the window's. All of it by default.
     pub area: [f32; 4],
-    /// The camera's entity. By default, the camera with the lowest entity index.
+    /// The camera's entity. By default, the camera with the lowest entity index that does not draw into a texture.
     pub camera: Option<Entity>,
     /// What is drawn.
     pub mode: Mode,
@@ -89,7 +89,7 @@ pub struct Settings {
     pub samples_per_frame: u32,
     /// Accumulation rests at this many samples.
     pub most_samples: u32,
-    /// The seconds that custom materials and post effects read as their `time`.
+    /// The seconds that particles, fog and clouds move by, and that custom materials and post effects read as their `time`.
     pub time: f32,
     /// Haze between the camera and what it sees.
     pub fog: Option<Fog>,
@@ -103,6 +103,8 @@ pub struct Settings {
     pub tone_map: ToneMap,
     /// The fraction of the shown light that is spread into glare, from 0, the default, to 1. A lens spreads about 0.04.
     pub bloom: f32,
+    /// In `realtime`, the fraction of a frame that the shutter is open for, from 0, the default, to 1. Films have 0.5.
+    pub motion_blur: f32,
     /// In `realtime`, the fraction of the width and the height that is traced, from 0.25 to 1. The rest is upscaled.
     pub render_scale: f32,
     /// In `realtime`, how many rays each traced pixel gets.
@@ -151,6 +153,7 @@ impl Default for Settings {
             exposure_limits: ExposureLimits::default(),
             tone_map: ToneMap::default(),
             bloom: 0.0,
+            motion_blur: 0.0,
             render_scale: 1.0,
             quality: Quality::default(),
             target_frame_time: None,

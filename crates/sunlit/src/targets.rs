@@ -1,4 +1,4 @@
-use sunlit_lighting::AmbientGrid;
+use sunlit_lighting::{AirLight, AmbientGrid};
 use sunlit_materials::CameraMedia;
 use sunlit_post::{DepthBuffer, Display, EffectChain};
 use sunlit_shaders::layout;
@@ -13,6 +13,7 @@ pub(crate) struct Targets {
     pub technique: Technique,
     /// Only while the mode has ambient light.
     pub ambient: Option<AmbientGrid>,
+    pub air: AirLight,
     pub rejected_samples: Buffer,
     pub camera_media: CameraMedia,
     pub display: Display,
@@ -28,6 +29,7 @@ impl Targets {
         Ok(Self {
             device: recorder.device().clone(),
             ambient: None,
+            air: AirLight::default(),
             technique: Technique::new(recorder, mode, size)?,
             rejected_samples: Buffer::new(recorder.device(), "rejected samples", size_of::<u32>(), Memory::Gpu)?,
             camera_media: CameraMedia::new(recorder.device())?,

@@ -1,6 +1,6 @@
 //! The technique behind each mode, and the pipelines that it needs.
 
-use sunlit_lighting::AmbientGrid;
+use sunlit_lighting::{AirLight, AmbientGrid};
 use sunlit_materials::CameraMedia;
 use sunlit_pipelines::{Film, Variant};
 use sunlit_post::DepthBuffer;
@@ -9,6 +9,7 @@ use sunlit_rt_renderer::{PathTracer, Realtime, WhittedTracer};
 use sunlit_shaders::Features;
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
+use crate::gpu_scene::particle_pipelines;
 use crate::view_setup::ViewSetup;
 use crate::{Aov, Mode, Settings};
 
@@ -42,7 +43,7 @@ impl Technique {
     pub fn film(&self) -> &Film {
         match self {
             Self::Path(path) => &path.film,
-            Self::Realtime(realtime) => &realtime.film,
+            Self::Realtime(realtime) => realtime.film(),
             Self::Reflect(reflect) => &reflect.film,
             Self::Raster(rasterizer) => &rasterizer.film,
         }
@@ -54,9 +55,10 @@ pub(crate) fn kernel(device: &Device, view: &ViewSetup, scene: Features) -> Vari
     let ViewSetup { settings, tracer, .. } = *view;
     // In the modes that a game ships, its first muzzle flash must not need a new kernel.
     let lamps = Features::LAMPS.when(settings.drawn_mode() != Mode::Path);
+    let scene = scene | Features::FOREGROUND.when(view.camera.foreground != 0);
     let features = match settings.aov {
         Aov::Color => scene | lamps | Features::FOG.when(view.has_fog_kernel),
-        _ => scene.of_surfaces() | Features::AOV,
+        _ => scene.of_surfaces() | scene.only(Features::DECALS) | Features::AOV,
     };
     // The samples of `path` filter textures themselves.
     let needs_anisotropy = features.has(Features::TEXTURES) && settings.drawn_mode() != Mode::Path;
@@ -78,7 +80,11 @@ pub(crate) fn pipelines(device: &Device, view: &ViewSetup, scene: Features) -> V
     let kernel = kernel(device, view, scene);
     let mut all = vec![kernel];
     all.extend(CameraMedia::kernel(tracer, kernel.features));
-    all.extend(view.needs_depth.then(|| DepthBuffer::kernel(tracer, scene)));
+    all.extend(view.needs_depth.then(|| DepthBuffer::kernel(tracer, kernel.features)));
+    all.extend(particle_pipelines(tracer, scene));
+    if settings.drawn_mode() != Mode::Path {
+        all.extend(AirLight::pipelines(tracer, kernel.features));
+    }
     if settings.needs_ambient_light() {
         all.extend(AmbientGrid::pipelines(tracer, kernel.features));
     }

@@ -8,7 +8,9 @@ use sunlit_vulkan_core::Buffer;
 
 use crate::accumulation::AccumulationKey;
 use crate::targets::Targets;
-use crate::{Error, Gpu, Mode, PassTime, PostEffect, Quality, Settings, camera};
+use crate::{
+    ColorGrade, Error, Gpu, Handle, Mode, PassTime, PostEffect, Quality, Settings, Texture, camera, view_textures,
+};
 
 /// One camera's picture of a world, with the samples that it has gathered.
 ///
@@ -30,6 +32,20 @@ pub struct View {
     pub settings: Settings,
     /// What is done to its picture after tone mapping, in order.
     pub post_effects: Vec<PostEffect>,
+    /// Changes its colours after tone mapping, and before those effects.
+    pub color_grade: Option<Handle<ColorGrade>>,
+    /// With one, its picture goes into that on the GPU, and not to the window. The texture takes on its size.
+    ///
+    /// As a component, such a view is drawn by every frame of its world, unless its entity is `Visibility::Hidden`.
+    pub texture: Option<Handle<Texture>>,
+    /// Present if it draws no scene, and only its overlay.
+    #[cfg(feature = "egui")]
+    pub(crate) canvas: Option<crate::canvas::Canvas>,
+    #[cfg(feature = "egui")]
+    pub(crate) painter: Option<egui::Context>,
+    /// The frames that have drawn into its texture.
+    pub(crate) texture_frames: u64,
+    pub(crate) has_seen_itself: bool,
     pub(crate) targets: Option<Targets>,
     /// What the game's command buffer copies from.
     pub(crate) exports: Vec<Buffer>,
@@ -53,6 +69,22 @@ impl View {
         let target_frame_time = Some(Duration::from_secs(1) / 60);
         let settings = Settings { mode: Mode::Realtime, bloom: 0.04, target_frame_time, ..Settings::default() };
         Self { settings, ..Self::default() }
+    }
+
+    /// A `realtime` view of this size for a monitor, and the [`texture`](Self::texture) that it draws into.
+    ///
+    /// ```
+    /// # use sunlit::prelude::*;
+    /// # let mut world = World::new();
+    /// let (view, picture) = View::monitor([320, 240]);
+    /// world.spawn((view, Camera::default(), Transform::from_xyz(0.0, 3.0, 8.0)));
+    /// let screen = Material::emissive([2.0; 3]).with_texture(TextureSlot::Emission, picture);
+    /// ```
+    pub fn monitor(size: [u32; 2]) -> (Self, Handle<Texture>) {
+        let (mut view, texture) = (Self::new(size), Handle::new(view_textures::placeholder()));
+        view.settings.mode = Mode::Realtime;
+        view.texture = Some(texture.clone());
+        (view, texture)
     }
 
     /// From world space to Vulkan's clip space, for the last frame, without its jitter. `None` before the first.

@@ -1,7 +1,9 @@
 use bevy_ecs::world::World;
+use sunlit_pipelines::Pipelines;
+use sunlit_post::EffectChain;
 use sunlit_shaders::layout;
 
-use crate::{Error, Fog, Settings, Tracer, camera};
+use crate::{DebugLines, Error, Fog, Settings, Tracer, View, camera, changes};
 
 /// The part of a view's frame that can be refused, worked out before anything is recorded.
 #[derive(Clone, Copy)]
@@ -14,12 +16,30 @@ pub(crate) struct ViewSetup {
     pub has_fog_kernel: bool,
     /// Whether anything reads its depth and motion.
     pub needs_depth: bool,
+    /// Whether anything reads its normals, entities or outlines.
+    pub needs_surfaces: bool,
+    /// The width of the widest outline, or 0.
+    pub outline_pixels: f32,
+    pub has_texture: bool,
 }
 
 impl ViewSetup {
-    pub fn new(world: &mut World, settings: &Settings, tracer: Tracer, needs_depth: bool) -> Result<Self, Error> {
-        let camera = camera::resolve(world, settings)?;
-        let fog = settings.fog.map(Fog::encode).transpose()?.unwrap_or_default();
-        Ok(Self { settings: *settings, tracer, camera, fog, has_fog_kernel: settings.fog.is_some(), needs_depth })
+    pub fn new(world: &mut World, view: &View, tracer: Tracer, pipelines: &Pipelines) -> Result<Self, Error> {
+        let settings = view.settings;
+        let has_lines = world.get_resource::<DebugLines>().is_some_and(|lines| !lines.for_drawing().is_empty());
+        let (reads_depth, reads_surfaces) = EffectChain::reads(&view.post_effects, pipelines);
+        let outline_pixels = changes::outline_pixels(world);
+        let needs_surfaces = reads_surfaces || outline_pixels > 0.0;
+        Ok(Self {
+            settings,
+            tracer,
+            camera: camera::resolve(world, &settings)?,
+            fog: settings.fog.map(Fog::encode).transpose()?.unwrap_or_default(),
+            has_fog_kernel: settings.fog.is_some(),
+            needs_depth: settings.depth || has_lines || reads_depth || needs_surfaces,
+            needs_surfaces,
+            outline_pixels,
+            has_texture: view.texture.is_some(),
+        })
     }
 }

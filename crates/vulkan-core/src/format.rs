@@ -1,7 +1,7 @@
 use ash::vk;
 
 /// The smallest unit that a format stores: one texel, or a block of compressed ones.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TexelBlock {
     /// Texels along each side.
     pub side: u32,

@@ -59,9 +59,9 @@ impl Recorder {
         }
     }
 
-    /// Copies all of `from` to this corner of `to`, which has the same format.
+    /// Copies all of `from` to this corner of `to`, whose texels have the same size. Their bits stay as they are.
     pub fn copy_image(&mut self, from: &Image, to: &Image, corner: [u32; 2]) {
-        assert_eq!(from.format(), to.format());
+        assert!(from.block.side == 1 && from.block == to.block);
         assert!((0..2).all(|axis| corner[axis] + from.size()[axis] <= to.size()[axis]));
         let target = copy_region(corner, from.size());
         let region = vk::ImageCopy::default()
@@ -75,10 +75,15 @@ impl Recorder {
 
     /// Fills a colour image with opaque black.
     pub fn clear_image(&mut self, image: &Image) -> &mut Self {
-        let black = vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] };
+        self.fill_image(image, [0.0, 0.0, 0.0, 1.0])
+    }
+
+    /// Fills a colour image with one colour.
+    pub fn fill_image(&mut self, image: &Image, color: [f32; 4]) -> &mut Self {
+        let color = vk::ClearColorValue { float32: color };
         let ranges = [whole(vk::ImageAspectFlags::COLOR)];
         // SAFETY: every colour image is a transfer destination.
-        unsafe { self.raw().cmd_clear_color_image(self.commands(), image.raw, GENERAL, &black, &ranges) };
+        unsafe { self.raw().cmd_clear_color_image(self.commands(), image.raw, GENERAL, &color, &ranges) };
         self
     }
 

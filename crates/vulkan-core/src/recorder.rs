@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use crate::bindless::{FRAME_CONSTANT_BYTES, PUSH_CONSTANT_BYTES};
 use crate::submission::{Lease, MAX_TIMED_PASSES};
 use crate::sync::lock;
-use crate::uploads::{UPLOAD_PIECE_BYTES, upload_in_pieces};
+use crate::uploads::{PieceWriter, UPLOAD_PIECE_BYTES};
 use crate::{Buffer, Device, Memory, Pipeline, Result, Submission, VkContext};
 
 const STAGING_CHUNK_BYTES: usize = 1 << 20;
@@ -143,11 +143,27 @@ impl Recorder {
     /// A new GPU buffer that holds `data` from the next barrier on.
     pub fn upload<T: Pod>(&mut self, name: &str, data: &[T]) -> Result<Buffer> {
         let buffer = Buffer::new(self.device(), name, size_of_val(data), Memory::Gpu)?;
-        // A game's own device takes submissions only from a frame's thread, and at the times that it expects.
-        if buffer.size() > 4 * UPLOAD_PIECE_BYTES && !self.device().0.instance.is_borrowed {
-            upload_in_pieces(self.device(), &buffer, bytemuck::cast_slice(data))?;
-        } else {
-            self.write(&buffer, 0, data)?;
+        match PieceWriter::for_buffer(self.device(), &buffer)? {
+            Some(mut writer) => {
+                bytemuck::cast_slice(data).chunks(UPLOAD_PIECE_BYTES).try_for_each(|piece| writer.write(piece))?
+            }
+            None => self.write(&buffer, 0, data)?,
+        }
+        Ok(buffer)
+    }
+
+    /// The same for the first `count` of `values`. Many of them are never in memory all at once.
+    pub fn upload_all<T: Pod>(&mut self, name: &str, count: usize, values: impl Iterator<Item = T>) -> Result<Buffer> {
+        let buffer = Buffer::new(self.device(), name, count * size_of::<T>(), Memory::Gpu)?;
+        let mut writer = PieceWriter::for_buffer(self.device(), &buffer)?;
+        let (mut values, mut piece) = (values.take(count), Vec::new());
+        for first in (0..count).step_by(UPLOAD_PIECE_BYTES / size_of::<T>()) {
+            piece.clear();
+            piece.extend(values.by_ref().take(UPLOAD_PIECE_BYTES / size_of::<T>()));
+            match &mut writer {
+                Some(writer) => writer.write(bytemuck::cast_slice(&piece))?,
+                None => self.write(&buffer, first, &piece)?,
+            }
         }
         Ok(buffer)
     }

@@ -11,7 +11,8 @@ use crate::{Buffer, Device, Memory, Recorder, Result};
 const MAX_INLINE_BYTES: usize = 256 << 10;
 /// And this much more of meshes, since a game that edits one expects to see that at once.
 const MAX_INLINE_MESH_BYTES: usize = 2 << 20;
-pub(crate) const UPLOAD_PIECE_BYTES: usize = 8 << 20;
+pub(crate) const UPLOAD_PIECE_BYTES: usize = 2 << 20;
+const MIN_PIECEWISE_BYTES: usize = 32 << 20;
 
 struct Job {
     bytes: usize,
@@ -173,17 +174,36 @@ impl Drop for Uploads {
     }
 }
 
-/// Fills a new `buffer` through one small staging buffer, and waits for each piece. Frames run between the pieces, and
-/// none has to free a large mapping.
-pub(crate) fn upload_in_pieces(device: &Device, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
-    let mut staging = Buffer::new(device, "staging", UPLOAD_PIECE_BYTES, Memory::Staging)?;
-    for (index, piece) in bytes.chunks(UPLOAD_PIECE_BYTES).enumerate() {
-        staging.write(0, piece)?;
-        let recorder = Recorder::new(device)?;
-        let region = vk::BufferCopy::default().dst_offset((index * UPLOAD_PIECE_BYTES) as u64).size(piece.len() as u64);
-        // SAFETY: the region is inside both buffers.
-        unsafe { recorder.raw().cmd_copy_buffer(recorder.commands(), staging.raw(), buffer.raw(), &[region]) };
-        recorder.submit()?.wait()?;
+/// Fills a large new buffer through one small staging buffer, and waits for each piece. Frames run between the pieces,
+/// and none has to free a large mapping.
+pub(crate) struct PieceWriter<'a> {
+    device: Device,
+    staging: Buffer,
+    target: &'a Buffer,
+    written: u64,
+}
+
+impl<'a> PieceWriter<'a> {
+    /// `None` if the buffer is small, or if the device is a game's own, which takes submissions only from a frame.
+    pub fn for_buffer(device: &Device, target: &'a Buffer) -> Result<Option<Self>> {
+        if target.size() <= MIN_PIECEWISE_BYTES || device.0.instance.is_borrowed {
+            return Ok(None);
+        }
+        let staging = Buffer::new(device, "staging", UPLOAD_PIECE_BYTES, Memory::Staging)?;
+        Ok(Some(Self { device: device.clone(), staging, target, written: 0 }))
     }
-    Ok(())
+
+    /// Appends at most [`UPLOAD_PIECE_BYTES`].
+    pub fn write(&mut self, piece: &[u8]) -> Result<()> {
+        let region = vk::BufferCopy::default().dst_offset(self.written).size(piece.len() as u64);
+        self.written += region.size;
+        assert!(!piece.is_empty() && self.written <= self.target.size() as u64);
+        self.staging.write(0, piece)?;
+        let recorder = Recorder::new(&self.device)?;
+        // SAFETY: the region is inside both buffers.
+        unsafe {
+            recorder.raw().cmd_copy_buffer(recorder.commands(), self.staging.raw(), self.target.raw(), &[region])
+        };
+        recorder.submit()?.wait().map(drop)
+    }
 }

@@ -43,7 +43,31 @@ struct Bsdf {
     float coat_albedo;
 
     vec4 lobe_probabilities;  // of sampling the diffuse, specular, glass and coat lobes
+
+    // In fog and smoke, a phase function takes the place of the diffuse lobe, and there is no other.
+    uint is_in_air;
+    float phase_anisotropy;
 };
+
+bool is_phase_function(Bsdf bsdf) {
+    return HAS_AIR && bsdf.is_in_air != 0u;
+}
+
+// It has no lobes yet.
+Bsdf black_bsdf(vec3 view, vec3 normal) {
+    const vec3 BLACK = vec3(0.0);
+    return Bsdf(view, normal, normal, false, 0.0, 0.0, BLACK, BLACK, BLACK, 0.0, BLACK, mat3(1.0), vec3(0.0, 0.0, 1.0), vec2(1.0),
+        BLACK, BLACK, BLACK, 0.0, 1.0, BLACK, 1.0, true, BLACK, BLACK, normal, 1.0, 0.0, 0.0, vec4(0.0), 0u, 0.0);
+}
+
+Bsdf make_phase_function(vec3 view, vec3 albedo, float anisotropy) {
+    Bsdf bsdf = black_bsdf(view, view);
+    bsdf.diffuse = albedo;
+    bsdf.lobe_probabilities.x = 1.0;
+    bsdf.is_in_air = 1u;
+    bsdf.phase_anisotropy = anisotropy;
+    return bsdf;
+}
 
 // Tilts a shading normal just enough that its mirror direction clears the real surface (Keller et al. 2017).
 vec3 reflecting_normal(vec3 normal, vec3 geometric_normal, vec3 view) {
@@ -157,12 +181,12 @@ void set_lobe_probabilities(inout Bsdf bsdf, vec4 weights) {
 
 // `normal` is geometric and on the side of `view`. The surface's index of refraction is relative to its outside.
 Bsdf make_bsdf(Surface surface, vec3 normal, vec3 view, bool is_front, bool has_volume) {
-    const vec3 BLACK = vec3(0.0);
-    vec3 shading_normal = surface._is_card ? surface.normal : facing(surface.normal, normal);
-    float bumpiness = HAS_TEXTURES ? surface._normal_variance / (1.0 + surface._normal_variance) : 0.0;
-    Bsdf bsdf = Bsdf(view, normal, shading_normal, surface._is_card, surface._lift, bumpiness, BLACK, BLACK, BLACK, 0.0, BLACK, mat3(1.0),
-        vec3(0.0, 0.0, 1.0), vec2(1.0), BLACK, BLACK, BLACK, 0.0, 1.0, BLACK, 1.0, !has_volume, BLACK, BLACK, normal,
-        1.0, 0.0, 0.0, vec4(0.0));
+    Bsdf bsdf = black_bsdf(view, normal);
+    bsdf.normal = surface._is_card ? surface.normal : facing(surface.normal, normal);
+    bsdf.is_card = surface._is_card;
+    bsdf.lift = surface._lift;
+    bsdf.bumpiness = HAS_TEXTURES ? surface._normal_variance / (1.0 + surface._normal_variance) : 0.0;
+    bsdf.is_thin = !has_volume;
     float arriving = 1.0;
     // A coat lies on the outside of a solid.
     if (HAS_CLEARCOAT && surface.clearcoat > 0.0 && (is_front || !has_volume)) arriving = add_coat(bsdf, surface);

@@ -1,5 +1,6 @@
 // Evaluation, density and sampling of the lobes, side by side. Directions are in world space.
 #include "bsdf/lobes.glsl"
+#include "bsdf/phase.glsl"
 #include "bsdf/sheen.glsl"
 
 // The BSDF times the cosine, and the density with which `sample_bsdf` picks that direction. Delta lobes add to neither.
@@ -120,6 +121,10 @@ BsdfEval evaluate_specular(Bsdf bsdf, vec3 direction) {
 }
 
 BsdfEval evaluate_bsdf(Bsdf bsdf, vec3 direction, bool is_lifted) {
+    if (is_phase_function(bsdf)) {
+        float phase = henyey_greenstein(-dot(bsdf.view, direction), bsdf.phase_anisotropy);
+        return BsdfEval(bsdf.diffuse * phase, phase);
+    }
     BsdfEval diffuse = evaluate_diffuse(bsdf, direction, is_lifted), specular = evaluate_specular(bsdf, direction);
     return BsdfEval(diffuse.value + specular.value, diffuse.pdf + specular.pdf);
 }
@@ -190,6 +195,9 @@ BsdfSample sample_diffuse(Bsdf bsdf, float pick, vec2 u) {
 // `pick` chooses a lobe, the diffuse ones last, and `u` a direction, which is 0 if it has gone to the wrong side.
 // Only a delta lobe's sample has its weight yet.
 BsdfSample sample_lobe(Bsdf bsdf, float pick, vec2 u) {
+    if (is_phase_function(bsdf)) {
+        return BsdfSample(sample_henyey_greenstein(-bsdf.view, bsdf.phase_anisotropy, u), vec3(0.0), 0.0, LOBE_DIFFUSE, false, 1.0);
+    }
     BsdfSample result;
     float specular_probability = bsdf.lobe_probabilities.y + bsdf.lobe_probabilities.z;
     if (HAS_SPECULAR && pick < specular_probability) result = sample_specular(bsdf, pick, u);

@@ -1,7 +1,10 @@
 #version 460
-// Applies morph targets, and then joints, to the vertices of one instance's geometry.
+// Applies morph targets, then a material's vertex function, and then joints, to the vertices of one geometry.
 #include "lib/extensions.glsl"
 #include "geometry/jobs.glsl"
+#include "material/interface.glsl"
+// Defines `void custom_vertex(uint, inout MaterialVertex)`.
+#include "generated/vertices.glsl"
 
 struct DeformJob {
     Vec3s rest_positions;
@@ -23,6 +26,15 @@ struct DeformJob {
     uint target_count;
     uint deltas_per_vertex;
     uint previous;  // the source of the previous position; PREVIOUS_IS_KEPT leaves it alone
+    Vec2s uvs;  // 0 if there are none
+    Uvec2s colors;
+    vec4 world_from_object[3];  // rows
+    uint material;
+    uint custom;  // the material's shader, or NONE if that moves no vertices
+    float time;
+    float reach;  // no vertex moves further
+    float nearby;  // a short way, for the size of the mesh
+    uint padding;
 };
 READ_ONLY_ARRAY(DeformJobs, DeformJob, 8);
 
@@ -61,6 +73,39 @@ void apply_morph_targets(DeformJob job, uint vertex, inout vec3 position, inout 
     }
 }
 
+vec3 displaced(DeformJob job, inout MaterialVertex at) {
+    vec3 rest = at.position;
+    custom_vertex(job.custom, at);
+    vec3 way = is_finite(at.position) ? at.position - rest : vec3(0.0);
+    return rest + way * min(job.reach / max(length(way), 1e-30), 1.0);
+}
+
+void apply_vertex_function(DeformJob job, uint vertex, inout vec3 position, inout vec3 normal, inout vec3 tangent) {
+    vec2 uv = uvec2(job.uvs) != uvec2(0u) ? job.uvs.at[vertex] : vec2(0.0);
+    uvec2 color = (job.part_flags & PART_COLORS) != 0u ? job.colors.at[vertex] : uvec2(NONE);
+    normal = (job.part_flags & PART_NORMALS) != 0u ? normalize_or(normal, vec3(0.0, 1.0, 0.0)) : vec3(0.0, 1.0, 0.0);
+    MaterialVertex rest = MaterialVertex(position, normal, true, uv, vec4(unpackUnorm2x16(color.x), unpackUnorm2x16(color.y)),
+        transpose(mat3x4(job.world_from_object[0], job.world_from_object[1], job.world_from_object[2])), job.time,
+        frame.materials.at[job.material].params, job.material);
+
+    // The vertex itself, and then a point beside it along each axis of its tangent plane.
+    mat3 axes = basis_around(normal), moved = axes;
+    [[dont_unroll]] for (int point = -1; point < 2; point++) {
+        MaterialVertex at = rest;
+        if (point >= 0) at.position += job.nearby * axes[point];
+        vec3 found = displaced(job, at);
+        if (point >= 0) {
+            moved[point] = (found - position) / job.nearby;
+            continue;
+        }
+        position = found;
+        normal = at.normal;
+        if (!at.derives_normal || at.normal != rest.normal || (job.part_flags & PART_NORMALS) == 0u) return;
+    }
+    normal = cross(moved[0], moved[1]);
+    tangent = moved * (tangent * axes);
+}
+
 void main() {
     DeformJob job = DeformJobs(list.jobs).at[gl_WorkGroupID.y];
     bool has_directions = (job.part_flags & PART_NORMALS) != 0u;
@@ -73,6 +118,7 @@ void main() {
         uint handedness = bits.y & 1u;
 
         if (job.morph_count > 0u && job.target_count > 0u) apply_morph_targets(job, vertex, position, normal, tangent);
+        if (job.custom != NONE) apply_vertex_function(job, vertex, position, normal, tangent);
         if (job.joint_count > 0u) {
             mat3x4 rows = blend_joints(job, vertex);
             mat3 linear = transpose(mat3(rows));

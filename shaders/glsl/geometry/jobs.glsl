@@ -31,4 +31,3 @@ Instance tlas_instance(uint slot) {
 
 WRITABLE_ARRAY(WritableVec3s, vec3, 4);
 WRITABLE_ARRAY(WritableUvec2s, uvec2, 8);
-WRITABLE_ARRAY(WritableUvec4s, uvec4, 16);

@@ -49,16 +49,17 @@ vec3 direct_light(SurfacePoint point, Bsdf bsdf, uint medium, bool is_soft) {
         vec2 u = rays > 1u ? sobol_point(launch.sample_index * rays + ray, seed) : vec2(0.0);
         LightSample light;
         if (is_emitter) light = emitter_as_lamp(index - frame.lights.lamp_count, receiver_at(point, bsdf), seed);
-        else if (index < frame.lights.sun_count) light = sample_sun(frame.lights.lamps.at[index], u, is_soft);
+        else if (index < frame.lights.sun_count) light = sample_sun(sun_at(frame.lights.lamps.at[index], point.position), u, is_soft);
         else light = sample_lamp(frame.lights.lamps.at[index], point.position, u, is_soft);
         if (!(max_component(light.weight) > 0.0)) continue;
 
-        // Rays show what lies behind glass and the reflections of emitters, so here those light only the diffuse lobes.
+        // Rays show what lies behind glass and the reflections of emitters and particles, so here those light only the diffuse lobes.
         light.pdf = 0.0;
         LightResponse response = respond_to_light(point, bsdf, light);
         bool is_behind_glass = HAS_GLASS && bsdf.glass > 0.0 && dot(light.direction, point.normal) <= 0.0;
         vec3 scattered = response.scattering.value;
-        if ((is_emitter && dot(light.direction, point.normal) > 0.0) || is_behind_glass) scattered = evaluate_diffuse(bsdf, light.direction, false).value;
+        bool is_seen_by_rays = is_emitter || (HAS_PARTICLES && frame.lights.lamps.at[index].spread > 0.0);
+        if ((is_seen_by_rays && dot(light.direction, point.normal) > 0.0) || is_behind_glass) scattered = evaluate_diffuse(bsdf, light.direction, false).value;
         if (!(max_component(scattered) > 0.0)) continue;
 
         RayOptions options = ray_options(RAY_SHADOW | crossing_flags(CROSSES_ALL), 0u);

@@ -1,8 +1,8 @@
 // Shades a pixel without random bounces, front to back. It serves `reflect`, and `raster` once that has found a surface.
+#include "air/composite.glsl"
 #include "kernels/branches.glsl"
 #include "kernels/direct_light.glsl"
 #include "kernels/visible.glsl"
-#include "light/fog.glsl"
 
 const uint MAX_BRANCHES = 128u;
 
@@ -11,11 +11,11 @@ float traced_fraction(float roughness) {
     return 1.0 - smoothstep(0.1, 0.3, roughness);
 }
 
-vec3 background(vec3 direction, bool shows_suns) {
-    vec3 radiance = environment_radiance(frame.environment, direction);
+vec3 background(Ray ray, bool shows_suns) {
+    vec3 radiance = seen_sky(ray.origin, ray.direction);
     for (uint index = 0u; shows_suns && index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
-        if (is_within_sun(sun, direction)) radiance += sun_radiance(sun);
+        if (is_within_sun(sun, ray.direction)) radiance += sun_radiance(sun_at(sun, ray.origin)) * moon_face(sun, ray.direction);
     }
     return radiance;
 }
@@ -91,17 +91,18 @@ Hit next_surface(Branch branch, bool is_raster, Hit rasterized, inout Cursor cur
 }
 
 // Follows one straight ray through its blended layers, and in `raster` through glass too.
-void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit rasterized, inout Gathered gathered) {
+void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit rasterized, float foreground_blocker, inout Gathered gathered) {
     vec3 direction = branch.ray.direction;
     Cursor cursor = START_OF_RAY;
     float reached = 0.0;
     for (uint layer = 0u; layer < MAX_LAYERS; layer++) {
         // Go to the next surface.
         Hit hit = next_surface(branch, is_raster, rasterized, cursor);
-        if (HAS_FOG) cross_fog(branch.ray, reached, hit.instance == NONE ? FAR_AWAY : hit.t, branch.weight, gathered.radiance);
+        float end = hit.instance == NONE ? FAR_AWAY : hit.t;
+        if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, innermost(branch.media), branch.weight, gathered.radiance);
         if (hit.instance == NONE) {
             // Past a bounce, a sun has already been counted as a highlight.
-            if (!DRAWS_AOV) gathered.radiance += branch.weight * background(direction, branch.bounce == 0u);
+            if (!DRAWS_AOV) gathered.radiance += branch.weight * background(branch.ray, branch.bounce == 0u);
             return;
         }
         branch.weight *= medium_transmittance(innermost(branch.media), max(hit.t - reached, 0.0));
@@ -111,6 +112,7 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         Intersection isect = resolve_hit(hit);
         SurfacePoint point = point_at(isect, direction);
         clear_coincident(point, hit, direction, cursor);
+        if (branch.bounce == 0u) bring_forward(point, foreground_blocker, hit, direction);
         Footprint footprint = footprint_of(isect, point, direction, advance(branch.cone, hit.t).width, true);
         bool is_blended = HAS_BLENDING && has_flag(isect, MATERIAL_BLEND);
         vec3 weight = branch.weight * (is_blended ? coverage(isect, direction) : 1.0);
@@ -141,6 +143,8 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
 
 // With `is_raster`, `rasterized` is the opaque surface behind the layers, and rays neither bend nor bounce.
 Gathered shade_whitted(Ray ray, bool is_raster, Hit rasterized) {
+    Foreground foreground = skip_to_foreground(ray);
+    if (foreground.hit.instance != NONE) rasterized = foreground.hit;
     // A little past the surface, so that a mark on it shows.
     if (is_raster && rasterized.instance != NONE) ray.t_max = min(ray.t_max, rasterized.t + coincidence_window(rasterized, ray.direction));
     Branch branch = Branch(ray, vec3(1.0), camera_media(), camera_cone(), WHITE_LIGHT, 0u, 0u);
@@ -151,7 +155,7 @@ Gathered shade_whitted(Ray ray, bool is_raster, Hit rasterized) {
 
     Gathered gathered = Gathered(vec3(0.0), vec3(0.0));
     for (uint count = 0u; count < MAX_BRANCHES; count++) {
-        gather_branch(branches, branch, is_raster, rasterized, gathered);
+        gather_branch(branches, branch, is_raster, rasterized, foreground.blocker, gathered);
         if (is_raster || !take_branch(branches, branch)) break;
     }
     return gathered;

@@ -27,6 +27,13 @@ const bool HAS_OUTLINES = (FEATURES & FEATURE_OUTLINES) != 0u;
 const bool HAS_LAMPS = (FEATURES & FEATURE_LAMPS) != 0u;
 const bool HAS_RADIANCE_CACHE = (FEATURES & FEATURE_RADIANCE_CACHE) != 0u;
 const bool FILTERS_IN_SHADER = (FEATURES & FEATURE_SHADER_ANISOTROPY) != 0u;
+const bool HAS_FOG_VOLUMES = (FEATURES & FEATURE_FOG_VOLUMES) != 0u;
+const bool HAS_PARTICLES = (FEATURES & FEATURE_PARTICLES) != 0u;
+const bool HAS_DECALS = (FEATURES & FEATURE_DECALS) != 0u;
+const bool HAS_PROJECTED_TEXTURES = (FEATURES & FEATURE_PROJECTED_TEXTURES) != 0u;
+const bool HAS_SKY_DETAIL = (FEATURES & FEATURE_SKY_DETAIL) != 0u;
+const bool HAS_FOREGROUND = (FEATURES & FEATURE_FOREGROUND) != 0u;
+const bool HAS_AIR = HAS_FOG_VOLUMES || HAS_PARTICLES;
 const bool HAS_LIGHT_BVH = HAS_LAMPS || HAS_EMITTERS;
 
 // Kernels whose samples are filtered define this before their includes: those of `realtime`, and the ambient probes.

@@ -1,4 +1,5 @@
 // The scene and the view as the GPU sees them. Each struct has a Rust counterpart in `shaders/src/layout`.
+#include "lib/effects.glsl"
 #include "lib/features.glsl"
 #include "lib/lights.glsl"
 #include "lib/math.glsl"
@@ -12,12 +13,12 @@ struct Instance {
 };
 READ_ONLY_ARRAY(Instances, Instance, 16);
 
-// Only for the instances that are tinted.
+// Only for the instances that are tinted or outlined.
 struct Tint {
     vec3 color;
     float alpha;
     vec3 emission;
-    uint padding;
+    uint outline;  // its colour in sRGB, and its width as a fraction of MAX_OUTLINE_PIXELS; or 0
 };
 READ_ONLY_ARRAY(Tints, Tint, 16);
 
@@ -119,6 +120,8 @@ struct Camera {
     vec2 half_extent;  // at a depth of 1
     float focus_distance;
     float pixel_size;  // at a depth of 1
+    uint hidden_layers;
+    uint foreground;  // its layers
 };
 
 struct Fog {
@@ -146,6 +149,10 @@ struct Frame {
     Lights lights;
     Environment environment;
     AmbientGrid ambient;  // only in `reflect` and `raster`
+    Effects effects;
+    SkyDetail sky;
+    FroxelGrid fog_sums;  // not in `path`, and nor is the next
+    FroxelGrid fog_surround;
     Camera camera;
     Fog fog;
     uint seed;
@@ -172,6 +179,15 @@ vec3 translation(Instance instance) {
 // The shape's flags as they apply to this instance. An outline needs the any-hit test, though its material is opaque.
 uint instance_shape_flags(Instance instance, Shape shape) {
     return (instance.flags & INSTANCE_OUTLINE) != 0u ? shape.flags & ~SHAPE_ALL_OPAQUE | SHAPE_NONE_OPAQUE : shape.flags;
+}
+
+uint layers_of(uint slot) {
+    return frame.shapes.at[frame.instances.at[slot].shape].layers;
+}
+
+// A camera that hides no layer also sees what is on none.
+bool is_hidden_from_camera(uint slot) {
+    return frame.camera.hidden_layers != 0u && (layers_of(slot) & ~frame.camera.hidden_layers) == 0u;
 }
 
 float instance_radius(uint slot) {

@@ -10,7 +10,10 @@ struct Lamp {
     float probability;  // of picking this sun
     float cone_scale;
     float cone_offset;
-    uvec2 padding;
+    float spread;  // the radius of the particles that it stands for
+    uint pattern;  // the material of its projected texture, or NONE
+    vec3 right;
+    float pattern_scale;  // from metres, or from the slope off its axis, to UV
 };
 READ_ONLY_ARRAY(Lamps, Lamp, 16);
 

@@ -53,7 +53,7 @@ float emitter_pdf(Intersection isect, uint cell, SurfacePoint point, vec3 origin
 
 // What a hit would find there.
 vec3 sampled_emission(Intersection isect, SurfacePoint point, vec3 direction) {
-    if (HAS_CUSTOM_MATERIALS && frame.materials.at[isect.material].custom != NONE) {
+    if (HAS_DECALS || (HAS_CUSTOM_MATERIALS && frame.materials.at[isect.material].custom != NONE)) {
         return surface_at(isect, point, direction, POINT_FOOTPRINT, true).emission;
     }
     return emission_at(isect, point, direction, POINT_FOOTPRINT);

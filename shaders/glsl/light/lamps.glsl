@@ -1,6 +1,24 @@
 // Directional, point and spot lights. With a size, a sun is a disc and a lamp is a sphere of uniform radiance.
 #include "lib/warps.glsl"
 #include "light/light_sample.glsl"
+#include "light/sky.glsl"
+#include "material/textures.glsl"
+
+// The colour of a light's projected texture. A sun's repeats, and a spot's is seen in perspective.
+vec3 projected_color(Lamp lamp, vec3 position, bool is_sun) {
+    uint slot = HAS_PROJECTED_TEXTURES && lamp.pattern != NONE ? frame.materials.at[lamp.pattern].alpha_slot : NONE;
+    if (slot == NONE) return vec3(1.0);
+    vec3 local = (position - lamp.position) * mat3(lamp.right, cross(lamp.direction, lamp.right), lamp.direction);
+    vec2 uv = 0.5 + local.xy * lamp.pattern_scale / (is_sun ? 1.0 : max(local.z, 1e-9));
+    vec4 texel = sample_within(slot, uv, is_sun ? vec4(-1e6, -1e6, 1e6, 1e6) : vec4(0.0, 0.0, 1.0, 1.0), 0.0);
+    return texel.rgb * texel.a;
+}
+
+// The sun as it is at `position`, under its projected texture and the clouds.
+Lamp sun_at(Lamp sun, vec3 position) {
+    sun.intensity *= projected_color(sun, position, true) * cloud_transmittance(position, -sun.direction);
+    return sun;
+}
 
 vec3 sun_radiance(Lamp sun) {
     return sun.intensity / (PI * sun.size * (2.0 - sun.size));
@@ -23,6 +41,7 @@ LightSample sample_sun(Lamp sun, vec2 u, bool is_sized) {
 vec3 lamp_intensity(Lamp lamp, vec3 position) {
     vec3 span = position - lamp.position;
     float cone = saturate(dot(lamp.direction, normalize_or(span, lamp.direction)) * lamp.cone_scale + lamp.cone_offset);
+    if (HAS_PROJECTED_TEXTURES && cone > 0.0) lamp.intensity *= projected_color(lamp, position, false);
     return lamp.intensity * square(cone) * saturate(1.0 - square(dot(span, span) * square(lamp.inverse_range)));
 }
 
@@ -57,7 +76,7 @@ LightSample sample_lamp(Lamp lamp, vec3 position, vec2 u, bool is_sized) {
     if (distance_squared < 1e-24) return NO_LIGHT;
     vec3 axis = span * inversesqrt(distance_squared);
     if (height == 0.0) {
-        vec3 weight = lamp_intensity(lamp, position) / max(distance_squared, square(lamp.size));
+        vec3 weight = lamp_intensity(lamp, position) / max(distance_squared, square(HAS_PARTICLES ? max(lamp.size, lamp.spread) : lamp.size));
         return LightSample(axis, weight, 0.0, false, lamp.position);
     }
     vec3 direction = basis_around(axis) * sample_cone(u, height);

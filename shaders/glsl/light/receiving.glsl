@@ -9,7 +9,7 @@ const float TERMINATOR_COSINE = 0.2;
 
 // Lights below the receiver's horizon are never picked, so it has one only if all the lobes agree on it.
 Receiver receiver_at(SurfacePoint point, Bsdf bsdf) {
-    if (!HAS_LIGHT_BVH || frame.lights.node_count == 0u) return Receiver(point.position, NONE);
+    if (!HAS_LIGHT_BVH || frame.lights.node_count == 0u || is_phase_function(bsdf)) return Receiver(point.position, NONE);
     bool takes_light_from_behind = (HAS_GLASS && bsdf.glass > 0.0) || (HAS_DIFFUSE_TRANSMISSION && bsdf.translucency != vec3(0.0));
     bool has_other_normals = (HAS_SPECULAR && dot(bsdf.axes[2], bsdf.normal) < 0.999)
         || (HAS_CLEARCOAT && bsdf.coat > 0.0 && dot(bsdf.coat_normal, bsdf.normal) < 0.999);

@@ -77,7 +77,7 @@ PickedLight pick_light(Receiver receiver, LightChoice choice, float pick, vec2 u
             pick -= probability;
             probability = sun_probability(frame.lights.lamps.at[++sun], choice);
         }
-        light = sample_sun(frame.lights.lamps.at[sun], u, true);
+        light = sample_sun(sun_at(frame.lights.lamps.at[sun], receiver.position), u, true);
         is_lamp = true;
     }
     if (probability == 0.0) return PickedLight(NO_LIGHT, 0.0, NONE, false);
@@ -131,12 +131,15 @@ vec3 distant_light(PreviousVertex previous, vec3 direction) {
     float probability = frame.lights.environment_probability * choice.distant_scale;
     if (IS_DENOISED) probability = float(frame.lights.environment_probability > 0.0);
     float pdf = has_nee(previous) ? probability * environment_pdf(frame.environment, direction) : 0.0;
-    vec3 radiance = environment_radiance(frame.environment, direction) * bsdf_mis_weight(previous, pdf);
+    vec3 origin = previous.receiver.position;
+    bool shows_detail = HAS_SKY_DETAIL && !has_nee(previous);
+    vec3 radiance = shows_detail ? seen_sky(origin, direction) : environment_radiance(frame.environment, direction) * bsdf_mis_weight(previous, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
         if (!is_within_sun(sun, direction)) continue;
         probability = IS_DENOISED ? 1.0 : sun_probability(sun, choice);
-        radiance += sun_radiance(sun) * bsdf_mis_weight(previous, probability * cone_pdf(sun.size));
+        float face = shows_detail ? moon_face(sun, direction) : 1.0;
+        radiance += sun_radiance(sun_at(sun, origin)) * face * bsdf_mis_weight(previous, probability * cone_pdf(sun.size));
     }
     return radiance;
 }

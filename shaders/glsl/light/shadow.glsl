@@ -1,4 +1,5 @@
-// How much light comes along a shadow ray, through glass and blended surfaces.
+// How much light comes along a shadow ray, through glass, blended surfaces, fog and smoke.
+#include "air/air.glsl"
 #include "kernels/visible.glsl"
 #include "light/crossing.glsl"
 
@@ -23,9 +24,7 @@ vec3 rest_of_medium(uint medium, Ray ray, float from) {
     return ray.t_max < FAR_AWAY ? medium_transmittance(medium, max(ray.t_max - from, 0.0)) : vec3(1.0);
 }
 
-// For a shadow ray that has been traced.
-vec3 transmittance(ShadowRay shadow) {
-    if (shadow.is_blocked) return vec3(0.0);
+vec3 layer_transmittance(ShadowRay shadow) {
     Ray ray = shadow.ray;
     RayOptions options = ray_options(shadow.options.flags & ~RAY_SKIPS_LAYERS, shadow.options.seed);
     bool composites = HAS_BLENDING && (options.flags & RAY_STOCHASTIC_ALPHA) == 0u;
@@ -61,6 +60,13 @@ vec3 transmittance(ShadowRay shadow) {
         if (!composites || !has_flag(isect, MATERIAL_BLEND)) step_past(ray, hit, cursor);
     }
     return passed * rest_of_medium(innermost(media), ray, last_boundary);
+}
+
+// For a shadow ray that has been traced.
+vec3 transmittance(ShadowRay shadow) {
+    if (shadow.is_blocked) return vec3(0.0);
+    vec3 passed = layer_transmittance(shadow);
+    return HAS_AIR && passed != vec3(0.0) ? passed * air_transmittance(shadow.ray, shadow.options) : passed;
 }
 
 vec3 trace_transmittance(ShadowRay shadow) {

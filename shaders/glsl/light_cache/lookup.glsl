@@ -24,7 +24,7 @@ bool has_narrow_lobe(Bsdf bsdf) {
 // Glass and mirrors look too different from each side to be cached.
 CacheVertex cache_vertex(SurfacePoint point, Bsdf bsdf) {
     vec3 albedo = bsdf.diffuse + bsdf.sheen_albedo + bsdf.translucency + bsdf.specular_albedo + bsdf.coat_albedo;
-    bool is_cached = has_non_delta_lobes(bsdf) && !(HAS_GLASS && bsdf.glass > 0.0);
+    bool is_cached = has_non_delta_lobes(bsdf) && !(HAS_GLASS && bsdf.glass > 0.0) && !is_phase_function(bsdf);
     float cell_size = is_cached ? cell_size_at(point.position) : 0.0;
     bool is_shiny = has_narrow_lobe(bsdf) && bsdf.lobe_probabilities.x < MIN_DIFFUSE_FRACTION;
     return CacheVertex(offset_from_surface(point, point.normal), point.normal, albedo, cell_size, is_shiny);

@@ -1,6 +1,6 @@
 // What a custom material may rely on. Fields and functions are added here, and never changed or removed.
-#include "lib/launch.glsl"
 #include "material/textures.glsl"
+#include "material/vertex_interface.glsl"
 
 // Where the material is asked. Directions are unit vectors in world space.
 struct MaterialHit {
@@ -18,6 +18,7 @@ struct MaterialHit {
     uvec2 pixel;
     float time;
     vec4 params[4];
+    mat4x3 world_from_object;
 
     // Private to the texture functions.
     uint _material;

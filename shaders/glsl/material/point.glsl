@@ -8,6 +8,7 @@ struct SurfacePoint {
     bool is_front;
     float error;  // how far along the normal the true surface may be
     float area;   // of the triangle or sphere
+    vec3 shift;   // of the rays that leave it; only with HAS_FOREGROUND
 };
 
 // Takes object-space normals to world space, unnormalised.
@@ -19,6 +20,7 @@ SurfacePoint point_at(Intersection isect, vec3 direction) {
     Instance instance = frame.instances.at[isect.instance];
     mat3 linear = linear_part(instance);
     SurfacePoint point;
+    point.shift = vec3(0.0);
     vec3 object_normal, magnitude;
     float world_extent = 0.0;
     if (isect.is_sphere) {
@@ -48,6 +50,7 @@ SurfacePoint point_at(Intersection isect, vec3 direction) {
 
 // A point just clear of the surface, on the side that `direction` leaves by.
 vec3 offset_from_surface(SurfacePoint point, vec3 direction) {
+    if (HAS_FOREGROUND) point.position += point.shift;
     return point.position + point.normal * (dot(direction, point.normal) >= 0.0 ? point.error : -point.error);
 }
 

@@ -1,6 +1,7 @@
 // From a hit to the parameters of its BSDF.
 #include "material/curvature.glsl"
 #include "material/custom.glsl"
+#include "material/decals.glsl"
 #include "material/emission.glsl"
 
 vec3 mapped_normal(mat3 axes, vec3 texel, float scale) {
@@ -101,6 +102,8 @@ Surface surface_at(Intersection isect, SurfacePoint point, vec3 direction, Footp
         surface.base_color *= frame.tints.at[isect.instance].color;
         surface.diffuse_transmission_color *= frame.tints.at[isect.instance].color;
     }
+    if (HAS_GLASS && HAS_EMITTERS && (material.flags & MATERIAL_ADDITIVE) != 0u) surface.base_color = vec3(1.0);
+    else if (HAS_DECALS) apply_decals(isect, point, footprint, surface);
     // Bumps too small to see widen the highlight. GGX's α² is about twice their variance.
     if (HAS_TEXTURES && surface._normal_variance > 0.0) {
         surface.roughness = min(sqrt(sqrt(square(square(surface.roughness)) + 2.0 * surface._normal_variance)), 1.0);

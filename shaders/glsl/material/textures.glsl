@@ -70,6 +70,17 @@ vec4 sample_slot(uint index, vec2 uv, Footprint footprint, out float level) {
     return textureGrad(BINDLESS_TEXTURE(slot.image, slot.anisotropic_sampler), transformed, axes[0], axes[1]);
 }
 
+// For a texture that is projected and not mapped. A ray covers `area` of UV space. Filtering stays inside `bounds`, which
+// has the lowest and the highest UV, as far as those hold a texel.
+vec4 sample_within(uint index, vec2 uv, vec4 bounds, float area) {
+    Slot slot = frame.slots.at[index];
+    float level = slot.lod_bias + 0.5 * log2(clamp(area, 1e-30, (bounds.z - bounds.x) * (bounds.w - bounds.y) / 4.0));
+    vec2 size = vec2(textureSize(BINDLESS_TEXTURE(slot.image, slot.sampler_index), 0));
+    vec2 margin = min(0.5 * exp2(ceil(max(level, 0.0))) / size, 0.5 * (bounds.zw - bounds.xy));
+    vec3 inside = vec3(clamp(uv, bounds.xy + margin, bounds.zw - margin), 1.0);
+    return sample_bindless(slot.image, slot.sampler_index, vec2(dot(slot.u_from_uv, inside), dot(slot.v_from_uv, inside)), level);
+}
+
 vec4 read_slot(uint index, Intersection isect, Footprint footprint, out float level) {
     uint set = frame.slots.at[index].uv_set;
     vec3 uv = uv_at(isect, set);

@@ -1,11 +1,23 @@
 // The first half of a bounce: trace the path's ray, and collect the light that it finds.
+#include "air/composite.glsl"
 #include "kernels/visible.glsl"
-#include "light/fog.glsl"
 #include "light/shadow.glsl"
 #include "path/state.glsl"
 
 // TAA filters a texture too, so a sample needs only this fraction of its pixel's width.
 const float TAA_FOOTPRINT = 0.7;
+
+// What a line of sight does in fog and particles. Any other ray is scattered by them at random.
+#if defined(COMPOSITES_AIR)
+const bool SIGHT_COMPOSITES_AIR = true;
+#else
+const bool SIGHT_COMPOSITES_AIR = false;
+#endif
+#if defined(SEEKS_SURFACES)
+const bool SIGHT_SKIPS_AIR = true;
+#else
+const bool SIGHT_SKIPS_AIR = false;
+#endif
 
 struct ArrivalOptions {
     bool composites_blending;  // a blended surface always stops the ray, and the caller weighs it
@@ -21,6 +33,7 @@ struct Arrival {
     vec3 radiance;      // found along the ray and at its end, times the throughput
     vec3 nee_radiance;  // of the previous vertex, if its shadow ray was traced along with this one
     bool shows_lamp;    // whether a sized lamp lies on the way
+    bool shows_glow;    // whether glowing particles do
     bool scatters;      // whether the path can go on from `vertex`
 };
 
@@ -29,12 +42,13 @@ struct Segment {
     Hit hit;      // where the path goes on
     Hit blocker;  // where light stops, which differs only for entities with `SeenBy`
     bool is_occlusion_only;  // `hit` tells only whether there was one
+    float foreground_blocker;  // as in `Foreground`
 };
 
 // Whether all that the ray can still find is the sky, so that it need not tell what is in the way.
 bool looks_only_for_sky(Path path) {
     bool may_find_light = HAS_EMITTERS || HAS_CUSTOM_MATERIALS || HAS_GLASS || frame.lights.has_sized_lamps != 0u;
-    return !may_find_light && !has_bounces_left(path) && !is_specular(path) && !sees_unlit(path);
+    return !may_find_light && !HAS_DECALS && !has_bounces_left(path) && !is_specular(path) && !sees_unlit(path);
 }
 
 // Light is blocked by what casts shadows, whether NEE or a BSDF sample finds it. So the ray is traced for both kinds,
@@ -61,7 +75,9 @@ Segment trace_segment(inout Path path, ArrivalOptions arrival, inout Cursor curs
     if (segment.is_occlusion_only) find |= FIND_ANY;
     if (path.bounce == 0u) find |= FIND_SEEN_SIDE;
     if (path.roughest_lobe != LOBE_DIFFUSE) find |= FIND_MARKS_IN_ORDER;
-    segment.hit = find_surface(path.shadow, path.ray, options, find, cursor);
+    Ray ray = path.ray;
+    segment.foreground_blocker = HAS_FOREGROUND && path.bounce == 0u ? skip_to_foreground(ray).blocker : 0.0;
+    segment.hit = find_surface(path.shadow, ray, options, find, cursor);
     segment.blocker = segment.hit;
     if (may_split && segment.hit.instance != NONE) split_visibility(path.ray, options, segment);
     return segment;
@@ -88,26 +104,50 @@ vec3 blocker_emission(Path path, Hit hit) {
 }
 
 // The light of lamps and the sky that reaches the ray's origin unblocked.
-vec3 light_along(Path path, Segment segment, float lamp_blur, out bool shows_lamp) {
+vec3 light_along(Path path, Segment segment, AirEvent event, float lamp_blur, out bool shows_lamp) {
     bool is_blocked = segment.blocker.instance != NONE;
+    float reach = min(is_blocked ? segment.blocker.t : FAR_AWAY, event.t);
     vec3 radiance = vec3(0.0);
     RayCone blur = RayCone(0.0, 0.0);
     if (lamp_blur > 0.0) blur = RayCone(lamp_blur * path.cone.width, lamp_blur * path.cone.spread);
-    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, is_blocked ? segment.blocker.t : FAR_AWAY, innermost(path.media), blur);
+    if (path.bounce > 0u) radiance = lamps_along(path.previous, path.ray, reach, innermost(path.media), blur);
     shows_lamp = radiance != vec3(0.0);
+    if (HAS_AIR && event.t < FAR_AWAY) return radiance;
     if (!is_blocked && !DRAWS_AOV) radiance += distant_light(path.previous, path.ray.direction);
     if (HAS_EMITTERS && is_blocked && is_split(segment)) radiance += blocker_emission(path, segment.blocker);
     return radiance;
 }
 
+// Takes the ray through fog and particles as far as `arrival.vertex.distance`, and returns where they scatter it.
+AirEvent cross_air(inout Path path, Segment segment, inout Arrival arrival) {
+    Ray ray = path.ray;
+    ray.t_max = min(ray.t_max, arrival.vertex.distance);
+    if (SIGHT_COMPOSITES_AIR) {
+        arrival.shows_glow = composite_air(ray, 0.0, arrival.vertex.distance, innermost(path.media), path.throughput, arrival.radiance);
+        return NO_AIR_EVENT;
+    }
+    AirEvent event = NO_AIR_EVENT;
+    bool is_moot = (SIGHT_SKIPS_AIR && is_specular(path)) || (segment.is_occlusion_only && segment.hit.instance != NONE);
+    if (HAS_AIR && !is_moot && innermost(path.media) == NONE) event = sample_air(ray, has_nee(path.previous), path.rng);
+    ray.t_max = min(ray.t_max, event.t);
+
+    // Lamps stand for the glow where NEE can be done.
+    vec3 before = path.throughput;
+    if (HAS_FOG && is_specular(path)) cross_haze(ray, 0.0, min(event.t, arrival.vertex.distance), path.throughput, arrival.radiance);
+    if (HAS_PARTICLES && !is_moot && !has_nee(path.previous)) arrival.radiance += before * glow_along(ray, HAS_FOG && is_specular(path));
+    return event;
+}
+
 // Moves the path through its medium to the hit, and reads the surface there.
-Vertex reach_surface(inout Path path, Hit hit, Cursor cursor) {
+Vertex reach_surface(inout Path path, Segment segment, Cursor cursor) {
+    Hit hit = segment.hit;
     vec3 direction = path.ray.direction;
     path.throughput *= medium_transmittance(innermost(path.media), hit.t);
     path.cone = advance(path.cone, hit.t);
     Intersection isect = resolve_hit(hit);
     SurfacePoint point = point_at(isect, direction);
     clear_coincident(point, hit, direction, cursor);
+    bring_forward(point, segment.foreground_blocker, hit, direction);
     bool has_taa = IS_DENOISED && is_specular(path);
     Footprint footprint = footprint_of(isect, point, direction, path.cone.width * (has_taa ? TAA_FOOTPRINT : 1.0), has_taa);
     if (!IS_DENOISED && is_specular(path)) footprint = supersampled_footprint(point, path.cone.width);
@@ -128,6 +168,7 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     arrival.unlit = vec3(0.0);
     arrival.radiance = vec3(0.0);
     arrival.shows_lamp = false;
+    arrival.shows_glow = false;
     arrival.scatters = false;
 
     // Trace.
@@ -138,13 +179,19 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     if (has_ended(path)) return arrival;
 
     // Collect the light along the way.
-    if (HAS_FOG && is_specular(path)) cross_fog(path.ray, 0.0, arrival.vertex.distance, path.throughput, arrival.radiance);
-    arrival.radiance += path.throughput * light_along(path, segment, options.lamp_blur, arrival.shows_lamp);
+    AirEvent event = HAS_AIR || HAS_FOG ? cross_air(path, segment, arrival) : NO_AIR_EVENT;
+    arrival.radiance += path.throughput * light_along(path, segment, event, options.lamp_blur, arrival.shows_lamp);
+    if (HAS_AIR && event.t < FAR_AWAY) {
+        path.cone = advance(path.cone, event.t);
+        arrival.vertex = air_vertex(path.ray, event);
+        arrival.scatters = has_bounces_left(path);
+        return arrival;
+    }
     if (!has_surface) return arrival;
 
     // Collect the light of the surface. Past a blocker, or the first hit that is not one, all light has been counted.
     if (is_split(segment) && segment.blocker.t <= segment.hit.t) path.previous.is_past_blocker = true;
-    arrival.vertex = reach_surface(path, segment.hit, cursor);
+    arrival.vertex = reach_surface(path, segment, cursor);
     if (DRAWS_AOV) {
         arrival.radiance = aov_value(arrival.vertex.point, arrival.vertex.surface);
         return arrival;

@@ -35,7 +35,7 @@ bool crosses_solids(Bsdf bsdf) {
 
 // From the lights of `choice`.
 NeeSample sample_nee(Path path, Vertex vertex, Bsdf bsdf, Receiver receiver, LightChoice choice, float pick, vec2 u) {
-    if (IS_DENOISED && uvec2(frame.light_visibility) != uvec2(0u)) choice.region = region_at(vertex.point.position, vertex.point.normal);
+    if (IS_DENOISED && uvec2(frame.light_visibility) != uvec2(0u) && !is_in_air(vertex)) choice.region = region_at(vertex.point.position, vertex.point.normal);
     PickedLight picked = has_non_delta_lobes(bsdf) ? pick_light(receiver, choice, pick, u) : PickedLight(NO_LIGHT, 0.0, NONE, false);
     LightSample light = picked.light;
     LightResponse response = respond_to_light(vertex.point, bsdf, light);

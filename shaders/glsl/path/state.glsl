@@ -1,4 +1,5 @@
 // What a path carries from one vertex to the next.
+#include "air/fog_volumes.glsl"
 #include "bsdf/scatter.glsl"
 #include "lib/camera.glsl"
 #include "light/sampling.glsl"
@@ -49,7 +50,7 @@ bool sees_unlit(Path path) {
     return HAS_UNLIT && path.roughest_lobe != LOBE_DIFFUSE;
 }
 
-// Where a path meets a surface.
+// Where a path meets a surface, or is scattered in the air.
 struct Vertex {
     float distance;  // FAR_AWAY if it met none or did not ask which, and then the rest is undefined
     Intersection isect;
@@ -58,15 +59,32 @@ struct Vertex {
     uint beaten;  // as in `Cursor`
 };
 
+// It has no instance, and only the albedo and the anisotropy of a surface.
+Vertex air_vertex(Ray ray, AirEvent event) {
+    Vertex vertex;
+    vertex.distance = event.t;
+    vertex.isect = Intersection(NONE, 0u, 0u, false, uvec3(0u), vec3(0.0));
+    vertex.point = SurfacePoint(ray.origin + event.t * ray.direction, vec3(0.0), -ray.direction, true, 0.0, 0.0, vec3(0.0));
+    vertex.surface.base_color = event.albedo;
+    vertex.surface.anisotropy = event.anisotropy;
+    vertex.beaten = NONE;
+    return vertex;
+}
+
+bool is_in_air(Vertex vertex) {
+    return HAS_AIR && vertex.isect.instance == NONE;
+}
+
 // Narrows the path to one wavelength, when it first meets glass that disperses.
 void pick_wavelength(inout Path path, Vertex vertex) {
-    if (!disperses(vertex.isect) || path.wavelength != WHITE_LIGHT) return;
+    if (is_in_air(vertex) || !disperses(vertex.isect) || path.wavelength != WHITE_LIGHT) return;
     path.wavelength = next_2d(path.rng).x;
     path.throughput *= spectral_color(path.wavelength);
 }
 
 Bsdf bsdf_at(Path path, Vertex vertex) {
     Surface surface = vertex.surface;
+    if (is_in_air(vertex)) return make_phase_function(-path.ray.direction, surface.base_color, surface.anisotropy);
     bool is_front = vertex.point.is_front;
     surface.ior = relative_ior(dispersed_ior(surface.ior, vertex.isect, path.wavelength), path.media, vertex.isect, is_front);
     return make_bsdf(surface, vertex.point.normal, -path.ray.direction, is_front, has_flag(vertex.isect, MATERIAL_VOLUME));

@@ -11,6 +11,7 @@ struct EffectJob {
     uint depth;
     float time;
     uint unlit;
+    uint surfaces;
 };
 layout(push_constant, scalar) uniform JobBlock { EffectJob _job; };
 
@@ -41,4 +42,15 @@ vec3 radiance_at(ivec2 pixel) {
 // In metres along the camera's axis, and 1e30 for the sky.
 float depth_at(ivec2 pixel) {
     return imageLoad(float_images[_job.depth], _nearest(pixel)).z;
+}
+
+// In world space, on the camera's side, before any normal map. 0 for the sky.
+vec3 normal_at(ivec2 pixel) {
+    uvec4 surface = imageLoad(uint_images[_job.surfaces], _nearest(pixel));
+    return vec3(unpackSnorm2x16(surface.x), unpackSnorm2x16(surface.w).x);
+}
+
+// The `Entity::index_u32` of the mesh or sphere, or `~0u` for the sky.
+uint entity_at(ivec2 pixel) {
+    return imageLoad(uint_images[_job.surfaces], _nearest(pixel)).y;
 }

@@ -3,6 +3,7 @@
 #include "lib/extensions.glsl"
 #include "lib/math.glsl"
 #include "post/enlarge.glsl"
+#include "post/grade.glsl"
 #include "post/srgb.glsl"
 #include "post/unlit.glsl"
 
@@ -12,6 +13,7 @@ READ_ONLY_ARRAY(Stops, float, 4);
 
 struct ToneMapJob {
     Stops metered;
+    GradeTables grade;
     uint source;
     uint target;
     uint is_metered;
@@ -21,7 +23,7 @@ struct ToneMapJob {
     uint bloom;  // an image of half the size
     float bloom_weight;
     uint unlit;
-    uint padding;
+    uint is_graded;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
 
@@ -58,6 +60,7 @@ void main() {
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
         color += unlit_at(job.unlit, pixel);
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
+        if (job.is_graded != 0u) color = graded(job.grade, color);
     }
     imageStore(byte_images[job.target], pixel, vec4(color, 1.0));
 }

@@ -51,7 +51,7 @@ void main() {
     uint slot = gl_GlobalInvocationID.y * job.row_length + gl_GlobalInvocationID.x;
     if (gl_GlobalInvocationID.x >= job.row_length || slot >= job.instance_count) return;
     Instance instance = frame.instances.at[slot];
-    if ((instance.flags & INSTANCE_SHOWN) == 0u) return;
+    if ((instance.flags & INSTANCE_SHOWN) == 0u || is_hidden_from_camera(slot)) return;
     Shape shape = frame.shapes.at[instance.shape];
     mat3 view_from_world = transpose(mat3(frame.camera.right, frame.camera.up, frame.camera.forward));
     mat3 linear = view_from_world * linear_part(instance);

@@ -9,7 +9,7 @@
 const float MIN_BACKDROP_RADIUS = 20.0;
 
 // The rays that may pass an opaque surface.
-const uint RAY_PICKY = RAY_SKIPS_BACK_FACES | RAY_SKIPS_ALL_BACKS | RAY_RANKS_MARKS | RAY_FINDS_MARK | RAY_FINDS_VOLUME_BACK;
+const uint RAY_PICKY = RAY_SKIPS_BACK_FACES | RAY_SKIPS_ALL_BACKS | RAY_RANKS_MARKS | RAY_FINDS_MARK | RAY_FINDS_VOLUME_BACK | RAY_FINDS_FOREGROUND;
 
 // Orders blended triangles that coincide: a later instance, geometry or triangle lies on top. It is never 0 or NONE.
 uint mark_rank(Hit hit) {
@@ -53,11 +53,15 @@ bool passes_through(Intersection isect, bool is_front, vec3 direction, Hit hit, 
     return (ray_flags & RAY_BOUNCE) != 0u && (!is_front || starts_within_bounds(isect, direction, hit.t));
 }
 
+bool is_from_camera(RayOptions options) {
+    return (options.flags & (IS_RAY_QUERY ? RAY_CAMERA : RAY_CAMERA | RAY_RASTER)) != 0u;
+}
+
 bool accept_candidate(Hit hit, bool is_front, vec3 direction, inout RayOptions options) {
-    if (IS_RAY_QUERY) {
-        uint layers = frame.shapes.at[frame.instances.at[hit.instance].shape].layers;
-        if ((layers & current_query().layers) == 0u) return false;
-    }
+    // The layers.
+    if (IS_RAY_QUERY && (layers_of(hit.instance) & current_query().layers) == 0u) return false;
+    if (is_from_camera(options) && is_hidden_from_camera(hit.instance)) return false;
+    if (HAS_FOREGROUND && (options.flags & RAY_FINDS_FOREGROUND) != 0u && (layers_of(hit.instance) & frame.camera.foreground) == 0u) return false;
 
     // The side, and the kind of surface.
     if (!is_front && (options.flags & RAY_SKIPS_ALL_BACKS) != 0u) return false;
@@ -106,7 +110,7 @@ bool accept_reported(Hit hit, bool is_front, vec3 direction, inout RayOptions op
 // Whether opaque geometry must face the test as well.
 bool tests_every_candidate(RayOptions options) {
     if (IS_RAY_QUERY && current_query().layers != ~0u) return true;
-    return (options.flags & RAY_PICKY) != 0u;
+    return (options.flags & RAY_PICKY) != 0u || (is_from_camera(options) && frame.camera.hidden_layers != 0u);
 }
 
 const bool HAS_CANDIDATES = HAS_CUTOUTS || HAS_BLENDING || HAS_GLASS || HAS_UNLIT || HAS_OUTLINES;

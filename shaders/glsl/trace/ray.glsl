@@ -32,7 +32,8 @@ const uint RAY_FOUND_SEVERAL = 0x2000u;      // set by the tracer, if there were
 const uint RAY_FINDS_MARK = 0x4000u;         // hits only the blended triangle of this `rank`
 const uint RAY_FINDS_VOLUME_BACK = 0x8000u;  // hits only the backs of volumes
 const uint RAY_PREFERS_FRONT = 0x10000u;     // only with BIASES_BACK_FACES
-const uint RAY_CROSSING_SHIFT = 17u;         // two bits for which glass a shadow ray crosses
+const uint RAY_FINDS_FOREGROUND = 0x20000u;  // hits only the camera's foreground layers
+const uint RAY_CROSSING_SHIFT = 18u;         // two bits for which glass a shadow ray crosses
 
 // A ray has at least one kind, and sees the instances whose mask has any of them.
 const uint RAY_CAMERA = MASK_CAMERA << MASK_QUERY_SHIFT;

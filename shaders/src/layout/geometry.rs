@@ -47,6 +47,15 @@ shared_structs! {
         target_count: u32,
         deltas_per_vertex: u32,
         previous: u32,
+        uvs: Address,
+        colors: Address,
+        world_from_object: [[f32; 4]; 3],
+        material: u32,
+        custom: u32,
+        time: f32,
+        reach: f32,
+        nearby: f32,
+        padding: u32,
     }
     BvhGeometry {
         positions: Address,

@@ -21,7 +21,10 @@ shared_structs! {
         probability: f32,
         cone_scale: f32,
         cone_offset: f32,
-        padding: [u32; 2],
+        spread: f32,
+        pattern: u32,
+        right: Vec3,
+        pattern_scale: f32,
     }
     LightNode {
         center: Vec3,

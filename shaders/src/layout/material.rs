@@ -8,6 +8,7 @@ shared_constants! {
     MATERIAL_VOLUME = 16;
     MATERIAL_UNLIT = 32;
     MATERIAL_NEEDS_TANGENTS = 64;
+    MATERIAL_ADDITIVE = 128;
 
     // What a slot's texture does.
     ROLE_BASE_COLOR = 0;

@@ -26,6 +26,7 @@ macro_rules! shared_constants {
     };
 }
 
+mod effects;
 mod geometry;
 mod light_cache;
 mod lights;
@@ -36,6 +37,7 @@ mod ray_queries;
 mod realtime;
 mod scene;
 
+pub use effects::*;
 pub use geometry::*;
 pub use light_cache::*;
 pub use lights::*;
@@ -54,6 +56,7 @@ pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
 /// What a test holds the SPIR-V to.
 pub fn layouts() -> Vec<StructLayout> {
     [
+        effects::LAYOUTS,
         material::LAYOUTS,
         realtime::LAYOUTS,
         geometry::LAYOUTS,
@@ -69,6 +72,7 @@ pub fn layouts() -> Vec<StructLayout> {
 
 pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
     [
+        effects::CONSTANTS,
         geometry::CONSTANTS,
         lights::CONSTANTS,
         material::CONSTANTS,

@@ -17,6 +17,8 @@ shared_constants! {
     CURVE_NEUTRAL = 1;
     CURVE_AGX = 2;
 
+    MAX_OUTLINE_PIXELS = 8;
+
     METER_THREADS = 128;
     /// The cells across and down that exposure measures. A multiple of the workgroup.
     METER_GRID = 32;
@@ -37,6 +39,7 @@ shared_structs! {
     }
     ToneMapJob {
         metered: Address,
+        grade: Address,
         source: u32,
         target: u32,
         is_metered: u32,
@@ -46,7 +49,19 @@ shared_structs! {
         bloom: u32,
         bloom_weight: f32,
         unlit: u32,
+        is_graded: u32,
+    }
+    GradeTable {
+        entries: Address,
+        low: Vec3,
+        size: u32,
+        high: Vec3,
         padding: u32,
+    }
+    OutlineJob {
+        picture: u32,
+        surfaces: u32,
+        reach: i32,
     }
     BloomJob {
         source: u32,
@@ -61,6 +76,7 @@ shared_structs! {
         depth: u32,
         time: f32,
         unlit: u32,
+        surfaces: u32,
     }
     ExportJob {
         words: Address,

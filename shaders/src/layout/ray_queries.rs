@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::Address;
 
@@ -34,5 +34,7 @@ shared_structs! {
         distance: f32,
         normal: Vec3,
         is_front: u32,
+        uv: Vec2,
+        barycentrics: Vec2,
     }
 }

@@ -108,6 +108,15 @@ shared_structs! {
         step: i32,
         padding: u32,
     }
+    LensJob {
+        motion: Address,
+        tiles: Address,
+        halved: Address,
+        source: u32,
+        target: u32,
+        tile_size: u32,
+        shutter: f32,
+    }
     TaaJob {
         realtime: Address,
         colors: Address,

@@ -1,6 +1,6 @@
 use glam::{Vec2, Vec3};
 
-use super::{Address, AmbientGrid, Environment, Lights};
+use super::{Address, AmbientGrid, Effects, Environment, FroxelGrid, Lights, SkyDetail};
 
 shared_constants! {
     NONE = u32::MAX;
@@ -86,7 +86,7 @@ shared_structs! {
         color: Vec3,
         alpha: f32,
         emission: Vec3,
-        padding: u32,
+        outline: u32,
     }
     Shape {
         center: Vec3,
@@ -126,6 +126,8 @@ shared_structs! {
         half_extent: Vec2,
         focus_distance: f32,
         pixel_size: f32,
+        hidden_layers: u32,
+        foreground: u32,
     }
     Fog {
         color: Vec3,
@@ -151,6 +153,10 @@ shared_structs! {
         lights: Lights,
         environment: Environment,
         ambient: AmbientGrid,
+        effects: Effects,
+        sky: SkyDetail,
+        fog_sums: FroxelGrid,
+        fog_surround: FroxelGrid,
         camera: Camera,
         fog: Fog,
         seed: u32,
@@ -174,6 +180,9 @@ shared_structs! {
     }
     DepthJob {
         previous_camera: Camera,
+        entities: Address,
+        surfaces: u32,
+        padding: u32,
     }
     TableJob {
         entries: Address,

@@ -93,3 +93,40 @@ fn a_custom_materials_emission_lights_the_scene_in_every_mode() {
         assert_near(mean(&rig.render(&mut world, 4)), [2.0 * 0.01 / (4.0 * PI); 3], 0.01, mode);
     }
 }
+
+#[test]
+fn a_vertex_function_keeps_to_its_reach_turns_the_normals_and_effects_read_normals_and_entities() {
+    let folder = tempfile::tempdir().unwrap();
+    let ramp = "void vertex(inout MaterialVertex at) {\n\
+                at.position.z += at.params[0].x * at.position.x * data_texture(at, 0, at.uv).r + at.params[0].y; }";
+    let surfaces = "vec3 effect(EffectPixel at) {\n\
+                    return vec3(abs(normal_at(at.pixel).x), entity_at(at.pixel) == uint(at.params[0].x), entity_at(at.pixel) == ~0u); }";
+    for (name, text) in [("ramp.glsl", ramp), ("surfaces.glsl", surfaces)] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let file = folder.path().join("materials.pack");
+    write_pack(&Sources::new(None, Some(folder.path().to_owned())), &file).unwrap();
+
+    for tracer in tracers() {
+        let mut rig = Rig::new(tracer, Mode::Path, [3, 3]).with(|settings| settings.aov = sunlit::Aov::Position);
+        rig.renderer.load_materials(&fs::read(&file).unwrap()).unwrap();
+        let mut world = stage(Camera::orthographic(3.0), 5.0 * Vec3::Z, Vec3::ZERO);
+        let moved = |slope: f32, lift: f32| {
+            let custom = CustomMaterial::new("ramp", [Vec4::new(slope, lift, 0.0, 0.0); 4]).with_reach(2.0);
+            Material::default()
+                .with_custom(custom)
+                .with_texture(TextureSlot::CustomData(0), Texture::from_fn(1, 1, |_, _| [51; 4]).unwrap())
+        };
+        let material = Handle::new(moved(5.0, 0.5));
+        let entity = spawn(&mut world, Geometry::quad(1.2, 1.2), material.clone(), Transform::IDENTITY);
+        rig.view.post_effects = vec![sunlit::PostEffect::new("surfaces", [Vec4::splat(entity.index_u32() as f32); 4])];
+        let picture = rig.render(&mut world, 64);
+        assert_near(pixel(&picture, 1, 1), 0.5 * Vec3::Z, 0.02, tracer);
+        // In sRGB, √½ is 219.
+        assert_eq!([picture.srgb()[4], picture.srgb()[0]], [[219, 255, 0, 255], [0, 0, 255, 255]], "{tracer}");
+        for (lift, wanted) in [(100.0, 2.0), (f32::NAN, 0.0)] {
+            material.set(moved(0.0, lift));
+            assert!((pixel(&rig.render(&mut world, 4), 1, 1).z - wanted).abs() < 1e-4, "{tracer}, {lift}");
+        }
+    }
+}

@@ -193,7 +193,7 @@ fn the_environment_suns_and_the_light_bvh_sample_their_density() {
         } else {
             Light::point(index as f32).with_size(1.0)
         };
-        PlacedLight { id: index as u64, light, position: direction * (1.5 + 0.2 * index as f32), direction }
+        PlacedLight::new(index as u64, light, direction * (1.5 + 0.2 * index as f32), direction)
     });
     for (environment, count) in [
         (map.clone(), 0),

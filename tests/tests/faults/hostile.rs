@@ -1,7 +1,7 @@
 //! Values from the game that make no sense. Each gets an error or one warning, and the rest is drawn.
 
 use sunlit::prelude::*;
-use sunlit::{MorphTarget, MorphWeights, Skin};
+use sunlit::{Decal, FogVolume, MorphTarget, MorphWeights, ParticleEmitter, Skin};
 use sunlit_tests::*;
 
 use crate::{Turn, scene, warnings};
@@ -104,5 +104,53 @@ fn a_texture_past_the_devices_capacity_is_left_out_by_name() {
         })
     });
     assert!(said.len() == 1 && said[0].contains("\"tile ") && said[0].contains("all 4 slots"), "{said:?}");
+    assert_eq!(log.messages(), [""; 0]);
+}
+
+#[test]
+fn a_bad_effect_gets_one_warning_and_never_a_hang() {
+    let _turn = Turn::on("");
+    let (gpu, log) = validated_gpu();
+    fn emitter(world: &mut World, entity: Entity, change: impl FnOnce(&mut ParticleEmitter)) {
+        insert(world, entity, ParticleEmitter::default().with(change));
+    }
+    let cases: [(&str, Spoil); 9] = [
+        ("`rate` has NaN", |world, entity| emitter(world, entity, |emitter| emitter.rate = f32::NAN)),
+        ("`lifetime` has inf", |world, entity| emitter(world, entity, |emitter| emitter.lifetime[1] = f32::INFINITY)),
+        ("`flipbook` has 0", |world, entity| emitter(world, entity, |emitter| emitter.flipbook = [0, 0])),
+        ("room for 1048576 particles", |world, entity| emitter(world, entity, |emitter| emitter.rate = 6e7)),
+        ("`density` has -1", |world, entity| insert(world, entity, FogVolume::cuboid(-1.0))),
+        ("`half_height` has inf", |world, entity| insert(world, entity, FogVolume::height(0.1, f32::INFINITY))),
+        ("`size` has 0", |world, entity| insert(world, entity, Decal::new(Material::default(), Vec3::ZERO))),
+        ("clouds is out of range", |world, _| {
+            world.insert_resource(Environment::Sky(Sky::default().with_clouds(f32::NAN)))
+        }),
+        ("its own texture in sight", |world, entity| {
+            let (mut view, picture) = View::monitor([4, 4]);
+            view.settings.mode = Mode::Path;
+            spawn(
+                world,
+                Geometry::quad(1.0, 1.0),
+                Material::emissive([9.0; 3]).with_texture(TextureSlot::Emission, picture),
+                Transform::from_xyz(0.0, 0.0, -1.0),
+            );
+            insert(world, entity, (view, Camera::default()));
+        }),
+    ];
+    for (words, spoil) in cases {
+        let (mut renderer, mut view) = (Renderer::new(&gpu).unwrap(), scene::view(Mode::Path, [4, 4]));
+        renderer.set_tracer(Some(Tracer::Compute)).unwrap();
+        let mut world = stage(Camera::default(), 2.0 * Vec3::Z, Vec3::ZERO);
+        let entity = world.spawn_empty().id();
+        spoil(&mut world, entity);
+        let said = warnings(|| {
+            for frame in 0..2 {
+                view.settings.time = frame as f32 / 60.0;
+                world.entity_mut(entity).insert(Transform::from_xyz(0.0, 0.01 * frame as f32, 0.0));
+                assert_eq!(renderer.render(&mut world, &mut view, 1).unwrap().rejected_samples(), 0, "{words}");
+            }
+        });
+        assert!(said.len() == 1 && said[0].contains(words), "{words}: {said:?}");
+    }
     assert_eq!(log.messages(), [""; 0]);
 }

@@ -47,10 +47,16 @@ pub fn time(
     let mut frame = || -> Result<Cost> {
         number += 1;
         change(stage, number);
+        view.settings.time = number as f32 * FRAME_SECONDS;
         renderer.draw(&mut stage.world, &mut view)?;
         view.wait()?;
         stage.world.clear_trackers();
-        Ok(Cost { scene: renderer.scene_stats(), passes: view.pass_times().to_vec() })
+        let mut passes = view.pass_times().to_vec();
+        for mut monitor in stage.world.query::<&mut View>().iter_mut(&mut stage.world) {
+            monitor.wait()?;
+            passes.extend(monitor.pass_times());
+        }
+        Ok(Cost { scene: renderer.scene_stats(), passes })
     };
     for _ in 0..WARM_UP_FRAMES {
         frame()?;

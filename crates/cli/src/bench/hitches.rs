@@ -73,10 +73,13 @@ pub fn first_uses(bench: &Bench<'_>) -> Result<Vec<Row>> {
         let mut report = |event: &str, times: Vec<f64>| {
             let seconds = times.iter().sum::<f64>() / 1e3;
             let before = std::mem::replace(&mut usual, median(times[times.len() - QUIET_FRAMES / 4..].to_vec()));
-            let longest = times.into_iter().fold(0.0, f64::max);
+            let longest = times.iter().copied().fold(0.0, f64::max);
+            let longest_frame = times.iter().position(|&time| time == longest).unwrap_or_default();
             rows.push(
                 Row::new(&format!("{event}, frame grows by"), tracer, vec![longest - usual.max(before)])
                     .with("usual_ms", usual)
+                    .with("longest_frame", longest_frame as f64)
+                    .with("frames", times.len() as f64)
                     .with("seconds", seconds),
             );
         };

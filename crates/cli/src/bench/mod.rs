@@ -94,6 +94,12 @@ impl Bench<'_> {
                 Ok(Vec::new())
             }
             Benchmark::Lights => realtime::many_lights(self),
+            Benchmark::Fog => realtime::effects::fog(self),
+            Benchmark::Particles => realtime::effects::particles(self),
+            Benchmark::Decals => realtime::effects::decals(self),
+            Benchmark::Wind => realtime::effects::wind(self),
+            Benchmark::Scenery => realtime::effects::scenery(self),
+            Benchmark::Camera => realtime::effects::camera(self),
             Benchmark::Instances => living::instances(self),
             Benchmark::Characters => living::characters(self),
             Benchmark::Streaming => streaming::into_a_running_scene(self),
@@ -141,7 +147,7 @@ pub fn run(device: &DeviceChoice, arguments: &BenchArguments) -> Result<()> {
 
 fn check_report(arguments: &BenchArguments) -> Result<()> {
     let outputs = Outputs { picture: None, report: arguments.json.as_deref() };
-    outputs.check(arguments.file.as_deref().into_iter().chain(arguments.options.panorama()))?;
+    outputs.check(arguments.file.as_deref().into_iter().chain(arguments.options.files()))?;
     if let Some(file) = &arguments.file
         && outputs.report.is_some()
     {

@@ -157,6 +157,7 @@ impl OpenWindow {
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.renderer.set_tracer(self.panel.tracer)?;
         let step = if self.panel.playing { elapsed } else { 0.0 };
+        self.view.settings.time += step;
         if self.stage.demo.is_none() {
             sunlit::advance_animations(&mut self.stage.world, step);
         } else if self.panel.playing {

@@ -5,6 +5,7 @@ mod debug_view;
 mod denoiser;
 mod guide;
 mod history;
+mod lens;
 mod quality;
 mod upscaler;
 mod workload;
@@ -17,6 +18,7 @@ use glam::Vec2;
 use guide::Guide;
 pub use history::LightChange;
 use history::{GROWTH_PER_FRAME, HistoryAge};
+use lens::Lens;
 pub use quality::Quality;
 use sunlit_pipelines::{Encoder, Film, Variant, jitter};
 use sunlit_shaders::layout::{self, Camera, Grid, Launch, RealtimeJob, SIGNAL_COUNT, SIGNAL_DIFFUSE, SIGNAL_GLOSS};
@@ -49,6 +51,8 @@ pub struct RealtimeFrame {
     pub max_pixels: [u32; 2],
     /// What is shown in place of the picture.
     pub debug_view: Option<DebugView>,
+    /// The fraction of a frame that motion is blurred over.
+    pub shutter: f32,
 }
 
 /// What reprojection needs to know of the last frame.
@@ -62,8 +66,8 @@ struct PreviousFrame {
 
 /// The `realtime` mode of one view, with all that it carries from one frame to the next.
 pub struct Realtime {
-    /// The last frame, at the view's size.
-    pub film: Film,
+    film: Film,
+    lens: Lens,
     job: Buffer,
     buffers: Buffers,
     guide: Guide,
@@ -87,7 +91,8 @@ impl Realtime {
 
     /// The other pipelines that it needs beside a kernel with these features.
     pub fn pipelines(device: &Device, tracer: Tracer, features: Features) -> impl Iterator<Item = Variant> {
-        let passes = denoiser::PROGRAMS.into_iter().chain(upscaler::PROGRAMS).chain([Guide::PROGRAM]);
+        let passes =
+            denoiser::PROGRAMS.into_iter().chain(upscaler::PROGRAMS).chain(lens::PROGRAMS).chain([Guide::PROGRAM]);
         let bounce = Self::bounce_kernel(device, tracer, features);
         [bounce].into_iter().chain(LightCache::pipelines(device, tracer, features)).chain(passes.map(Variant::from))
     }
@@ -96,6 +101,7 @@ impl Realtime {
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
         Ok(Self {
             film: Film::new(recorder, size)?,
+            lens: Lens::new(),
             job: Buffer::new(recorder.device(), "realtime job", size_of::<RealtimeJob>(), Memory::Gpu)?,
             buffers: Buffers::new(),
             guide: Guide::new(recorder, size)?,
@@ -105,6 +111,11 @@ impl Realtime {
             frame_index: 0,
             taa_frames: 0,
         })
+    }
+
+    /// The last frame, at the view's size.
+    pub fn film(&self) -> &Film {
+        self.lens.film().unwrap_or(&self.film)
     }
 
     /// Drops the history, so that the next frame is the first.
@@ -136,7 +147,7 @@ impl Realtime {
         let training_paths = quality.training_paths(pixels);
         let bounce_kernel = Self::bounce_kernel(encoder.recorder.device(), tracer, kernel.features);
 
-        for still_frames in frames {
+        for still_frames in frames.clone() {
             if self.previous.is_none() {
                 self.guide.clear(&mut encoder.recorder);
                 self.cache_view.clear(&mut encoder.recorder);
@@ -172,6 +183,9 @@ impl Realtime {
             }
             denoiser::compose(encoder, &job, launch.job)?;
             upscaler::resolve(encoder.pass("anti-alias"), &job, launch.job, self.buffers.taa_scratch(), &self.film)?;
+            if still_frames + 1 == frames.end {
+                self.lens.apply(encoder, &job, self.buffers.taa_scratch(), &self.film, how.shutter)?;
+            }
             self.end_frame(encoder, &job, debug_view);
         }
         Ok(())

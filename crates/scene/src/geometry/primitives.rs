@@ -18,6 +18,24 @@ impl Geometry {
         faces([(Vec3::ZERO, Vec3::X, Vec3::NEG_Z)], Vec3::new(width, 0.0, depth))
     }
 
+    /// The same, cut into cells along X and Z, for a vertex function to move. It may have 2,048 along each.
+    pub fn grid(width: f32, depth: f32, [columns, rows]: [u32; 2]) -> Result<Self, AssetError> {
+        if ![columns, rows].iter().all(|cells| (1..=2048).contains(cells)) {
+            return Err(AssetError::Invalid(format!(
+                "a grid has {columns}x{rows} cells, but each side must have 1 to 2048"
+            )));
+        }
+        let stride = columns + 1;
+        let uv =
+            |vertex: u32| Vec2::new((vertex % stride) as f32 / columns as f32, (vertex / stride) as f32 / rows as f32);
+        let uvs: Vec<Vec2> = (0..stride * (rows + 1)).map(uv).collect();
+        let positions = uvs.iter().map(|uv| Vec3::new(width * (uv.x - 0.5), 0.0, depth * (uv.y - 0.5))).collect();
+        let corners = (0..rows).flat_map(|row| row * stride..row * stride + columns);
+        let triangles = corners
+            .flat_map(|first| [[first, first + stride, first + 1], [first + 1, first + stride, first + stride + 1]]);
+        Self::new(positions, triangles.collect())?.with_normals(vec![Vec3::Y; uvs.len()])?.with_uvs(uvs)
+    }
+
     /// A box with these side lengths.
     pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, AssetError> {
         let sides = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|normal| (normal, Vec3::Y));

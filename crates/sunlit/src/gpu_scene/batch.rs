@@ -2,7 +2,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use sunlit_accel::{Accel, BlasId, GpuMesh, Opacity, ShapeDesc, UNIT_BOUNDS};
+use glam::Affine3A;
+use sunlit_accel::{Accel, BlasId, Displacement, GpuMesh, Opacity, ShapeDesc, UNIT_BOUNDS, VertexFunction};
 use sunlit_materials::{Coverage, MaterialTraits};
 use sunlit_rasterizer::Draw;
 use sunlit_scene::{Bounds, Layers, SeenBy};
@@ -52,7 +53,9 @@ pub(super) struct Drawn {
     pub parts: Range<u32>,
     pub shape: u32,
     /// Its own BLAS, if it deforms.
-    posed: Option<BlasId>,
+    pub posed: Option<BlasId>,
+    /// For each geometry, if any material has one.
+    vertex_functions: Option<Arc<[Option<VertexFunction>]>>,
     /// `None` for a sphere.
     pub mesh: Option<Arc<GpuMesh>>,
     /// In object space, before any pose.
@@ -75,7 +78,19 @@ pub(super) struct Mergeable {
     pub escapes_raster: bool,
 }
 
+/// What every vertex function depends on.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment {
+    pub time: f32,
+    /// It counts the changes of materials and shaders.
+    pub revision: u64,
+}
+
 impl Drawn {
+    pub fn displacement(&self, Moment { time, revision }: Moment, world_from_object: Affine3A) -> Option<Displacement> {
+        Some(Displacement { functions: self.vertex_functions.clone()?, world_from_object, time, revision })
+    }
+
     /// Stores the parts. `materials` has each material's row and traits; without a `mesh`, `blas` is the sphere.
     pub fn new(
         recorder: &mut Recorder,
@@ -86,8 +101,9 @@ impl Drawn {
         (mesh, blas): (Option<&BuiltMesh>, BlasId),
         materials: &[(u32, MaterialTraits)],
     ) -> Result<Self> {
+        let vertex_functions = mesh.and_then(|mesh| vertex_functions(&mesh.gpu, materials));
         let (posed, mut parts) = match mesh {
-            Some(mesh) if shape.poser.is_some() => {
+            Some(mesh) if shape.poser.is_some() || vertex_functions.is_some() => {
                 let (blas, parts) = accel.add_posed(recorder, mesh.gpu.clone(), &mesh.opaque)?;
                 (Some(blas), parts)
             }
@@ -152,6 +168,7 @@ impl Drawn {
             parts: run,
             shape: accel.add_shape(&desc),
             posed,
+            vertex_functions,
             mesh: mesh.map(|mesh| mesh.gpu.clone()),
             rest_bounds: desc.bounds,
             shadow_rules,
@@ -161,6 +178,16 @@ impl Drawn {
             opacity_maps: Vec::new(),
         })
     }
+}
+
+fn vertex_functions(mesh: &GpuMesh, materials: &[(u32, MaterialTraits)]) -> Option<Arc<[Option<VertexFunction>]>> {
+    let of_geometry = |geometry: usize| {
+        let (material, traits) = *for_geometry(materials, geometry);
+        let (custom, reach) = traits.vertex_function?;
+        Some(VertexFunction { material, custom, reach: reach.unwrap_or_else(|| mesh.source().bounds().radius()) })
+    };
+    let all = (0..mesh.parts().len()).map(of_geometry);
+    all.clone().any(|function| function.is_some()).then(|| all.collect())
 }
 
 /// Testing a geometry that is opaque only costs time, but skipping the test of one that is not would be wrong.

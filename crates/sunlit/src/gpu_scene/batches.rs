@@ -1,21 +1,23 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bevy_ecs::entity::Entity;
-use sunlit_accel::{Accel, BlasId, BuildLimits, Content};
+use glam::Affine3A;
+use sunlit_accel::{Accel, BlasId, BuildLimits, Content, Pose};
 use sunlit_materials::{Fidelity, MaterialStore, MaterialTables, MaterialTraits};
 use sunlit_rasterizer::{Draw, DrawList};
 use sunlit_scene::watch::AssetId;
 use sunlit_shaders::layout::Part;
 use sunlit_shaders::{Features, MaterialShader};
-use sunlit_vulkan_core::{Address, Recorder, Result, Table, Uploads};
+use sunlit_vulkan_core::{Address, Image, Recorder, Result, Table, Uploads};
 
-use super::batch::{Batch, Drawn};
+use super::batch::{Batch, Drawn, Moment};
 use super::emitters::EmissionCache;
+use super::material_rows::MaterialRows;
 use super::meshes::Meshes;
 use super::opacity_maps::OpacityMaps;
 use super::shadow_rules::stops_every_ray;
 use crate::changes::Shape;
-use crate::{Handle, Layers, Material, SeenBy};
+use crate::{Handle, Layers, Material, SeenBy, Texture};
 
 pub(super) type BatchId = u64;
 type Key = (Option<AssetId>, Vec<AssetId>, Layers, Option<SeenBy>, bool, Option<Entity>);
@@ -29,6 +31,8 @@ pub(super) struct Batches {
     stale: BTreeSet<BatchId>,
     /// Not shown yet: they wait for their mesh, their textures, or a kernel compiled with their features.
     coming: BTreeSet<BatchId>,
+    /// Those whose instances share a mesh that a vertex function moves.
+    displaced: BTreeSet<BatchId>,
     /// Batches that may have lost their last instance.
     left: Vec<BatchId>,
     meshes: Meshes,
@@ -61,6 +65,7 @@ impl Default for Batches {
             next_id: 0,
             stale: BTreeSet::new(),
             coming: BTreeSet::new(),
+            displaced: BTreeSet::new(),
             left: Vec::new(),
             meshes: Meshes::default(),
             materials: MaterialStore::default(),
@@ -120,6 +125,10 @@ impl Batches {
 
     pub fn set_fidelity(&mut self, fidelity: Fidelity) {
         self.materials.set_fidelity(fidelity);
+    }
+
+    pub fn material_rows<'a>(&'a mut self, recorder: &'a mut Recorder, uploads: &'a mut Uploads) -> MaterialRows<'a> {
+        MaterialRows { store: &mut self.materials, recorder, uploads }
     }
 
     /// The features that kernels are specialised to.
@@ -207,8 +216,12 @@ impl Batches {
     }
 
     /// Switches to the wanted features once `has_kernel` is true for them. Returns the instances that can now be shown.
-    pub fn admit(&mut self, of_lamps: Features, has_kernel: impl FnOnce(Features) -> Result<bool>) -> Result<Vec<u32>> {
-        self.wanted_features |= of_lamps;
+    pub fn admit(
+        &mut self,
+        of_others: Features,
+        has_kernel: impl FnOnce(Features) -> Result<bool>,
+    ) -> Result<Vec<u32>> {
+        self.wanted_features |= of_others;
         if self.features != self.wanted_features && has_kernel(self.wanted_features)? {
             self.features = self.wanted_features;
         }
@@ -221,6 +234,30 @@ impl Batches {
             self.draw_list = None;
         }
         Ok(admitted.iter().flat_map(|id| &self.batches[id].slots).copied().collect())
+    }
+
+    /// Poses the meshes that instances share. Returns whether any has changed.
+    pub fn displace_shared(&self, moment: Moment, accel: &mut Accel) -> bool {
+        let mut has_changed = false;
+        for drawn in self.displaced.iter().filter_map(|&id| self.shown(id)) {
+            let pose = Pose { displacement: drawn.displacement(moment, Affine3A::IDENTITY), ..Pose::default() };
+            has_changed |= accel.pose(drawn.shape, pose) == Some(true);
+        }
+        has_changed
+    }
+
+    /// Copies a view's `picture` into the images of `texture`.
+    pub fn draw_into(&mut self, recorder: &mut Recorder, texture: &Handle<Texture>, picture: &Image) {
+        self.materials.draw_into(recorder, texture, picture);
+    }
+
+    /// The instances on these `layers` that have `texture` in a material.
+    pub fn slots_showing(&self, texture: &Handle<Texture>, layers: u32) -> impl Iterator<Item = u32> {
+        let has_it =
+            move |material: &Handle<Material>| material.get().textures.values().any(|own| own.texture == *texture);
+        let showing =
+            move |batch: &&Batch| batch.shape.layers.0 & layers != 0 && batch.shape.materials.iter().any(has_it);
+        self.batches.values().filter(showing).flat_map(|batch| &batch.slots).copied()
     }
 
     /// The rasterizer's draws, made when they are first needed.
@@ -251,6 +288,7 @@ impl Batches {
                 self.ids.remove(&key(&batch.shape));
                 self.stale.remove(&id);
                 self.coming.remove(&id);
+                self.displaced.remove(&id);
                 batch.clear(&mut self.parts, accel);
             }
         }
@@ -295,6 +333,7 @@ impl Batches {
         // Its opacity maps are likely to be wanted again.
         let _maps = batch.drawn.as_mut().map(|drawn| std::mem::take(&mut drawn.opacity_maps));
         batch.clear(&mut self.parts, accel);
+        self.displaced.remove(&id);
         if let Some(source) = source.filter(|_| batch.is_loaded || !self.coming.contains(&id)) {
             let mut drawn = Drawn::new(
                 recorder,
@@ -316,6 +355,7 @@ impl Batches {
                 );
             }
             batch.features |= drawn.shadow_rules.features();
+            self.displaced.extend((drawn.posed.is_some() && batch.shape.poser.is_none()).then_some(id));
             batch.drawn = Some(drawn);
         }
         Ok(())

@@ -2,6 +2,7 @@ use bevy_ecs::entity::Entity;
 use glam::Affine3A;
 
 use super::batches::Batches;
+use super::effects::Effects;
 use super::instances::Instances;
 use super::lamps::Lamps;
 use crate::changes::{Follower, Presence};
@@ -12,12 +13,14 @@ pub(super) struct Entities {
     pub batches: Batches,
     pub instances: Instances,
     pub lamps: Lamps,
+    pub effects: Effects,
 }
 
 impl Follower for Entities {
     fn replace(&mut self, entity: Entity, presence: Presence) {
         self.instances.replace(entity, presence.shape, presence.traits, &presence.transform, &mut self.batches);
-        self.lamps.replace(entity, presence.light, presence.transform);
+        self.lamps.replace(entity, presence.light, presence.projected, presence.transform);
+        self.effects.replace(entity, presence.effects, presence.transform);
     }
 
     #[inline]
@@ -29,7 +32,8 @@ impl Follower for Entities {
         self.instances.move_many(moved);
     }
 
-    fn move_light(&mut self, entity: Entity, transform: &Affine3A) {
+    fn move_light_or_effect(&mut self, entity: Entity, transform: &Affine3A) {
         self.lamps.move_to(entity, *transform);
+        self.effects.move_to(entity, *transform);
     }
 }

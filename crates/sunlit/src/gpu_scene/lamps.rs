@@ -2,18 +2,28 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::entity::Entity;
 use glam::{Affine3A, Vec3};
-use sunlit_lighting::PlacedLight;
+use sunlit_lighting::{Pattern, PlacedLight};
 use sunlit_shaders::Features;
+use sunlit_vulkan_core::Result;
 
-use crate::{Light, LightKind};
+use super::material_rows::{MaterialRows, TextureRow};
+use crate::{Light, LightKind, ProjectedTexture};
 
 /// The entities that have a light.
 #[derive(Default)]
 pub(super) struct Lamps {
     placed: BTreeMap<Entity, PlacedLight>,
+    projected: BTreeMap<Entity, Projected>,
     changes: LampChanges,
-    /// It stays set, so that a lamp that comes and goes does not switch kernels.
-    has_had_local: bool,
+    /// They stay set, so that a lamp that comes and goes does not switch kernels.
+    features: Features,
+}
+
+struct Projected {
+    component: ProjectedTexture,
+    /// `None` until it has been requested. The light then has this transform.
+    row: Option<TextureRow>,
+    transform: Affine3A,
 }
 
 /// Which kinds of light have changed.
@@ -24,14 +34,52 @@ pub(super) struct LampChanges {
 }
 
 impl Lamps {
-    pub fn replace(&mut self, entity: Entity, light: Option<Light>, transform: Affine3A) {
+    pub fn replace(
+        &mut self,
+        entity: Entity,
+        light: Option<Light>,
+        projected: Option<ProjectedTexture>,
+        transform: Affine3A,
+    ) {
+        match projected.filter(|_| light.is_some()) {
+            Some(projected) => {
+                let old = self.projected.remove(&entity).and_then(|old| old.row);
+                let row = old.filter(|row| row.texture == projected.texture);
+                self.projected.insert(entity, Projected { component: projected, row, transform });
+            }
+            None => _ = self.projected.remove(&entity),
+        }
+        self.place(entity, light, transform);
+    }
+
+    /// Has new projected textures uploaded.
+    pub fn request_textures(&mut self, rows: &mut MaterialRows<'_>) -> Result<()> {
+        let mut linked = Vec::new();
+        for (&entity, projected) in self.projected.iter_mut().filter(|(_, projected)| projected.row.is_none()) {
+            projected.row = Some(TextureRow::new(rows, &projected.component.texture)?);
+            linked.push((entity, projected.transform));
+        }
+        for (entity, transform) in linked {
+            if self.placed[&entity].light.kind == LightKind::Point {
+                tracing::warn!("the projected texture of entity {entity} is ignored while its light is a point light");
+            }
+            self.features |= Features::PROJECTED_TEXTURES;
+            self.move_to(entity, transform);
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, entity: Entity, light: Option<Light>, transform: Affine3A) {
         // A light has no extent, so a scale of 0 only loses its direction.
         let direction = transform.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
+        let pattern = self.projected.get(&entity).and_then(|projected| {
+            let right =
+                direction.cross(transform.transform_vector3(Vec3::Y)).normalize_or(direction.any_orthonormal_vector());
+            Some(Pattern { material: projected.row.as_ref()?.row, right, tile_size: projected.component.tile_size })
+        });
         let new = light.map(|light| PlacedLight {
-            id: entity.to_bits(),
-            light,
-            position: transform.translation.into(),
-            direction,
+            pattern: pattern.filter(|_| light.kind != LightKind::Point),
+            ..PlacedLight::new(entity.to_bits(), light, transform.translation.into(), direction)
         });
         let old = match new {
             Some(new) => self.placed.insert(entity, new),
@@ -48,14 +96,14 @@ impl Lamps {
                 let is_sun = placed.light.kind == LightKind::Directional;
                 self.changes.suns |= is_sun;
                 self.changes.local |= !is_sun;
-                self.has_had_local |= !is_sun;
+                self.features |= Features::LAMPS.when(!is_sun);
             }
         }
     }
 
     pub fn move_to(&mut self, entity: Entity, transform: Affine3A) {
         if let Some(placed) = self.placed.get(&entity) {
-            self.replace(entity, Some(placed.light), transform);
+            self.place(entity, Some(placed.light), transform);
         }
     }
 
@@ -65,7 +113,7 @@ impl Lamps {
     }
 
     pub fn features(&self) -> Features {
-        Features::LAMPS.when(self.has_had_local)
+        self.features
     }
 
     pub fn valid(&self) -> impl Iterator<Item = PlacedLight> {

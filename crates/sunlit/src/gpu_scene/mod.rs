@@ -3,11 +3,13 @@
 mod batch;
 mod batches;
 mod billboards;
+mod effects;
 mod emitters;
 mod entities;
 mod instances;
 mod lamps;
 mod listed;
+mod material_rows;
 mod meshes;
 mod moves;
 mod opacity_maps;
@@ -23,22 +25,25 @@ mod tints;
 
 use std::time::{Duration, Instant};
 
+use batch::Moment;
 use bevy_ecs::world::World;
+pub(crate) use effects::{ParticleView, particle_pipelines};
 use entities::Entities;
 use glam::Mat3A;
 pub(crate) use revisions::Revisions;
 pub use stats::{FrameBudget, SceneStats};
 use sunlit_accel::{Accel, BuildLimits};
-use sunlit_lighting::{GpuEnvironment, GpuLights, LightChanges};
+use sunlit_lighting::{FogExtent, GpuEnvironment, GpuLights, LightChanges};
 use sunlit_materials::{AlbedoTables, Fidelity};
 use sunlit_pipelines::{Pipelines, Variant};
 use sunlit_rasterizer::DrawList;
 use sunlit_rt_renderer::LightCache;
 use sunlit_scene::Bounds;
 use sunlit_shaders::{Features, Tracer, layout};
-use sunlit_vulkan_core::{Address, Buffer, Device, Recorder, Result, Uploads};
+use sunlit_vulkan_core::{Address, Buffer, Device, Image, Recorder, Result, Uploads};
 
 use crate::changes::{self, Tracker};
+use crate::{Environment, Handle, Texture, camera};
 
 /// Textures stay exact for this many frames after a `path` view's last, in case it takes turns with other views.
 const EXACT_TEXTURE_FRAMES: u32 = 120;
@@ -57,8 +62,9 @@ pub(crate) struct UpdateOptions<'a> {
 /// What the scene needs to know of a frame's views.
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer<'a> {
-    /// The axes of the first camera, which billboards turn to.
-    pub axes: Mat3A,
+    /// The first of them. Billboards turn to its camera, and what moves by itself follows its time.
+    pub first: ParticleView,
+    pub tracer: Tracer,
     /// Whether any of them is in `path` mode.
     pub needs_exact_textures: bool,
     /// The pipelines that the views need for a scene with these features.
@@ -72,10 +78,14 @@ pub(crate) struct GpuScene {
     accel: Accel,
     entities: Entities,
     environment: Option<GpuEnvironment>,
+    /// They stay set, so that each dawn and dusk does not switch kernels.
+    sky_features: Features,
+    has_warned_of_sky: bool,
     lights: GpuLights,
     pub light_cache: LightCache,
     albedo_tables: AlbedoTables,
     revisions: Revisions,
+    moment: Moment,
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
     is_drawn: bool,
     previous_instances: Option<Buffer>,
@@ -95,10 +105,13 @@ impl GpuScene {
             accel: Accel::new(device, tracer),
             entities: Entities::default(),
             environment: None,
+            sky_features: Features::NONE,
+            has_warned_of_sky: false,
             lights: GpuLights::default(),
             light_cache: LightCache::default(),
             albedo_tables: AlbedoTables::new(device)?,
             revisions: Revisions::default(),
+            moment: Moment::default(),
             is_drawn: false,
             previous_instances: None,
             previous_frames_left: 0,
@@ -132,12 +145,19 @@ impl GpuScene {
     ) -> Result<()> {
         let started = Instant::now();
         self.tracker.report(world, &mut self.entities);
+        let environment = changes::environment(world);
+        self.sky_features |= GpuEnvironment::features(&environment);
         let redrawn = self.update_assets(recorder.pass("upload"), pipelines, options)?;
+        let has_moved_particles = self.update_effects(recorder, options.viewer)?;
 
         let Entities { batches, instances, .. } = &mut self.entities;
-        instances.follow_billboards(world, options.viewer.map(|viewer| viewer.axes), &mut self.accel);
+        instances.follow_billboards(
+            world,
+            options.viewer.map(|viewer| camera::axes(&viewer.first.camera)),
+            &mut self.accel,
+        );
         let has_new_shapes = !redrawn.is_empty();
-        let moves = instances.update(world, redrawn, batches, &mut self.accel)?;
+        let moves = instances.update(world, redrawn, self.moment, batches, &mut self.accel)?;
         let occasion = statics::Occasion {
             has_changed: moves.has_changed,
             has_new_shapes,
@@ -146,7 +166,8 @@ impl GpuScene {
         };
         instances.update_statics(recorder, &mut self.uploads, batches, &mut self.accel, occasion)?;
         self.revisions.geometry.bump_if(moves.has_changed);
-        self.update_lights(recorder, world, moves.has_changed_emitters, occasion.waits)?;
+        let changed = [moves.has_changed_emitters, has_moved_particles];
+        let has_new_lamps = self.update_lights(recorder, &environment, changed, occasion.waits)?;
 
         let starts_motion = moves.has_changed && self.is_drawn;
         self.is_drawn = options.viewer.is_some() || (self.is_drawn && !moves.has_changed);
@@ -164,6 +185,9 @@ impl GpuScene {
             }
         }
         self.update_geometry(recorder, pipelines, starts_motion)?;
+        let kernels = (options.viewer.map_or(self.tracer, |viewer| viewer.tracer), self.features());
+        self.entities.effects.particles.advance(recorder, pipelines, kernels, self.constants, has_new_lamps)?;
+        self.constants.effects = self.entities.effects.constants();
         self.constants.albedo_tables = self.albedo_tables.prepare(recorder, pipelines, self.features())?;
         self.sync_time = started.elapsed();
         Ok(())
@@ -176,7 +200,7 @@ impl GpuScene {
         pipelines: &mut Pipelines,
         UpdateOptions { budget, viewer }: UpdateOptions<'_>,
     ) -> Result<Vec<u32>> {
-        let Entities { batches, lamps, .. } = &mut self.entities;
+        let Entities { batches, lamps, effects, .. } = &mut self.entities;
         let limits =
             budget.map(|budget| BuildLimits { triangles: budget.built_triangles, bytes: budget.uploaded_bytes });
         self.uploads.begin_frame(recorder, budget.map(|budget| budget.uploaded_bytes))?;
@@ -189,9 +213,14 @@ impl GpuScene {
                 Some(_) => Fidelity::Compressed,
             });
         }
+        let mut rows = batches.material_rows(recorder, &mut self.uploads);
+        lamps.request_textures(&mut rows)?;
+        effects.request_materials(&mut rows)?;
         let shaders = &pipelines.shaders().materials;
         let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
         self.revisions.materials.bump_if(updated.has_changed_materials);
+        self.moment.revision += u64::from(updated.has_changed_materials);
+        self.moment.time = viewer.map_or(self.moment.time, |viewer| viewer.first.time);
         self.constants.parts = updated.parts;
         self.constants.materials = updated.tables.materials;
         self.constants.slots = updated.tables.slots;
@@ -199,40 +228,62 @@ impl GpuScene {
         // A new batch that needs new features is held back until their pipelines have been compiled, and one that is on
         // screen does without them. The first frame has to wait for some kernel, so it may as well be the right one.
         let must_wait = budget.is_none() || self.environment.is_none();
-        updated.slots.extend(batches.admit(lamps.features(), |features| match viewer {
-            _ if must_wait => Ok(true),
-            Some(viewer) => {
-                pipelines.prepare(&[(viewer.pipelines)(features), vec![AlbedoTables::PROGRAM.into()]].concat())
-            }
-            None => Ok(false),
-        })?);
+        let of_effects = effects.features(&mut batches.material_rows(recorder, &mut self.uploads))?;
+        updated.slots.extend(batches.admit(
+            lamps.features() | of_effects | self.sky_features,
+            |features| match viewer {
+                _ if must_wait => Ok(true),
+                Some(viewer) => {
+                    pipelines.prepare(&[(viewer.pipelines)(features), vec![AlbedoTables::PROGRAM.into()]].concat())
+                }
+                None => Ok(false),
+            },
+        )?);
         Ok(updated.slots)
     }
 
+    /// Returns whether the particles will have changed. They wait for a view, and for the kernels that draw them.
+    fn update_effects(&mut self, recorder: &mut Recorder, viewer: Option<Viewer<'_>>) -> Result<bool> {
+        let features = self.features();
+        let effects = &mut self.entities.effects;
+        let viewer = viewer.filter(|_| features.has(Features::PARTICLES));
+        let has_moved_particles = viewer.is_some_and(|viewer| effects.particles.plan(viewer.first));
+        let has_changed = effects.fog.update(recorder)? | effects.decals.update(recorder, features)?;
+        self.revisions.effects.bump_if(has_changed || has_moved_particles);
+        Ok(has_moved_particles)
+    }
+
+    /// Returns whether the list of lamps has been uploaded again.
     fn update_lights(
         &mut self,
         recorder: &mut Recorder,
-        world: &World,
-        has_changed_emitters: bool,
+        source: &Environment,
+        [has_changed_emitters, has_moved_particles]: [bool; 2],
         waits: bool,
-    ) -> Result<()> {
-        let source = changes::environment(world);
+    ) -> Result<bool> {
+        if GpuEnvironment::is_clamped(source) && !std::mem::replace(&mut self.has_warned_of_sky, true) {
+            tracing::warn!("a value of the sky's moon, stars or clouds is out of range, and was clamped");
+        }
         let (has_new_environment, environment) = match &mut self.environment {
-            Some(environment) => (environment.update(recorder, &mut self.uploads, &source)?, environment),
-            none => (true, none.insert(GpuEnvironment::new(recorder, &source)?)),
+            Some(environment) => (environment.update(recorder, &mut self.uploads, source)?, environment),
+            none => (true, none.insert(GpuEnvironment::new(recorder, source)?)),
         };
         self.constants.environment = environment.constants();
+        if has_new_environment {
+            self.constants.sky = environment.sky_detail();
+        }
 
-        let Entities { batches, instances, lamps } = &mut self.entities;
-        let changed = lamps.take_changes();
+        let Entities { batches, instances, lamps, effects } = &mut self.entities;
+        let mut changed = lamps.take_changes();
+        changed.local |= has_moved_particles;
         let distant = changed.suns || has_new_environment;
         self.revisions.distant_lights.bump_if(distant);
         self.revisions.local_lights.bump_if(changed.local || has_changed_emitters);
         let emitters = has_changed_emitters.then(|| instances.list_emitters(batches, &self.accel));
         let changes = LightChanges { distant, lamps: changed.local, emitters: emitters.as_deref() };
-        self.lights.update(recorder, lamps.valid(), environment, changes, waits)?;
+        self.lights.update(recorder, lamps.valid().chain(effects.particles.lamps()), environment, changes, waits)?;
         self.constants.lights = self.lights.constants();
-        Ok(())
+        Ok(distant || changed.local || has_changed_emitters)
     }
 
     /// Uploads the instances, poses meshes and updates the TLAS.
@@ -247,6 +298,10 @@ impl GpuScene {
         self.constants.instance_count = self.slot_count();
         self.constants.static_geometries = self.entities.instances.static_geometries();
         self.constants.tints = self.entities.instances.flush_tints(recorder)?;
+        if self.accel.has_posed() {
+            // Vertex functions read their materials.
+            recorder.barrier().set_frame_constants(&self.constants);
+        }
         self.accel.deform(recorder, pipelines, starts_motion)?;
         let tlas = self.accel.build_tlas(recorder, pipelines, table)?;
         self.constants.shapes = tlas.shapes;
@@ -280,6 +335,7 @@ impl GpuScene {
     /// Drops what shaders had worked out, after they have changed.
     pub fn forget_shader_results(&mut self) {
         self.albedo_tables.forget();
+        self.moment.revision += 1;
         if let Some(environment) = &mut self.environment {
             environment.forget_ambient();
         }
@@ -303,6 +359,35 @@ impl GpuScene {
 
     pub fn features(&self) -> Features {
         self.entities.batches.features()
+    }
+
+    /// Whether a view's picture depends on its time, other than through what the scene has moved by it.
+    pub fn reads_time(&self) -> bool {
+        self.features().has(Features::CUSTOM_MATERIALS)
+            || self.entities.effects.fog.is_animated
+            || self.environment.as_ref().is_some_and(GpuEnvironment::is_animated)
+    }
+
+    /// Copies a view's `picture` into `texture`. With `is_new`, it shows something else than before.
+    pub fn draw_into(&mut self, recorder: &mut Recorder, texture: &Handle<Texture>, picture: &Image, is_new: bool) {
+        self.entities.batches.draw_into(recorder.pass("view texture"), texture, picture);
+        self.revisions.pictures.bump_if(is_new);
+    }
+
+    /// Whether something with `texture` is in the `camera`'s field of view. It visits every batch.
+    pub fn has_in_view(&self, texture: &Handle<Texture>, camera: &layout::Camera) -> bool {
+        let slots = self.entities.batches.slots_showing(texture, !camera.hidden_layers);
+        slots
+            .filter_map(|slot| self.entities.instances.bounds_of(slot, &self.accel))
+            .any(|bounds| camera::sees(camera, bounds.center()))
+    }
+
+    pub fn fog_extents(&self) -> &[FogExtent] {
+        &self.entities.effects.fog.extents
+    }
+
+    pub fn lit_particles(&self) -> u32 {
+        self.entities.effects.particles.lit_count
     }
 
     /// The box around every instance. It visits them all.

@@ -51,7 +51,7 @@ pub(super) fn split(WorldPose { transform, mut joints, weights }: WorldPose) -> 
         let translation = inverse * (joint.translation - transform.translation);
         *joint = Affine3A { matrix3: inverse * joint.matrix3, translation };
     }
-    (transform, Pose { joints, weights })
+    (transform, Pose { joints, weights, displacement: None })
 }
 
 /// Whether inverting it loses little precision.

@@ -25,8 +25,19 @@ pub(crate) struct Revisions {
     pub geometry: Revision,
     /// Materials and their textures.
     pub materials: Revision,
+    /// The pictures that views have drawn into textures.
+    pub pictures: Revision,
+    /// Fog volumes, decals and particles.
+    pub effects: Revision,
     /// Lamps and emitters.
     pub local_lights: Revision,
     /// Suns and the environment.
     pub distant_lights: Revision,
+}
+
+impl Revisions {
+    /// As a view that draws into a texture follows them. With `pictures`, one that saw itself would never come to rest.
+    pub fn without_pictures(&self) -> Self {
+        Self { pictures: self.materials.clone(), ..self.clone() }
+    }
 }

@@ -132,7 +132,8 @@ impl Renderer {
             };
             let job = recorder.set_frame_constants(&constants).upload("ray query job", &[job])?;
 
-            let kernel = Program::kernel(kernel, tracer).with(features(kernel, scene.features()));
+            let kernel = Program::kernel(kernel, tracer)
+                .with(features(kernel, scene.features()) | Features::FOREGROUND.when(camera.foreground != 0));
             let launch = Launch { job: job.address(), ..Launch::default() };
             let rows = threads.div_ceil(QUERY_COLUMNS).max(1);
             pipelines.launch(recorder.pass("rays"), kernel, &launch, [QUERY_COLUMNS, rows])?;
@@ -144,7 +145,9 @@ impl Renderer {
 /// Gameplay rays need the BSDF only to see through glass, so most scenes can share one pipeline.
 fn features(kernel: &str, scene: Features) -> Features {
     let needs_lobes = kernel == METER_KERNEL || scene.has(Features::GLASS);
-    Features::RAY_QUERIES | if needs_lobes { scene | Features::LAMPS } else { scene.of_surfaces() }
+    // Fog and smoke dim a meter's light, but block no line of sight.
+    let air = (Features::FOG_VOLUMES | Features::PARTICLES).when(kernel != METER_KERNEL);
+    Features::RAY_QUERIES | if needs_lobes { scene.without(air) | Features::LAMPS } else { scene.of_surfaces() }
 }
 
 fn encode<T>(
@@ -162,9 +165,20 @@ fn encode<T>(
 }
 
 fn read_hits(results: &Buffer) -> GpuResult<Vec<Option<RayHit>>> {
-    let decode = |RayResult { entity, geometry, triangle, position, distance, normal, is_front }| {
+    let decode = |RayResult { entity, geometry, triangle, position, distance, normal, is_front, uv, barycentrics }| {
         let entity = Entity::try_from_bits(entity).filter(|_| geometry != NONE)?;
-        Some(RayHit { entity, distance, position, normal, is_front: is_front != 0, geometry, triangle })
+        let barycentrics = Vec3::new(1.0 - barycentrics.element_sum(), barycentrics.x, barycentrics.y);
+        Some(RayHit {
+            entity,
+            distance,
+            position,
+            normal,
+            is_front: is_front != 0,
+            geometry,
+            triangle,
+            barycentrics,
+            uv,
+        })
     };
     Ok(results.read()?.into_iter().map(decode).collect())
 }

@@ -1,5 +1,5 @@
 use bevy_ecs::entity::Entity;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use sunlit_shaders::layout::RayQuery;
 
 use crate::Layers;
@@ -81,6 +81,10 @@ pub struct RayHit {
     pub geometry: u32,
     /// Which triangle of the geometry. 0 for a sphere.
     pub triangle: u32,
+    /// The weights of that triangle's three vertices at the point. For a sphere, the first is 1.
+    pub barycentrics: Vec3,
+    /// The point's first texture coordinates, before any texture's transform. 0 if the geometry has none.
+    pub uv: Vec2,
 }
 
 /// A point at which to measure light.

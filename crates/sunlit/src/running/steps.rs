@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 
 use super::time::Time;
-use crate::{Camera, DebugLines, Error, Loader, Renderer, View, advance_animations};
+use crate::{Camera, DebugLines, Error, Loader, Renderer, View, advance_animations, camera};
 
 /// Nothing paces a loop while its window is hidden.
 pub(super) const HIDDEN_PAUSE: Duration = Duration::from_millis(30);
@@ -29,12 +29,12 @@ pub(super) fn begin_frame(world: &mut World, real_seconds: f32) {
     advance_animations(world, seconds);
 }
 
-/// Calls `draw` with the renderer and every view, the largest first.
+/// Calls `draw` with the renderer and every view that has no texture, the largest first.
 pub(super) fn with_views<T>(
     world: &mut World,
     draw: impl FnOnce(&mut Renderer, &mut World, Vec<&mut View>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    if world.query::<&View>().iter(world).next().is_none() {
+    if world.query::<&View>().iter(world).all(|view| view.texture.is_some()) {
         add_default_view(world);
     }
     // The views leave the world for the call, since `draw` borrows all of it.
@@ -52,8 +52,7 @@ pub(super) fn with_views<T>(
 
 /// Gives the first camera a view.
 fn add_default_view(world: &mut World) {
-    let camera = world.query_filtered::<Entity, With<Camera>>().iter(world).min_by_key(|camera| camera.index());
-    if let Some(camera) = camera {
+    if let Some(camera) = camera::default_camera(world) {
         world.entity_mut(camera).insert(View::realtime());
     } else if !world.contains_resource::<LacksCamera>() {
         tracing::warn!("{}", Error::NoCamera);
@@ -65,6 +64,9 @@ fn take_views(world: &mut World) -> Vec<(Entity, View)> {
     let seconds = world.get_resource_or_init::<Time>().elapsed();
     let mut views = Vec::new();
     for (entity, mut view, has_camera) in world.query::<(Entity, &mut View, Has<Camera>)>().iter_mut(world) {
+        if view.texture.is_some() {
+            continue;
+        }
         if has_camera && view.settings.camera.is_none() {
             view.settings.camera = Some(entity);
         }

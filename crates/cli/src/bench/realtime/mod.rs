@@ -1,5 +1,6 @@
 //! The `realtime` mode: how long its frames take, and how near they come to converged `path`.
 
+pub mod effects;
 #[cfg(feature = "flip")]
 mod quality;
 mod walk;
@@ -22,14 +23,18 @@ const WALK_FRAMES: u32 = 30;
 
 /// Every pass of a frame, on the walk.
 pub fn frame_time(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    let mut stage = bench.stage(|options| options.mode = Some(Mode::Realtime))?;
-    let walk = Walk::spawn(&mut stage)?;
     let on_tracer = |&tracer: &Tracer| {
-        let there_and_back =
-            |stage: &mut _, frame: u32| walk.pose(stage, (frame % (2 * WALK_FRAMES)).abs_diff(WALK_FRAMES));
-        Ok(row("realtime", tracer, &frames::time(bench, &mut stage, &mut bench.renderer(tracer)?, there_and_back)?))
+        let mut stage = bench.stage(|options| options.mode = Some(Mode::Realtime))?;
+        Ok(row("realtime", tracer, &time_walk(bench, &mut stage, &mut bench.renderer(tracer)?)?))
     };
     bench.tracers.iter().map(on_tracer).collect()
+}
+
+fn time_walk(bench: &Bench<'_>, stage: &mut Stage, renderer: &mut Renderer) -> Result<Vec<Cost>> {
+    let walk = Walk::spawn(stage)?;
+    frames::time(bench, stage, renderer, |stage, frame| {
+        walk.pose(stage, (frame % (2 * WALK_FRAMES)).abs_diff(WALK_FRAMES))
+    })
 }
 
 /// The `lights` demo, with 10 lamps and with 1,000.

@@ -15,7 +15,7 @@ use sunlit_shaders::layout::{
 };
 use sunlit_vulkan_core::{Address, Buffer, GpuError, Recorder, Result, Table};
 
-use super::batch::Drawn;
+use super::batch::{Drawn, Moment};
 use super::batches::{BatchId, Batches};
 use super::billboards::Billboards;
 use super::listed::Listed;
@@ -153,7 +153,7 @@ impl Instances {
             && let Some(membership) = &mut self.memberships[slot as usize]
             && !std::mem::replace(&mut membership.has_warned, true)
         {
-            tracing::warn!("the tint or emission of entity {entity} is out of range, and was clamped");
+            tracing::warn!("the tint, emission or outline of entity {entity} is out of range, and was clamped");
         }
         if tint != self.tint_of(slot) {
             if let Some(tint) = tint {
@@ -205,6 +205,7 @@ impl Instances {
         &mut self,
         world: &World,
         redrawn: Vec<u32>,
+        moment: Moment,
         batches: &mut Batches,
         accel: &mut Accel,
     ) -> Result<Updated> {
@@ -214,12 +215,13 @@ impl Instances {
         let Moves { drift, unsettled } = std::mem::take(&mut self.moves);
         self.stale.extend(unsettled.into_iter().chain(redrawn));
         for slot in self.posed.clone() {
-            self.pose(slot, world, batches, accel);
+            self.pose(slot, world, moment, batches, accel);
         }
         if let Some(drift) = drift {
             accel.policy.note_move(drift);
         }
-        let mut updated = Updated { has_changed: drift.is_some(), ..Updated::default() };
+        let has_displaced = batches.displace_shared(moment, accel);
+        let mut updated = Updated { has_changed: drift.is_some() || has_displaced, ..Updated::default() };
         for slot in std::mem::take(&mut self.stale) {
             let is_emissive = self.settle(slot, batches, accel);
             let was_emissive = if is_emissive { !self.emissive.insert(slot) } else { self.emissive.remove(&slot) };
@@ -345,7 +347,7 @@ impl Instances {
                 let reach = Vec3::splat(self.motions[slot as usize].reach);
                 Some(Bounds { min: -reach, max: reach })
             } else {
-                self.posed.contains(&slot).then(|| accel.shape_bounds(drawn.shape))
+                drawn.posed.is_some().then(|| accel.shape_bounds(drawn.shape))
             };
             let added_radiance = self.tint_of(slot).map_or(0.0, |tint| tint.emission.element_sum() / 3.0);
             let transform = from_rows(row.world_from_object);
@@ -355,9 +357,13 @@ impl Instances {
     }
 
     pub fn bounds(&self, accel: &Accel) -> Bounds {
-        let shown = self.table.rows().iter().filter(|row| row.flags & INSTANCE_SHOWN != 0);
-        let placed = shown.map(|row| accel.shape_bounds(row.shape).transformed(from_rows(row.world_from_object)));
-        placed.fold(Bounds::EMPTY, Bounds::union)
+        (0..self.slots.count()).filter_map(|slot| self.bounds_of(slot, accel)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// In world space, if it is shown.
+    pub fn bounds_of(&self, slot: u32, accel: &Accel) -> Option<Bounds> {
+        let row = self.table.rows().get(slot as usize).filter(|row| row.flags & INSTANCE_SHOWN != 0)?;
+        Some(accel.shape_bounds(row.shape).transformed(from_rows(row.world_from_object)))
     }
 
     pub fn shown(&self) -> u32 {

@@ -9,6 +9,7 @@ use sunlit_shaders::layout;
 
 use super::Instances;
 use crate::changes;
+use crate::gpu_scene::batch::Moment;
 use crate::gpu_scene::batches::Batches;
 use crate::gpu_scene::moves::{Motion, Moves};
 use crate::gpu_scene::{billboards, placement};
@@ -74,10 +75,13 @@ impl Instances {
         }
     }
 
-    pub(super) fn pose(&mut self, slot: u32, world: &World, batches: &Batches, accel: &mut Accel) {
+    pub(super) fn pose(&mut self, slot: u32, world: &World, moment: Moment, batches: &Batches, accel: &mut Accel) {
         let drawn = self.memberships[slot as usize].and_then(|membership| batches.shown(membership.batch));
         let Some((drawn, entity)) = drawn.zip(self.slots.owner(slot)) else { return };
-        let (transform, pose) = placement::split(changes::pose(world, entity));
+        let world_pose = changes::pose(world, entity);
+        let displacement = drawn.displacement(moment, world_pose.transform);
+        let (transform, mut pose) = placement::split(world_pose);
+        pose.displacement = displacement;
         if self.memberships[slot as usize].as_mut().is_some_and(|own| std::mem::take(&mut own.leaves_rest)) {
             // A skin has another object space than the mesh at rest.
             if pose.joints.is_empty() { accel.start_from_rest(drawn.shape) } else { self.renew(slot) }

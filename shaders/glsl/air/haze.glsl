@@ -1,9 +1,9 @@
-// Height fog of one colour, whose density falls exponentially with height. It is not lit, and casts no shadows.
+// A view's `Fog`: height fog of one colour, whose density falls exponentially with height. It is not lit, and casts no shadows.
 #include "lib/frame.glsl"
 #include "trace/ray.glsl"
 
 // Adds the fog's radiance between two distances along `ray`, and attenuates `weight` by its transmittance.
-void cross_fog(Ray ray, float from, float to, inout vec3 weight, inout vec3 radiance) {
+void cross_haze(Ray ray, float from, float to, inout vec3 weight, inout vec3 radiance) {
     Fog fog = frame.fog;
     float span = clamp(to - from, 0.0, 1e12);
     float start = fog.thinning * (ray.origin.y + from * ray.direction.y - fog.base);

@@ -1,0 +1,129 @@
+//! The sizes, places and memory of a view's froxel grids.
+
+use glam::{UVec2, Vec3};
+use sunlit_scene::Bounds;
+use sunlit_shaders::layout::{
+    AirJob, Camera, FROXELS_BOUNCE, FROXELS_DIRECT, FROXELS_SUMS, FROXELS_SURROUND, FogSumsJob, FroxelGrid,
+};
+use sunlit_vulkan_core::{Buffer, Device, Memory, Result};
+
+const CELL_BYTES: usize = 16;
+/// The columns along the view's longer side. A small view has one for every two pixels.
+const MAX_COLUMNS: u32 = 160;
+const PIXELS_A_COLUMN: u32 = 8;
+const MIN_COLUMNS: u32 = 24;
+/// Near the camera, slices are even over at most this many metres.
+const MAX_EVEN_METRES: f32 = 2.0;
+
+/// Where there is fog.
+#[derive(Clone, Copy, Debug)]
+pub struct FogExtent {
+    /// In world space.
+    pub bounds: Bounds,
+    /// How many metres into it one can see.
+    pub depth: f32,
+}
+
+/// A grid whose cells go from one buffer to the other in each round.
+struct History {
+    buffers: [Buffer; 2],
+    grid: FroxelGrid,
+    /// The samples that a cell keeps while things change.
+    moving_samples: f32,
+    stride: u32,
+    /// That of its last round, unless it has sat rounds out since.
+    camera: Option<Camera>,
+}
+
+impl History {
+    fn new(device: &Device, kind: u32, size: [u32; 3], moving_samples: f32, stride: u32) -> Result<Self> {
+        let buffers = [cells(device, size)?, cells(device, size)?];
+        let grid = FroxelGrid { cells: buffers[0].address(), size, kind, ..Default::default() };
+        Ok(Self { buffers, grid, moving_samples, stride, camera: None })
+    }
+
+    fn next_round(&mut self, camera: Camera, [near, far]: [f32; 2]) -> AirJob {
+        self.buffers.swap(0, 1);
+        let offset = near.max(((far - near) / 16.0).min(MAX_EVEN_METRES)).min(10.0 * (far - near));
+        let growth = (1.0 + (far - near) / offset).ln();
+        let grid = FroxelGrid { cells: self.buffers[0].address(), near, offset, growth, ..self.grid };
+        let previous = std::mem::replace(&mut self.grid, grid);
+        let previous_camera = self.camera.replace(camera);
+        AirJob {
+            grid,
+            previous: if previous_camera.is_some() { previous } else { FroxelGrid { size: [0; 3], ..previous } },
+            previous_camera: previous_camera.unwrap_or(camera),
+            max_count: self.moving_samples,
+            stride: self.stride,
+            ..Default::default()
+        }
+    }
+}
+
+fn cells(device: &Device, size: [u32; 3]) -> Result<Buffer> {
+    Buffer::new(device, "froxels", size.iter().product::<u32>() as usize * CELL_BYTES, Memory::Gpu)
+}
+
+pub(super) struct Froxels {
+    direct: History,
+    bounce: History,
+    surround: History,
+    columns: Buffer,
+    sums: Buffer,
+}
+
+impl Froxels {
+    /// For a view of this size.
+    pub fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
+        let longer = size[0].max(size[1]);
+        let most = (longer / PIXELS_A_COLUMN).max(longer.div_ceil(2).min(MIN_COLUMNS)).min(MAX_COLUMNS);
+        let [columns, rows] = (UVec2::from(size) * most / longer).max(UVec2::ONE).into();
+        let slices = most.clamp(32, 64);
+        let around = (2 * most / 5).max(8);
+        let bounce_size = [columns.div_ceil(4).max(2), rows.div_ceil(4).max(2), slices / 2];
+        Ok(Self {
+            direct: History::new(device, FROXELS_DIRECT, [columns, rows, slices], 5.0, 1)?,
+            bounce: History::new(device, FROXELS_BOUNCE, bounce_size, 24.0, 1)?,
+            surround: History::new(device, FROXELS_SURROUND, [around, around, slices / 2], 8.0, 4)?,
+            columns: cells(device, [columns, rows, 1])?,
+            sums: cells(device, [columns, rows, slices])?,
+        })
+    }
+
+    /// Fits the grids to the `fog` as `camera` sees it, and returns their jobs.
+    pub fn next_round(&mut self, camera: Camera, fog: &[FogExtent], has_mirrors: bool) -> Vec<AirJob> {
+        let [near, far] = distances(camera.position, fog);
+        // An orthographic view's columns start beside the camera.
+        let beside = if camera.is_orthographic != 0 { camera.half_extent.length() } else { 0.0 };
+        let in_view = [(near - beside).max(0.0), far + beside];
+        let mut jobs = vec![self.direct.next_round(camera, in_view), self.bounce.next_round(camera, in_view)];
+        if has_mirrors {
+            jobs.push(self.surround.next_round(camera, [near, far]));
+        } else {
+            self.surround.camera = None;
+        }
+        let (columns, [across, down, _]) = (self.columns.address(), self.direct.grid.size);
+        jobs.into_iter().map(|job| AirJob { columns, column_count: [across, down], ..job }).collect()
+    }
+
+    /// The two that kernels read: the sums, and the surround.
+    pub fn read_grids(&self) -> (FroxelGrid, FroxelGrid) {
+        let sums = FroxelGrid { cells: self.sums.address(), kind: FROXELS_SUMS, ..self.direct.grid };
+        (sums, if self.surround.camera.is_some() { self.surround.grid } else { self.bounce.grid })
+    }
+
+    pub fn sums_job(&self) -> FogSumsJob {
+        FogSumsJob { direct: self.direct.grid, bounce: self.bounce.grid }
+    }
+}
+
+/// The nearest and the furthest at which there is fog to be seen.
+fn distances(eye: Vec3, fog: &[FogExtent]) -> [f32; 2] {
+    let of_extent = |&FogExtent { bounds: Bounds { min, max }, depth }: &FogExtent| {
+        let near = eye.distance(eye.clamp(min, max));
+        [near, (eye - min).abs().max((eye - max).abs()).length().min(near + depth)]
+    };
+    let [near, far] =
+        fog.iter().map(of_extent).fold([f32::MAX, 0.0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+    [near, far.max(1.001 * near + 1e-9)]
+}

@@ -1,0 +1,174 @@
+//! The emitters, and their particles. Those are state that the world does not hold, and start over with a new GPU scene.
+
+mod births;
+mod encode;
+mod passes;
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::entity::Entity;
+use births::{Births, Pool};
+use glam::Vec3;
+pub(crate) use passes::pipelines;
+use passes::{ParticleBuffers, Step};
+use sunlit_lighting::PlacedLight;
+use sunlit_pipelines::Pipelines;
+use sunlit_shaders::layout::{self, MAX_PARTICLES, NONE, PAGE_PARTICLES, ParticleLamp, ParticlePage, ParticleScene};
+use sunlit_shaders::{Features, Tracer};
+use sunlit_vulkan_core::{Recorder, Result};
+
+use super::placed::{Item, Placed};
+use crate::gpu_scene::material_rows::{MaterialRows, TextureRow};
+use crate::{Light, ParticleEmitter};
+
+/// Glowing particles that get further than this many metres have a lamp for each quadrant, and not one for all.
+const MAX_ONE_LAMP_REACH: f32 = 1.5;
+
+/// The view that particles take their time from, and that their sprites are sized for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ParticleView {
+    pub camera: layout::Camera,
+    pub size: [u32; 2],
+    pub time: f32,
+}
+
+#[derive(Default)]
+pub(in crate::gpu_scene) struct Particles {
+    pub(super) placed: Placed<ParticleEmitter>,
+    births: BTreeMap<Entity, Births>,
+    /// Each with its mean texel.
+    textures: BTreeMap<Entity, (TextureRow, Vec3)>,
+    features: Features,
+    has_changed: bool,
+    pool: Pool,
+    has_overflowed: bool,
+    last_view: Option<ParticleView>,
+    step: Option<Step>,
+    lamps: Vec<(PlacedLight, ParticleLamp)>,
+    buffers: ParticleBuffers,
+    /// At most this many are lit.
+    pub lit_count: u32,
+}
+
+impl Particles {
+    pub(super) fn request_textures(&mut self, rows: &mut MaterialRows<'_>) -> Result<()> {
+        if !self.placed.take_change() {
+            return Ok(());
+        }
+        self.has_changed = true;
+        let mut old = std::mem::take(&mut self.textures);
+        for Item { entity, component: emitter, .. } in self.placed.items() {
+            self.features |= Features::PARTICLES | Features::LAMPS | Features::TEXTURES.when(emitter.texture.is_some());
+            let Some(texture) = &emitter.texture else { continue };
+            let own = match old.remove(entity).filter(|(own, _)| own.texture == *texture) {
+                Some(own) => own,
+                None => (TextureRow::new(rows, texture)?, encode::mean_texel(&texture.get())),
+            };
+            self.textures.insert(*entity, own);
+        }
+        Ok(())
+    }
+
+    pub(super) fn features(&self) -> Features {
+        self.features
+    }
+
+    /// Works out the step up to the `view`'s time. Returns whether the particles or their lamps then differ.
+    pub fn plan(&mut self, view: ParticleView) -> bool {
+        let last = self.last_view.replace(view);
+        let seconds = last.map_or(0.0, |last| view.time - last.time);
+        let has_changed = std::mem::take(&mut self.has_changed) || seconds != 0.0;
+        if !has_changed && last == Some(view) {
+            return false;
+        }
+        let mut old = std::mem::take(&mut self.births);
+        // Time that runs backwards starts every emitter over.
+        if seconds < 0.0 {
+            std::mem::take(&mut old).into_values().for_each(|births| births.end(&mut self.pool));
+        }
+
+        let mut step = Step { seconds: seconds.clamp(0.0, f32::MAX), ..Step::default() };
+        let mut fits = true;
+        self.lamps.clear();
+        self.lit_count = 0;
+        self.placed.encode("particle emitter", |Item { entity, component: emitter, transform, .. }| {
+            let mut row = encode::encode(emitter, transform)?;
+            if let Some((texture, mean_texel)) = self.textures.get(entity) {
+                (row.material, row.mean_texel) = (texture.row, *mean_texel);
+            }
+            let births = self.births.entry(*entity).or_insert(old.remove(entity).unwrap_or_default());
+            fits &= births.step(emitter, &mut row, step.seconds, &mut self.pool);
+
+            let first_page = step.pages.len();
+            step.pages.extend(births.pages().map(|page| ParticlePage { emitter: step.emitters.len() as u32, ..page }));
+            let pages = &step.pages[first_page..];
+            if row.flags & layout::SPRITE_GLOWS == 0 {
+                self.lit_count += pages.len() as u32 * PAGE_PARTICLES;
+            } else if !pages.is_empty() {
+                self.lamps.extend(lamps_for(*entity, &row, births, first_page, pages));
+            }
+            step.emitters.extend((!pages.is_empty()).then_some(row));
+            Ok(())
+        });
+        old.into_values().for_each(|births| births.end(&mut self.pool));
+        if !fits && !std::mem::replace(&mut self.has_overflowed, true) {
+            tracing::warn!("a world has room for {MAX_PARTICLES} particles, and those beyond are not emitted");
+        }
+
+        let has_any = !step.pages.is_empty() || self.buffers.constants.sprite_count > 0;
+        self.step = Some(Step { page_count: self.pool.page_count, ..step });
+        has_changed && has_any
+    }
+
+    /// They must be the last of the scene's lamps.
+    pub fn lamps(&self) -> impl Iterator<Item = PlacedLight> {
+        self.lamps.iter().map(|(light, _)| *light)
+    }
+
+    /// Takes the planned step, in a `frame` whose TLAS is up to date. With `has_new_lamps`, the list of lamps is new.
+    pub fn advance(
+        &mut self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        kernels: (Tracer, Features),
+        mut frame: layout::Frame,
+        has_new_lamps: bool,
+    ) -> Result<()> {
+        if let Some((step, ParticleView { camera, size, time })) = self.step.take().zip(self.last_view) {
+            self.buffers.advance(recorder, pipelines, kernels, layout::Frame { camera, size, time, ..frame }, &step)?;
+        }
+        if self.lamps.is_empty() || !has_new_lamps {
+            return Ok(());
+        }
+        frame.effects.particles = self.constants();
+        let indices = frame.lights.lamp_count - self.lamps.len() as u32..;
+        let lamps: Vec<ParticleLamp> =
+            indices.zip(&self.lamps).map(|(lamp, (_, row))| ParticleLamp { lamp, ..*row }).collect();
+        passes::place_lamps(recorder, pipelines, &frame, &lamps)
+    }
+
+    pub fn constants(&self) -> ParticleScene {
+        self.buffers.constants
+    }
+}
+
+/// The lamps for an emitter's glow. Their values here only steer light sampling, and the GPU puts in the real ones.
+fn lamps_for(
+    entity: Entity,
+    emitter: &layout::ParticleEmitter,
+    births: &Births,
+    first_page: usize,
+    pages: &[ParticlePage],
+) -> impl Iterator<Item = (PlacedLight, ParticleLamp)> + use<> {
+    let origins = births.origins();
+    let (center, radius) = (origins.center(), origins.radius() + emitter.reach);
+    let quadrants: &[u32] = if emitter.reach > MAX_ONE_LAMP_REACH { &[0, 1, 2, 3] } else { &[NONE] };
+    let count: u32 = pages.iter().map(|page| page.count).sum();
+    let candela = (encode::mean_intensity(emitter) * count as f32 / quadrants.len() as f32).clamp(1e-12, 1e24);
+    let (first_sprite, sprite_count) = (first_page as u32 * PAGE_PARTICLES, pages.len() as u32 * PAGE_PARTICLES);
+    quadrants.iter().map(move |&quadrant| {
+        let id = entity.to_bits() ^ u64::from(quadrant).wrapping_add(1) << 60;
+        let light = PlacedLight { spread: radius, ..PlacedLight::new(id, Light::point(candela), center, Vec3::NEG_Z) };
+        (light, ParticleLamp { center, radius, first_sprite, sprite_count, quadrant, lamp: 0 })
+    })
+}

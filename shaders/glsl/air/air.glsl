@@ -1,0 +1,22 @@
+// What lies between surfaces: lit fog and particles. Neither is inside a solid, such as glass or water.
+#include "air/fog_volumes.glsl"
+#include "air/sprites.glsl"
+
+// For a shadow ray.
+float air_transmittance(Ray ray, RayOptions options) {
+    float passed = 1.0;
+    if (HAS_FOG_VOLUMES) passed = fog_transmittance(ray, !IS_DENOISED && (options.flags & RAY_STOCHASTIC_ALPHA) != 0u, options.seed);
+    if (HAS_PARTICLES && passed > 0.0) passed *= smoke_transmittance(ray);
+    return passed;
+}
+
+// Finds where a path's ray is scattered. One that competes with a shadow ray meets only what that meets.
+AirEvent sample_air(Ray ray, bool competes, inout Sampler rng) {
+    AirEvent event = NO_AIR_EVENT;
+    if (HAS_FOG_VOLUMES) {
+        float u = next_2d(rng).x;
+        event = sample_fog(ray, u, next_bits(rng));
+    }
+    if (HAS_PARTICLES) sample_smoke(ray, competes ? SPRITE_CASTS_SHADOWS : SPRITE_IS_LIT, next_bits(rng), event);
+    return event;
+}

@@ -1,0 +1,92 @@
+//! Lit fog.
+
+use std::f32::consts::{LN_2, PI, SQRT_2};
+
+use sunlit::prelude::*;
+use sunlit::{FogNoise, FogVolume};
+use sunlit_tests::*;
+
+use crate::lines_of_sight::*;
+
+#[test]
+fn fog_scatters_the_sun_by_its_phase_function_and_is_dark_in_a_shadow() {
+    in_every_case(|rig, world, case| {
+        // It is so dark that it scatters hardly any light twice.
+        world.spawn(FogVolume::cuboid(0.4).with_color([0.02, 0.01, 0.0]).with_anisotropy(0.5));
+        world.spawn((Light::directional(1000.0), DOWN));
+        let phase = 0.75 / (4.0 * PI * 1.25f32.powf(1.5));
+        let wanted = Vec3::new(20.0, 10.0, 0.0) * phase * (1.0 - (-0.8f32).exp()) * (-0.4f32).exp();
+        assert_near(seen(rig, world), wanted, 0.06, case);
+        spawn(world, Geometry::plane(3.0, 3.0), Material::diffuse(Vec3::ZERO), Transform::from_xyz(0.0, 1.5, 0.0));
+        assert!(seen(rig, world).x < 0.01 * wanted.x, "{case:?}");
+    });
+}
+
+#[test]
+fn volumes_hide_what_is_behind_them_add_up_and_cast_shadows() {
+    in_every_case(|rig, world, case| {
+        wall(world);
+        world.spawn(aimed(Light::directional(PI * SQRT_2), [0.0, 2.0, 2.0]));
+        let ball = |density: f32, place: [f32; 3]| {
+            (
+                FogVolume::sphere(density).with_color(Vec3::ZERO),
+                Transform::from_translation(place.into()).with_scale(Vec3::splat(0.5)),
+            )
+        };
+        let in_sight = [0.2, 0.3].map(|density| world.spawn(ball(density, [0.0, 0.0, 1.5])).id());
+        assert_near(seen(rig, world), Vec3::splat((-0.5f32).exp()), 0.04, case);
+        in_sight.into_iter().for_each(|entity| _ = world.despawn(entity));
+        world.spawn(ball(LN_2, [0.0, 2.0, 2.0]));
+        assert_near(seen(rig, world), [0.5; 3], 0.04, case);
+    });
+}
+
+#[test]
+fn white_fog_under_an_even_sky_cannot_be_seen() {
+    in_every_case(|rig, world, case| {
+        world.insert_resource(Environment::Constant(Vec3::ONE));
+        let noisy =
+            FogVolume::cuboid(2.0).with_color(Vec3::ONE).with_edge_fade(0.3).with_noise(FogNoise::new(1.0, 0.3));
+        world.spawn(noisy.with_anisotropy(-0.4));
+        assert_near(seen(rig, world), Vec3::ONE, 0.06, case);
+    });
+}
+
+#[test]
+fn height_fog_halves_with_height_and_noise_takes_half_its_strength_and_drifts() {
+    for mode in [Mode::Path, Mode::Reflect] {
+        let (mut rig, mut world) = (Rig::new(Tracer::Compute, mode, [8, 8]), telescope(false));
+        spawn(&mut world, Geometry::quad(1.0, 1.0), Material::emissive(Vec3::ONE), Transform::IDENTITY);
+        let even = FogVolume::height(0.4, 2.0).with_color(Vec3::ZERO);
+        let fog = world.spawn_empty().id();
+        let mut passed = |volume: FogVolume, height: f32, time: f32| {
+            world.entity_mut(fog).insert((volume, Transform::from_xyz(0.0, height, 0.0)));
+            rig.view.settings.time = time;
+            mean(&rig.render(&mut world, 256))
+        };
+        assert_near(passed(even, 5.0, 0.0), Vec3::splat((-1.2f32).exp()), 0.04, mode);
+        assert_near(passed(even, -2.0, 0.0), Vec3::splat((-0.6f32).exp()), 0.04, mode);
+        assert_near(
+            passed(even.with_noise(FogNoise::new(1.0, 0.005)), 5.0, 0.0),
+            Vec3::splat((-0.6f32).exp()),
+            0.04,
+            mode,
+        );
+        let patches = even.with_noise(FogNoise::new(1.0, 4.0).with_velocity(Vec3::X));
+        let over_time = [0.0, 3.0, 6.0, 9.0].map(|time| passed(patches, 5.0, time).x);
+        assert!(over_time.iter().any(|later| (later - over_time[0]).abs() > 0.1), "{mode}: {over_time:?}");
+    }
+}
+
+#[test]
+fn a_vanishing_fog_between_a_wall_and_a_large_lamp_takes_no_light() {
+    let lit = |density: f32| {
+        let mut world = telescope(false);
+        wall(&mut world);
+        let lamp = Transform::from_xyz(0.0, 0.8, 0.6).with_rotation(Quat::from_rotation_x(PI));
+        spawn(&mut world, Geometry::plane(1.0, 1.0), Material::emissive(Vec3::ONE), lamp);
+        world.spawn((FogVolume::cuboid(density), Transform::from_scale(Vec3::splat(0.5))));
+        mean(&Rig::new(Tracer::Compute, Mode::Path, [8, 8]).render(&mut world, 256))
+    };
+    assert_near(lit(1e-6), lit(0.0), 0.005, "");
+}
