@@ -13,6 +13,7 @@ pages! {
     black_picture: "docs/black-picture.md",
     custom_materials: "docs/custom-materials.md",
     ecs: "docs/ecs.md",
+    effects: "docs/effects.md",
     embedding: "docs/embedding.md",
     getting_started: "docs/getting-started.md",
     gltf: "docs/gltf.md",
