@@ -21,7 +21,7 @@ pub(crate) struct LightBounds {
     pub cone: Cone,
     /// How far any of them shines beyond its own axis. At most π/2.
     pub falloff: f32,
-    /// The sum of their peaks, in candela.
+    /// The sum of their peaks, in candela. That of a narrow beam is spread over the wider cone of its group.
     pub intensity: f32,
     pub range: f32,
     pub is_two_sided: bool,
@@ -35,15 +35,24 @@ impl LightBounds {
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self {
+        let both = Self {
             bounds: self.bounds.union(other.bounds),
             cone: self.cone.union(other.cone),
             falloff: self.falloff.max(other.falloff),
-            intensity: self.intensity + other.intensity,
+            intensity: 0.0,
             range: self.range.max(other.range),
             is_two_sided: self.is_two_sided || other.is_two_sided,
             key: self.key.wrapping_add(other.key),
-        }
+        };
+        // With its peak, a flashlight would take nearly all samples from other lights, even outside its beam.
+        let diluted = |part: Self| part.intensity * (part.coverage() / both.coverage()).min(1.0);
+        Self { intensity: diluted(self) + diluted(other), ..both }
+    }
+
+    /// The fraction of a hemisphere that they shine into, up to 1.
+    fn coverage(&self) -> f32 {
+        let angle = self.cone.angle + self.falloff;
+        if angle >= FRAC_PI_2 { 1.0 } else { (2.0 * (0.5 * angle).sin().powi(2)).max(1e-6) }
     }
 
     /// The paper's product of energy, extent and orientation. The squared diagonal stands for the surface area, which
@@ -240,6 +249,14 @@ mod tests {
             (light, Source::Lamp { radius: 0.0 })
         };
         Some((0..count).map(lamp).collect())
+    }
+
+    #[test]
+    fn a_narrow_beam_counts_by_its_flux_in_a_wide_group() {
+        let bulb = lamps(1, 0.0).unwrap()[0].0;
+        let beam = LightBounds { cone: Cone { axis: Vec3::X, angle: 0.05 }, falloff: 0.05, intensity: 1000.0, ..bulb };
+        assert!((beam.union(bulb).intensity - 6.0).abs() < 0.01);
+        assert!((beam.union(beam).intensity - 2000.0).abs() < 50.0);
     }
 
     #[test]
