@@ -78,8 +78,8 @@ fn stars_come_out_at_night_and_clouds_hide_their_share_of_the_sky() {
         let mut sky = Sky::with_sun([1.0, 0.3, 0.0]).with_clouds(cover);
         sky.clouds.size = 100.0;
         let picture = look(sky, Vec3::Y, 1.0, 96);
-        // The clear sky has less than half as much red as blue.
-        let cloudy = picture.radiance().iter().filter(|pixel| pixel.x > 0.85 * pixel.z).count() as f32 / (96.0 * 96.0);
+        // Red over blue is 0.16 in the clear sky, 0.82 under the thickest cloud, and about 0.7 where one hides half.
+        let cloudy = picture.radiance().iter().filter(|pixel| pixel.x > 0.7 * pixel.z).count() as f32 / (96.0 * 96.0);
         assert!((cloudy - cover).abs() < 0.12, "{cloudy} for {cover}");
     }
 }

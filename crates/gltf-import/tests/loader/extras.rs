@@ -41,3 +41,13 @@ fn extras_are_read_by_key_or_as_a_whole() {
     assert_eq!(extras.parse::<Enemy>().unwrap(), Enemy { health: 30 });
     assert!(Extras::default().parse::<Enemy>().unwrap_err().to_string().contains("missing field `health`"));
 }
+
+#[test]
+fn extras_make_a_node_a_box_of_fog() {
+    let fog = json!({"sunlit_fog_density": 0.5, "sunlit_fog_albedo": [0.2, 0.4, 0.6, 1], "sunlit_fog_anisotropy": 0.3});
+    let model = Fixture::quad().set("/nodes/0", json!({"name": "mist", "extras": fog})).load_cleanly();
+    let mut world = World::new();
+    let root = model.spawn(&mut world);
+    let fog = world.get::<sunlit_scene::FogVolume>(find_named(&world, root, "mist").unwrap()).unwrap();
+    assert_eq!((fog.density, fog.color.to_array(), fog.anisotropy), (0.5, [0.2, 0.4, 0.6], 0.3));
+}

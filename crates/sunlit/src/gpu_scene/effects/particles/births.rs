@@ -71,7 +71,11 @@ impl Births {
         let old_position = std::mem::replace(&mut self.position, row.position);
         row.travel = if self.clock.is_some() { row.position - old_position } else { Vec3::ZERO };
         let batches = self.batches(emitter, seconds.into(), row.lifetime.y.into());
-        batches.into_iter().fold(true, |fits, batch| self.place(batch, row, pool) && fits)
+        let mut fits = true;
+        for batch in batches {
+            fits &= self.place(batch, row, pool);
+        }
+        fits
     }
 
     /// Those that are born in this step, and may still be alive at its end.
@@ -144,8 +148,8 @@ mod tests {
 
     fn born_in_steps(emitter: &ParticleEmitter, steps: &[f32], pool: &mut Pool) -> (u32, bool) {
         let (mut births, mut row) = (Births::default(), encode(emitter, &Affine3A::IDENTITY).unwrap());
-        let fits = steps.iter().fold(true, |fits, &seconds| births.step(emitter, &mut row, seconds, pool) && fits);
-        (births.serial, fits)
+        let overflows = steps.iter().filter(|&&seconds| !births.step(emitter, &mut row, seconds, pool)).count();
+        (births.serial, overflows == 0)
     }
 
     #[test]
