@@ -5,6 +5,8 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 use vk_mem::Alloc;
 
+use crate::device::Shared;
+use crate::sync::lock;
 use crate::{Device, GpuError, Memory, Result, VkContext};
 
 /// The strictest alignment that Vulkan lets a device ask of scratch memory and buffer offsets.
@@ -22,6 +24,8 @@ pub struct Buffer {
     allocation: vk_mem::Allocation,
     address: Address,
     size: usize,
+    /// The serial number of the only recording that may use it.
+    pub(crate) private_to: Option<u64>,
 }
 
 impl Buffer {
@@ -55,7 +59,7 @@ impl Buffer {
         let address =
             unsafe { device.raw().get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw)) };
         device.name(raw, name);
-        Ok(Self { device: device.clone(), raw, allocation, address, size })
+        Ok(Self { device: device.clone(), raw, allocation, address, size, private_to: None })
     }
 
     /// A mapped buffer that holds `data`.
@@ -117,6 +121,10 @@ impl Drop for Buffer {
         let raw = self.raw;
         let mut allocation = self.allocation;
         // SAFETY: retirement runs this once, after the GPU has finished with the buffer.
-        self.device.0.retire(move |shared| unsafe { shared.allocator.destroy_buffer(raw, &mut allocation) });
+        let destroy = move |shared: &Shared| unsafe { shared.allocator.destroy_buffer(raw, &mut allocation) };
+        match self.private_to {
+            Some(serial) => lock(&self.device.0.retirement).retire_after(serial, Box::new(destroy)),
+            None => self.device.0.retire(destroy),
+        }
     }
 }

@@ -6,6 +6,8 @@ pub(crate) struct CommandSlot {
     pub pool: vk::CommandPool,
     pub commands: vk::CommandBuffer,
     pub timestamps: vk::QueryPool,
+    /// The GPU has finished with it once the timeline has reached this.
+    pub timeline_value: u64,
 }
 
 impl CommandSlot {

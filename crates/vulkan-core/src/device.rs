@@ -266,8 +266,8 @@ impl Shared {
         if lock(&self.retirement).is_idle() {
             let mut slots = lock(&self.idle_slots);
             let kept = slots.len().min(SLOTS_KEPT);
-            for slot in slots.drain(kept..) {
-                // SAFETY: the GPU has finished with an idle slot.
+            for slot in slots.extract_if(kept.., |slot| slot.timeline_value <= finished) {
+                // SAFETY: the GPU has finished with it.
                 unsafe { slot.destroy(&self.raw) };
             }
         }

@@ -41,7 +41,6 @@ impl Drop for Recording {
 impl Recorder {
     /// Begins a recording.
     pub fn new(device: &Device) -> Result<Self> {
-        device.0.collect()?;
         let lease = Lease::new(device)?;
         let recording = Recording { device: device.clone(), serial: Some(lock(&device.0.retirement).begin()) };
         let raw = device.raw();
@@ -134,6 +133,7 @@ impl Recorder {
             Some((buffer, used)) if used + bytes.len() <= buffer.size() => (buffer, used),
             _ => (Buffer::new(self.device(), "staging", bytes.len().max(STAGING_CHUNK_BYTES), Memory::Staging)?, 0),
         };
+        buffer.private_to = self.recording.serial;
         buffer.write(offset, bytes)?;
         let raw = buffer.raw();
         self.staging = Some((buffer, (offset + bytes.len()).next_multiple_of(STAGING_ALIGNMENT)));
@@ -311,6 +311,8 @@ impl Recorder {
         if let Some(serial) = self.recording.serial.take() {
             lock(&shared.retirement).submit(serial, timeline_value);
         }
-        Ok(Submission { lease: self.lease, timeline_value, timed_passes: self.timed_passes })
+        drop(queue);
+        self.lease.slot.timeline_value = timeline_value;
+        Ok(Submission { lease: self.lease, timed_passes: self.timed_passes })
     }
 }

@@ -7,11 +7,13 @@ pub(crate) struct Retirement<T> {
     last_serial: u64,
     /// Dropped objects, each with the serial number of the newest recording that had begun by then.
     waiting: VecDeque<(u64, T)>,
+    /// Dropped objects that only one recording could use, each with its serial number.
+    private: Vec<(u64, T)>,
 }
 
 impl<T> Retirement<T> {
     pub fn new() -> Self {
-        Self { recordings: BTreeMap::new(), last_serial: 0, waiting: VecDeque::new() }
+        Self { recordings: BTreeMap::new(), last_serial: 0, waiting: VecDeque::new(), private: Vec::new() }
     }
 
     pub fn begin(&mut self) -> u64 {
@@ -36,18 +38,34 @@ impl<T> Retirement<T> {
         self.waiting.push_back((self.last_serial, object));
     }
 
+    /// The object waits for this recording alone, so that it does not pile up behind a long upload.
+    pub fn retire_after(&mut self, serial: u64, object: T) {
+        self.private.push((serial, object));
+    }
+
     /// The objects that are safe to destroy, now that the timeline has reached `finished`.
     pub fn collect(&mut self, finished: u64) -> Vec<T> {
         self.recordings.retain(|_, value| value.is_none_or(|value| value > finished));
         let oldest_unfinished = self.recordings.keys().next().copied().unwrap_or(u64::MAX);
         let safe = self.waiting.partition_point(|(serial, _)| *serial < oldest_unfinished);
-        self.waiting.drain(..safe).map(|(_, object)| object).collect()
+        let private = self.private.extract_if(.., |(serial, _)| !self.recordings.contains_key(serial));
+        self.waiting.drain(..safe).chain(private).map(|(_, object)| object).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_private_object_waits_only_for_its_own_recording() {
+        let mut retirement = Retirement::new();
+        let (_upload, frame) = (retirement.begin(), retirement.begin());
+        retirement.retire_after(frame, "staging");
+        retirement.submit(frame, 1);
+        assert!(retirement.collect(0).is_empty());
+        assert_eq!(retirement.collect(1), ["staging"]);
+    }
 
     #[test]
     fn an_object_waits_for_recordings_that_began_before_its_drop_in_any_submission_order() {

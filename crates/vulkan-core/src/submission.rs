@@ -23,7 +23,7 @@ pub struct PassTime {
     pub milliseconds: f64,
 }
 
-/// A command slot in use. It returns to the idle list once the GPU has finished with it.
+/// A command slot in use. No other recording can use it, so it is not retired: slots would pile up behind a long upload.
 pub(crate) struct Lease {
     pub device: Device,
     pub slot: CommandSlot,
@@ -31,7 +31,8 @@ pub(crate) struct Lease {
 
 impl Lease {
     pub fn new(device: &Device) -> Result<Self> {
-        if let Some(slot) = lock(&device.0.idle_slots).pop() {
+        let finished = device.0.collect()?;
+        if let Some(slot) = lock(&device.0.idle_slots).extract_if(.., |slot| slot.timeline_value <= finished).next() {
             return Ok(Self { device: device.clone(), slot });
         }
         let raw = device.raw();
@@ -59,15 +60,13 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let slot = self.slot;
-        self.device.0.retire(move |shared| lock(&shared.idle_slots).push(slot));
+        lock(&self.device.0.idle_slots).push(self.slot);
     }
 }
 
 /// Work that has been handed to the GPU. Dropping it does not wait.
 pub struct Submission {
     pub(crate) lease: Lease,
-    pub(crate) timeline_value: u64,
     pub(crate) timed_passes: Vec<&'static str>,
 }
 
@@ -79,13 +78,13 @@ impl Submission {
 
     /// Whether the GPU has finished it.
     pub fn is_finished(&self) -> Result<bool> {
-        Ok(self.lease.device.0.collect()? >= self.timeline_value)
+        Ok(self.lease.device.0.collect()? >= self.lease.slot.timeline_value)
     }
 
     /// Waits for the GPU, and returns the time of each pass. A queue without timestamps gives none.
     pub fn wait(&self) -> Result<Vec<PassTime>> {
         let shared = &self.lease.device.0;
-        shared.wait_for(self.timeline_value)?;
+        shared.wait_for(self.lease.slot.timeline_value)?;
         shared.collect()?;
         if self.timed_passes.is_empty() {
             return Ok(Vec::new());
