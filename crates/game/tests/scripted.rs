@@ -116,10 +116,11 @@ fn the_thief_is_caught_in_the_light_and_gets_away_in_the_dark() {
     assert!((1..=3).contains(&moved), "{moved} crates have moved");
 
     script.shoot(cell(4, 6) + 2.9 * Vec3::Y);
-    script.walk(&[(1, 5), (1, 8), (4, 8)]);
+    // A step further, the second lamp would show the thief to the guard while he aims.
+    script.walk(&[(1, 5), (1, 8), (3, 8)]);
     script.shoot(cell(8, 6) + 2.9 * Vec3::Y);
     assert_eq!(script.places::<Emission>().len(), 1, "two of the three lamps are out");
-    script.walk(&[(4, 7)]);
+    script.walk(&[(4, 8), (4, 7)]);
     script.wait(150);
     assert_eq!((script.heist().phase, script.heist().lux < SHADOW_LUX), (Phase::Breaking, true));
 
