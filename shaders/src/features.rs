@@ -81,6 +81,8 @@ features! {
     SKY_DETAIL,
     /// The view's camera has foreground layers.
     FOREGROUND,
+    /// The view leaves out the environment where it sees that directly.
+    TRANSPARENT,
 }
 
 impl Features {

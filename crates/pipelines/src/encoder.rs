@@ -10,6 +10,17 @@ const MAX_SAMPLE_PASSES: usize = 48;
 /// A band's height is a multiple of this.
 const BAND_ROWS: u64 = 8;
 
+/// A launch of a kernel that waits for a pass to run alongside.
+#[derive(Clone, Copy)]
+pub struct Dispatch {
+    /// What runs.
+    pub kernel: Variant,
+    /// Its push constants.
+    pub launch: Launch,
+    /// Across and down.
+    pub threads: [u32; 2],
+}
+
 /// Records one view's frame. When a submission has as many samples as the GPU should take, it starts the next.
 pub struct Encoder<'a> {
     /// The present recording.

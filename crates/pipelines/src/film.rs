@@ -11,24 +11,46 @@ pub struct Film {
     pub radiance: Image,
     /// The colour of unlit surfaces, if the scene has any. It adds to the radiance, but after exposure.
     pub unlit: Option<Image>,
+    /// How much of what lies behind a transparent view shows through it.
+    pub transparency: Option<Image>,
 }
 
 impl Film {
     /// With undefined content, which the first sample overwrites.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        Ok(Self { radiance: Image::storage(recorder, "radiance", size, FORMAT)?, unlit: None })
+        Ok(Self { radiance: Image::storage(recorder, "radiance", size, FORMAT)?, unlit: None, transparency: None })
     }
 
-    /// Makes or drops the image of unlit colour, as a kernel with these features needs.
+    /// Makes or drops the images that a kernel with these features needs beside the radiance.
     pub fn prepare(&mut self, recorder: &mut Recorder, features: Features) -> Result<()> {
-        if !features.has(Features::UNLIT) {
-            self.unlit = None;
-        } else if self.unlit.is_none() {
-            let image = Image::storage(recorder, "unlit colour", self.size(), FORMAT)?;
-            recorder.clear_image(&image);
-            self.unlit = Some(image);
+        let optional = [
+            (&mut self.unlit, Features::UNLIT, "unlit colour"),
+            (&mut self.transparency, Features::TRANSPARENT, "transparency"),
+        ];
+        for (image, feature, name) in optional {
+            if !features.has(feature) {
+                *image = None;
+            } else if image.is_none() {
+                let new = Image::storage(recorder, name, self.radiance.size(), FORMAT)?;
+                recorder.clear_image(image.insert(new));
+            }
         }
         Ok(())
+    }
+
+    /// Those that it has been prepared for.
+    pub fn features(&self) -> Features {
+        Features::UNLIT.when(self.unlit.is_some()) | Features::TRANSPARENT.when(self.transparency.is_some())
+    }
+
+    /// The radiance, the unlit colour and the transparency.
+    pub fn images(&self) -> [Option<&Image>; 3] {
+        [Some(&self.radiance), self.unlit.as_ref(), self.transparency.as_ref()]
+    }
+
+    /// The storage index of the transparency, or `NONE`.
+    pub fn transparency_index(&self) -> u32 {
+        self.transparency.as_ref().map_or(NONE, Image::storage_index)
     }
 
     /// The storage index of the unlit colour, or `NONE`.
@@ -47,6 +69,7 @@ impl Film {
             jitter: jitter(sample_index),
             target: self.radiance.storage_index(),
             unlit_target: self.unlit_index(),
+            transparency_target: self.transparency_index(),
             sample_index,
             ..Launch::default()
         }

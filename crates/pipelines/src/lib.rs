@@ -12,7 +12,7 @@ mod shared;
 
 pub use built::Built;
 pub use cache::Pipelines;
-pub use encoder::Encoder;
+pub use encoder::{Dispatch, Encoder};
 pub use film::{Film, jitter};
 pub use pacing::{Pacer, SampleCost};
 pub use program::{Graphics, Program, Variant};

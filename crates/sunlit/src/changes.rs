@@ -198,7 +198,7 @@ fn insert_changed<T: Component>(query: &Query<'_, '_, (Entity, Ref<'_, T>)>, ent
 }
 
 /// Visits what `Changed<T>` would, but is several times faster over many entities that have not changed.
-fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
+pub fn for_each_changed<T: Component, Filter: ArchetypeFilter>(
     query: &Query<'_, '_, (Entity, Ref<'_, T>), Filter>,
     mut visit: impl FnMut(Entity, &T),
 ) {

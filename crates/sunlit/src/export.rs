@@ -1,5 +1,7 @@
 //! Hands a view's images to the game: as bytes, or in its own Vulkan images.
 
+use std::sync::Arc;
+
 use ash::vk;
 use bevy_ecs::world::World;
 use sunlit_pipelines::Program;
@@ -75,7 +77,54 @@ impl Target {
     }
 }
 
+/// A buffer that a view's frames are written to, for another renderer on the same queue to read.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct SharedPixels(Arc<Buffer>);
+
+impl SharedPixels {
+    /// It has the usage `STORAGE_BUFFER`, and lives as long as any clone of `self`.
+    pub fn raw(&self) -> vk::Buffer {
+        self.0.raw()
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.size()
+    }
+}
+
 impl Renderer {
+    /// Writes the view's last frame in these formats, with the radiance times `exposure`. Later work on the queue sees it.
+    ///
+    /// The next call writes to the same buffers if they fit, after all earlier work on the queue.
+    #[doc(hidden)]
+    pub fn share_pixels(
+        &mut self,
+        view: &mut View,
+        formats: &[PixelFormat],
+        exposure: f32,
+    ) -> Result<Vec<SharedPixels>, Error> {
+        let mut recorder = Recorder::new(&self.gpu().device)?;
+        let mut old = std::mem::take(&mut view.shared_pixels).into_iter();
+        for &format in formats {
+            let bytes = self.bytes_of(view, format)?;
+            let pixels = match old.next().filter(|old| old.size() == bytes) {
+                Some(pixels) => pixels,
+                None => SharedPixels(Arc::new(Buffer::new(recorder.device(), "pixels", bytes, Memory::Gpu)?)),
+            };
+            self.write_pixels(&mut recorder, view, format, exposure, &pixels.0)?;
+            view.shared_pixels.push(pixels);
+        }
+        recorder.barrier();
+        if let Some(last) = view.sharing.replace(recorder.submit()?)
+            && last.is_finished()?
+        {
+            view.sharing_times = last.wait()?;
+        }
+        Ok(view.shared_pixels.clone())
+    }
+
     /// Starts to read the view's last frame back, and returns at once. Further frames can be drawn meanwhile.
     ///
     /// Depth and motion need [`Settings::depth`](crate::Settings::depth).
@@ -133,6 +182,25 @@ impl Renderer {
         format: PixelFormat,
         memory: Memory,
     ) -> Result<Buffer, Error> {
+        let pixels = Buffer::new(recorder.device(), "pixels", self.bytes_of(view, format)?, memory)?;
+        self.write_pixels(recorder, view, format, 1.0, &pixels)?;
+        Ok(pixels)
+    }
+
+    fn bytes_of(&self, view: &View, format: PixelFormat) -> Result<usize, Error> {
+        let [width, height] = view.targets_on(self.gpu())?.technique.film().size();
+        Ok(width as usize * height as usize * format.bytes_per_pixel())
+    }
+
+    /// `scale` multiplies radiance.
+    fn write_pixels(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &View,
+        format: PixelFormat,
+        scale: f32,
+        pixels: &Buffer,
+    ) -> Result<(), Error> {
         let targets = view.targets_on(self.gpu())?;
         let no_depth = || Error::InvalidView("the view's last frame was drawn without `Settings::depth`".into());
         let (kind, source) = match format {
@@ -142,8 +210,6 @@ impl Renderer {
             PixelFormat::Depth32 => (layout::EXPORT_DEPTH, &targets.depth.as_ref().ok_or_else(no_depth)?.image),
             PixelFormat::Motion16 => (layout::EXPORT_MOTION, &targets.depth.as_ref().ok_or_else(no_depth)?.image),
         };
-        let [width, height] = source.size().map(|side| side as usize);
-        let pixels = Buffer::new(recorder.device(), "pixels", width * height * format.bytes_per_pixel(), memory)?;
         let depth_range = camera::depth_range(&targets.camera);
         let is_orthographic = targets.camera.is_orthographic;
         let job = ExportJob {
@@ -153,8 +219,9 @@ impl Renderer {
             depth_range,
             is_orthographic,
             unlit: targets.technique.film().unlit_index(),
+            transparency: targets.technique.film().transparency_index(),
+            scale,
         };
-        self.pipelines.launch(recorder.pass("export"), EXPORT, &job, source.size())?;
-        Ok(pixels)
+        Ok(self.pipelines.launch(recorder.pass("export"), EXPORT, &job, source.size())?)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sunlit_lighting::{AirFrame, AirLight, AmbientGrid};
-use sunlit_pipelines::{Encoder, Pipelines};
+use sunlit_pipelines::{Dispatch, Encoder, Pipelines};
 use sunlit_post::{DepthBuffer, EffectInputs};
 use sunlit_shaders::Features;
 use sunlit_shaders::layout::DebugLine;
@@ -52,9 +52,10 @@ impl Frame<'_> {
         let encoder = &mut frame_encoder;
 
         // Radiance.
+        let mut air_paths = Vec::new();
         if !samples.is_empty() {
             targets.camera_media.find(encoder, setup.tracer, kernel.features)?;
-            light_air(encoder, &mut targets.air, scene, &plan, setup, self.is_live)?;
+            air_paths = light_air(encoder, &mut targets.air, scene, &plan, setup, self.is_live)?;
         }
         match &mut targets.technique {
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
@@ -66,7 +67,7 @@ impl Frame<'_> {
                 } else if plan.is_first || plan.has_new_light {
                     cache.note_change();
                 }
-                realtime.draw(encoder, cache, plan.realtime, samples)?;
+                realtime.draw(encoder, cache, plan.realtime, samples, air_paths)?;
             }
             Technique::Reflect(reflect) => {
                 let draw = |encoder: &mut Encoder<'_>, samples| reflect.draw(encoder, kernel, samples);
@@ -127,7 +128,7 @@ impl Frame<'_> {
     }
 }
 
-/// Lights fog and smoke, unless the mode's own paths do that.
+/// Lights fog and smoke, unless the mode's own paths do that. Returns what `realtime` is to trace alongside its own.
 fn light_air(
     encoder: &mut Encoder<'_>,
     air: &mut AirLight,
@@ -135,9 +136,9 @@ fn light_air(
     plan: &FramePlan,
     ViewSetup { settings, tracer, .. }: &ViewSetup,
     is_live: bool,
-) -> Result<()> {
+) -> Result<Vec<Dispatch>> {
     if settings.drawn_mode() == Mode::Path {
-        return Ok(());
+        return Ok(Vec::new());
     }
     // Only a running game lets old light fade, and `realtime`, whose frames always follow each other.
     if plan.is_first || (plan.has_new_light && !is_live && settings.mode != Mode::Realtime) {
@@ -148,7 +149,7 @@ fn light_air(
         features: plan.kernel.features,
         size: settings.size,
         fog: scene.fog_extents(),
-        lit_particles: scene.lit_particles(),
+        may_defer: settings.drawn_mode() == Mode::Realtime,
         samples: plan.samples.len() as u32,
         has_changed: plan.samples.start == 0,
     };

@@ -136,6 +136,12 @@ impl Gpu {
         Ok(Self::adopt(unsafe { Device::borrow((entry, instance), (device, queue), needs, &options.for_device()) }?))
     }
 
+    /// Drops `owner` only after all that Sunlit has made on the device.
+    #[doc(hidden)]
+    pub fn keep_alive(&self, owner: impl Send + 'static) {
+        self.device.keep_alive(Box::new(owner));
+    }
+
     pub(crate) fn adopt(device: Device) -> Self {
         Self { info: Arc::new(DeviceInfo::new(device.info())), pipelines: SharedPipelines::new(&device), device }
     }

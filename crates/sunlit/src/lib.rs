@@ -70,10 +70,14 @@ mod view_textures;
 #[cfg(feature = "bevy")]
 pub use bevy_app;
 pub use bevy_transform::components::{GlobalTransform, Transform};
+#[doc(hidden)]
+pub use changes::for_each_changed;
 pub use debug_lines::DebugLines;
 #[cfg(feature = "egui")]
 pub use egui;
 pub use error::Error;
+#[doc(hidden)]
+pub use export::SharedPixels;
 pub use export::{PixelFormat, Target};
 pub use fog::Fog;
 pub use gpu::{DeviceInfo, Gpu, GpuOptions};

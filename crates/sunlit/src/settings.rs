@@ -95,6 +95,9 @@ pub struct Settings {
     pub fog: Option<Fog>,
     /// Whether frames also find depth and motion for [`read_pixels`](crate::Renderer::read_pixels), at a ray a pixel.
     pub depth: bool,
+    /// Leaves out the environment where the camera sees it straight ahead. It still gives light, and shows in mirrors.
+    /// [`Radiance16`](crate::PixelFormat::Radiance16) then has premultiplied alpha.
+    pub transparent: bool,
     /// How bright the shown picture is.
     pub exposure: Exposure,
     /// How far automatic exposure goes.
@@ -149,6 +152,7 @@ impl Default for Settings {
             time: 0.0,
             fog: None,
             depth: false,
+            transparent: false,
             exposure: Exposure::default(),
             exposure_limits: ExposureLimits::default(),
             tone_map: ToneMap::default(),

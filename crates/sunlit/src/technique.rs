@@ -57,7 +57,9 @@ pub(crate) fn kernel(device: &Device, view: &ViewSetup, scene: Features) -> Vari
     let lamps = Features::LAMPS.when(settings.drawn_mode() != Mode::Path);
     let scene = scene | Features::FOREGROUND.when(view.camera.foreground != 0);
     let features = match settings.aov {
-        Aov::Color => scene | lamps | Features::FOG.when(view.has_fog_kernel),
+        Aov::Color => {
+            scene | lamps | Features::FOG.when(view.has_fog_kernel) | Features::TRANSPARENT.when(settings.transparent)
+        }
         _ => scene.of_surfaces() | scene.only(Features::DECALS) | Features::AOV,
     };
     // The samples of `path` filter textures themselves.

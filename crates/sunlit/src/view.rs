@@ -4,7 +4,7 @@ use bevy_ecs::component::Component;
 use glam::Mat4;
 use sunlit_pipelines::Pacer;
 use sunlit_rt_renderer::Workload;
-use sunlit_vulkan_core::Buffer;
+use sunlit_vulkan_core::{Buffer, Submission};
 
 use crate::accumulation::AccumulationKey;
 use crate::targets::Targets;
@@ -49,6 +49,10 @@ pub struct View {
     pub(crate) targets: Option<Targets>,
     /// What the game's command buffer copies from.
     pub(crate) exports: Vec<Buffer>,
+    pub(crate) shared_pixels: Vec<crate::SharedPixels>,
+    /// What last wrote those, and how long an earlier one took.
+    pub(crate) sharing: Option<Submission>,
+    pub(crate) sharing_times: Vec<PassTime>,
     pub(crate) key: Option<AccumulationKey>,
     pub(crate) samples: u32,
     pub(crate) workload: Option<Workload>,
@@ -129,6 +133,12 @@ impl View {
     /// The GPU time of each pass of the last frame that has finished.
     pub fn pass_times(&self) -> &[PassTime] {
         &self.pacer.last_frame
+    }
+
+    /// The same for [`share_pixels`](crate::Renderer::share_pixels).
+    #[doc(hidden)]
+    pub fn sharing_times(&self) -> &[PassTime] {
+        &self.sharing_times
     }
 
     /// The GPU time that its finished samples took, with denoising but without uploads, builds and tone mapping.

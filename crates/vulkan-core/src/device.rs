@@ -63,6 +63,8 @@ pub(crate) struct Shared {
     /// Recordings of other threads that wait for a frame's thread to submit them.
     pub deferred_submits: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     pub instance: Arc<Instance>,
+    /// What a borrowed device belongs to. It comes last, so that it is dropped last.
+    owners: Mutex<Vec<Box<dyn Send>>>,
 }
 
 pub(crate) struct Queue {
@@ -108,6 +110,11 @@ impl Device {
         Self::adopt(Instance::borrowed(entry, instance), needs, device.clone(), queue, options)
     }
 
+    /// Drops `owner` after everything else.
+    pub fn keep_alive(&self, owner: Box<dyn Send>) {
+        lock(&self.0.owners).push(owner);
+    }
+
     fn adopt(
         instance: Arc<Instance>,
         needs: &DeviceNeeds,
@@ -136,6 +143,7 @@ impl Device {
             retirement: Mutex::new(Retirement::new()),
             idle_slots: Mutex::default(),
             deferred_submits: Mutex::default(),
+            owners: Mutex::default(),
             max_anisotropy: match needs.features.sampler_anisotropy {
                 vk::FALSE => 1.0,
                 // Lavapipe's filter smears a texture wherever neighbouring threads read far apart.

@@ -5,8 +5,9 @@
 // For a shadow ray.
 float air_transmittance(Ray ray, RayOptions options) {
     float passed = 1.0;
-    if (HAS_FOG_VOLUMES) passed = fog_transmittance(ray, !IS_DENOISED && (options.flags & RAY_STOCHASTIC_ALPHA) != 0u, options.seed);
-    if (HAS_PARTICLES && passed > 0.0) passed *= smoke_transmittance(ray);
+    bool is_unbiased = !IS_DENOISED && (options.flags & RAY_STOCHASTIC_ALPHA) != 0u;
+    if (HAS_FOG_VOLUMES) passed = fog_transmittance(ray, is_unbiased, options.seed);
+    if (HAS_PARTICLES && passed > 0.0) passed *= smoke_transmittance(ray, !is_unbiased);
     return passed;
 }
 
@@ -17,6 +18,6 @@ AirEvent sample_air(Ray ray, bool competes, inout Sampler rng) {
         float u = next_2d(rng).x;
         event = sample_fog(ray, u, next_bits(rng));
     }
-    if (HAS_PARTICLES) sample_smoke(ray, competes ? SPRITE_CASTS_SHADOWS : SPRITE_IS_LIT, next_bits(rng), event);
+    if (HAS_PARTICLES) sample_smoke(ray, competes ? SPRITE_CASTS_SHADOWS : SPRITE_IS_LIT, IS_DENOISED, next_bits(rng), event);
     return event;
 }

@@ -123,9 +123,10 @@ struct AirEvent {
     float t;  // FAR_AWAY if it is not
     vec3 albedo;
     float anisotropy;
+    float density;  // about that of the air there
 };
 
-const AirEvent NO_AIR_EVENT = AirEvent(FAR_AWAY, vec3(0.0), 0.0);
+const AirEvent NO_AIR_EVENT = AirEvent(FAR_AWAY, vec3(0.0), 0.0, 0.0);
 
 // Each volume draws a distance of its own, and the nearest wins, which is exact where they overlap (Kutz et al. 2017).
 // `u` is for the first distance, and may be stratified.
@@ -140,7 +141,7 @@ AirEvent sample_fog(Ray ray, float u, uint seed) {
             if (depth >= total) break;
             float t = distance_at_depth(span, depth);
             if (!is_even(span) && next_fraction(seed) >= fog_fraction(span.volume, ray.origin + t * ray.direction, 0.0)) continue;
-            event = AirEvent(t, frame.effects.fog_volumes.at[span.volume].albedo, frame.effects.fog_volumes.at[span.volume].anisotropy);
+            event = AirEvent(t, frame.effects.fog_volumes.at[span.volume].albedo, frame.effects.fog_volumes.at[span.volume].anisotropy, span.density);
             ray.t_max = t;
             break;
         }

@@ -10,6 +10,6 @@ struct AirJob {
     float max_count;  // of the samples that a cell keeps
     uint round;
     uint stride;  // a cell that has samples gets another in one of this many rounds
-    uint padding;
+    uint particle_light;  // which of a particle's two it writes
 };
 READ_ONLY_ARRAY(AirJobs, AirJob, 8);

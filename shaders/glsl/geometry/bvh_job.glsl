@@ -75,11 +75,29 @@ Box triangle_box(uvec4[3] leaf) {
 }
 
 // The world-space box (Arvo 1990), padded for rounding in this transform and in the ray's transform to object space.
-Box instance_box(Instance instance, Shape shape) {
+Box world_box(Instance instance, vec3 center, vec3 reach) {
     mat3 linear = linear_part(instance), magnitudes = mat3(abs(linear[0]), abs(linear[1]), abs(linear[2]));
-    vec3 center = linear * shape.center + translation(instance), reach = magnitudes * shape.reach;
+    center = linear * center + translation(instance);
+    reach = magnitudes * reach;
     reach += 7e-7 * (max(abs(center), abs(translation(instance))) + reach) + 2e-6 * max_component(reach);
     return Box(center - reach, center + reach);
+}
+
+Box instance_box(Instance instance, Shape shape) {
+    if ((shape.flags & SHAPE_POSED) == 0u) return world_box(instance, shape.center, shape.reach);
+
+    // A posed shape's own box is the furthest that it could reach. The children of its BVH's root are where it is.
+    BvhNode root = BvhNodes(shape.structure).at[0];
+    vec3 corner = uintBitsToFloat(root.words[0].xyz), step = uintBitsToFloat(root.words[0].xyz << 23);
+    Box whole = EMPTY_BOX;
+    [[unroll]] for (uint child = 0u; child < 8u; child++) {
+        uint word = child / 4u, shift = 8u * (child & 3u);
+        vec3 low = vec3(uvec3(root.words[1][word], root.words[2][word], root.words[3][word]) >> shift & 0xffu);
+        vec3 high = vec3(uvec3(root.words[1][word + 2u], root.words[2][word + 2u], root.words[3][word + 2u]) >> shift & 0xffu);
+        vec3 center = corner + 0.5 * (low + high) * step;
+        if (low.x <= high.x) whole = join(whole, world_box(instance, center, 0.5 * (high - low) * step + 2e-7 * abs(center)));
+    }
+    return whole;
 }
 
 // A triangle's index, or an instance's slot.

@@ -1,4 +1,5 @@
 // The entry point of the kernels that keep a running mean, as a ray generation or a compute shader.
+#include "kernels/transparency.glsl"
 #include "lib/bindless.glsl"
 #include "lib/launch.glsl"
 
@@ -25,4 +26,5 @@ void main() {
     }
     add_to_mean(launch.target, pixel, value);
     if (HAS_UNLIT) add_to_mean(launch.unlit_target, pixel, vec4(unlit, 0.0));
+    if (IS_TRANSPARENT) add_to_mean(launch.transparency_target, pixel, vec4(transparency));
 }

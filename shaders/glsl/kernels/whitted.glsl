@@ -2,6 +2,7 @@
 #include "air/composite.glsl"
 #include "kernels/branches.glsl"
 #include "kernels/direct_light.glsl"
+#include "kernels/transparency.glsl"
 #include "kernels/visible.glsl"
 
 const uint MAX_BRANCHES = 128u;
@@ -99,10 +100,10 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         // Go to the next surface.
         Hit hit = next_surface(branch, is_raster, rasterized, cursor);
         float end = hit.instance == NONE ? FAR_AWAY : hit.t;
-        if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, innermost(branch.media), branch.weight, gathered.radiance);
+        if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, reached, innermost(branch.media), branch.weight, gathered.radiance);
         if (hit.instance == NONE) {
             // Past a bounce, a sun has already been counted as a highlight.
-            if (!DRAWS_AOV) gathered.radiance += branch.weight * background(branch.ray, branch.bounce == 0u);
+            if (!DRAWS_AOV) gathered.radiance += see_through(direction, branch.weight) * background(branch.ray, branch.bounce == 0u);
             return;
         }
         branch.weight *= medium_transmittance(innermost(branch.media), max(hit.t - reached, 0.0));
@@ -143,6 +144,7 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
 
 // With `is_raster`, `rasterized` is the opaque surface behind the layers, and rays neither bend nor bounce.
 Gathered shade_whitted(Ray ray, bool is_raster, Hit rasterized) {
+    sight_direction = ray.direction;
     Foreground foreground = skip_to_foreground(ray);
     if (foreground.hit.instance != NONE) rasterized = foreground.hit;
     // A little past the surface, so that a mark on it shows.

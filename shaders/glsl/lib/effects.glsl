@@ -67,9 +67,12 @@ struct Particle {
     float age;
     vec3 velocity;
     float lifetime;
-    uvec2 light;  // packed: the mean radiance from all around, and how many samples that is of
+    // Packed: the mean radiance from all around, and how many samples that is of. Rounds take turns. They are not an
+    // array, since glslang would claim the alignment of the first for both.
+    uvec2 even_light;
+    uvec2 odd_light;
     uint seed;
-    uint padding;
+    uvec3 padding;
 };
 WRITABLE_ARRAY(Particles, Particle, 16);
 
@@ -93,9 +96,28 @@ struct SpriteNode {
     vec3 low;
     uint flags;  // of all its sprites
     vec3 high;
-    uint padding;
+    uint count;  // of those that show
 };
 WRITABLE_ARRAY(SpriteNodes, SpriteNode, 16);
+
+struct SpriteBvh {
+    SpriteNodes nodes;
+    uint first_sprite;
+    uint sprite_count;  // a multiple of PAGE_PARTICLES
+    uint capacity;      // a power of 4
+    uint padding;
+};
+
+// The smoke of a node as one Gaussian, with the same mean and variances.
+struct Puff {
+    vec3 center;
+    float cross_section;  // the integral of its optical depth, in square metres
+    vec3 variance;
+    float sprite_variance;  // the part of that which each sprite has alone
+    vec3 albedo;
+    uint emitter;  // NONE if there are several
+};
+WRITABLE_ARRAY(Puffs, Puff, 16);
 
 // `ParticleEmitter` in the `scene` crate explains most fields.
 struct ParticleEmitter {
@@ -124,6 +146,10 @@ struct ParticleEmitter {
     uint flags;
     vec3 mean_texel;  // colour times alpha, over a sprite's square
     float reach;      // about how far its particles get
+    float mean_alpha;
+    float typical_alpha;  // the mean, weighted by itself
+    uint particle_count;
+    uint padding;
     vec4 colors[CURVE_SAMPLES];
     float sizes[CURVE_SAMPLES];
 };
@@ -133,9 +159,8 @@ struct ParticleScene {
     Particles particles;
     ParticleEmitters emitters;
     Sprites sprites;
-    SpriteNodes nodes;
-    uint sprite_count;  // a multiple of PAGE_PARTICLES
-    uint first_leaf;
+    Puffs puffs;  // one for each node of SMOKE_BVH
+    SpriteBvh bvhs[2];
 };
 
 // What a sky has beside its map.
@@ -168,4 +193,9 @@ vec3 direction_in(UnitSpace space, vec3 direction) {
 
 vec3 position_in(UnitSpace space, vec3 position) {
     return direction_in(space, position - space.center);
+}
+
+uvec2 light_of(Particles particles, uint index, uint turn) {
+    uvec2 even = particles.at[index].even_light, odd = particles.at[index].odd_light;
+    return turn == 0u ? even : odd;
 }

@@ -145,6 +145,8 @@ struct Frame {
     Uvec4s camera_media;  // the volumes around the camera, if the scene has any
     Uvec2s static_geometries;  // the slot and the geometry behind each geometry of the static BLAS
     Vec2s light_visibility;  // only in `realtime`
+    uvec2 cache_checksums;   // with the next, a `RadianceCache`; only with HAS_RADIANCE_CACHE
+    uvec2 cache_cells;
     uvec2 size;
     Lights lights;
     Environment environment;
@@ -153,6 +155,8 @@ struct Frame {
     SkyDetail sky;
     FroxelGrid fog_sums;  // not in `path`, and nor is the next
     FroxelGrid fog_surround;
+    uint settled_particle_light;  // which of a particle's two is complete before the view's kernel runs
+    uint newest_particle_light;   // and which is after it
     Camera camera;
     Fog fog;
     uint seed;

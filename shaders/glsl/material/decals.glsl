@@ -9,8 +9,20 @@ vec4 decal_texel(uint slot, vec2 uv, float area) {
     return HAS_TEXTURES && slot != NONE ? sample_within(slot, uv, vec4(0.0, 0.0, 1.0, 1.0), area) : vec4(1.0);
 }
 
-// A ray covers `area` square metres of the surface.
-void apply_decal(Decal decal, SurfacePoint point, float area, inout Surface surface) {
+// Under decals that leave less than this, no others are read.
+const float MIN_UNCOVERED = 0.002;
+
+// The decals so far, from the top down. Each value is a sum, weighted by how much of each shows.
+struct DecalStack {
+    vec4 color_and_metallic;
+    vec2 roughness_and_specular;
+    vec3 emission;
+    vec3 bend;  // of the normal
+    vec2 uncovered;  // by their paint, and by their finish
+};
+
+// A ray covers `area` square metres of the surface, whose shading normal is `under`.
+void add_decal(Decal decal, SurfacePoint point, float area, vec3 under, inout DecalStack stack) {
     vec3 local = position_in(decal.space, point.position);
     float cosine = dot(point.normal, normalize(decal.space.rows[2]));
     float alpha = saturate((1.0 - abs(local.z)) / DECAL_FADE) * saturate((cosine - decal.min_cosine) / (DECAL_FADE * (1.0 - decal.min_cosine)));
@@ -35,37 +47,44 @@ void apply_decal(Decal decal, SurfacePoint point, float area, inout Surface surf
         if (role == ROLE_EMISSION) emission *= texel;
     }
 
-    float paint = alpha * decal.color_opacity, finish = alpha * decal.roughness_opacity;
-    surface.base_color = mix(surface.base_color, color.rgb, paint);
-    surface.metallic = mix(surface.metallic, roughness_and_metallic.y, paint);
-    surface.transmission *= 1.0 - paint;
-    surface.emission = surface.emission * (1.0 - paint) + alpha * emission;
-    surface.roughness = mix(surface.roughness, roughness_and_metallic.x, finish);
-    surface.specular = mix(surface.specular, material.specular, finish);
-    surface._normal_variance *= 1.0 - finish;
+    vec2 shown = alpha * vec2(decal.color_opacity, decal.roughness_opacity) * stack.uncovered;
+    alpha *= stack.uncovered.x;
+    stack.color_and_metallic += shown.x * vec4(color.rgb, roughness_and_metallic.y);
+    stack.roughness_and_specular += shown.y * vec2(roughness_and_metallic.x, material.specular);
+    stack.emission += alpha * emission;
+    stack.uncovered -= shown;
     if (normal == vec3(0.0)) return;
     vec3 tangent = normalize_or(cross(decal.space.rows[1], point.normal), vec3(0.0));
     vec3 bitangent = normalize_or(cross(point.normal, decal.space.rows[0]), vec3(0.0));
     // A mirrored box has left-handed axes.
     vec3 across = (normal.x * tangent + normal.y * bitangent) * sign(dot(tangent, decal.space.rows[0]));
-    surface.normal = normalize_or(mix(surface.normal, across + normal.z * point.normal, alpha), surface.normal);
+    stack.bend += alpha * (across + normal.z * point.normal - under);
 }
 
-// The BVH finds decals in no order, so each round takes the four lowest that are left.
+// The BVH finds decals in no order, so each round takes the four highest that are left. They are numbered from 1 here.
 void apply_decals(Intersection isect, SurfacePoint point, Footprint footprint, inout Surface surface) {
-    uint layers = layers_of(isect.instance), first = 0u;
-    uvec4 lowest = uvec4(0u);
-    while (lowest.w != NONE) {
-        lowest = uvec4(NONE);
+    DecalStack stack = DecalStack(vec4(0.0), vec2(0.0), vec3(0.0), vec3(0.0), vec2(1.0));
+    uint layers = layers_of(isect.instance);
+    for (uint end = NONE; end > 1u && max(stack.uncovered.x, stack.uncovered.y) > MIN_UNCOVERED;) {
+        uvec4 highest = uvec4(0u);
         uint node = 0u;
         for (uint index; (index = next_item_at(frame.effects.decal_bvh, node, point.position)) != NONE;) {
+            if (index + 1u >= end || index < highest.w) continue;
             bool is_inside = max_component(abs(position_in(frame.effects.decals.at[index].space, point.position))) < 1.0;
-            if (index < first || !is_inside || (frame.effects.decals.at[index].layers & layers) == 0u) continue;
-            lowest = min(lowest, max(uvec4(0u, lowest.xyz), index));
+            if (is_inside && (frame.effects.decals.at[index].layers & layers) != 0u) highest = max(highest, min(uvec4(NONE, highest.xyz), index + 1u));
         }
-        [[dont_unroll]] for (uvec4 left = lowest; left.x != NONE; left = uvec4(left.yzw, NONE)) {
-            apply_decal(frame.effects.decals.at[left.x], point, 2.0 * point.area * footprint.area, surface);
+        end = highest.w;
+        [[dont_unroll]] for (; highest.x != 0u && max(stack.uncovered.x, stack.uncovered.y) > MIN_UNCOVERED; highest = uvec4(highest.yzw, 0u)) {
+            add_decal(frame.effects.decals.at[highest.x - 1u], point, 2.0 * point.area * footprint.area, surface.normal, stack);
         }
-        first = lowest.w + 1u;
     }
+
+    surface.base_color = stack.uncovered.x * surface.base_color + stack.color_and_metallic.rgb;
+    surface.metallic = stack.uncovered.x * surface.metallic + stack.color_and_metallic.a;
+    surface.transmission *= stack.uncovered.x;
+    surface.emission = stack.uncovered.x * surface.emission + stack.emission;
+    surface.roughness = stack.uncovered.y * surface.roughness + stack.roughness_and_specular.x;
+    surface.specular = stack.uncovered.y * surface.specular + stack.roughness_and_specular.y;
+    surface._normal_variance *= stack.uncovered.y;
+    if (stack.bend != vec3(0.0)) surface.normal = normalize_or(surface.normal + stack.bend, surface.normal);
 }

@@ -28,10 +28,10 @@ READ_ONLY_ARRAY(ParticleLamps, ParticleLamp, 16);
 
 struct ParticleJob {
     ParticlePages pages;
-    WritableUvec4s keys;  // the emitter and whether it is dead; a Morton code; a serial number; the particle
+    WritableUvec4s keys;  // its BVH, its emitter and whether it is dead; a Morton code; a serial number; the particle
     ParticleLamps lamps;
     float seconds;  // that this step lasts
-    uint step;      // a pass of the sort, or a level's first node
+    uint step;      // a pass of the sort, or a level of the BVHs, counted from the leaves
     uint count;     // of the threads
     uint sorted_start;
 };
@@ -41,4 +41,9 @@ struct ParticleJob {
 // One of a particle's own random numbers.
 float particle_random(uint seed, uint which) {
     return to_unit_interval(hash(seed, which));
+}
+
+// Of its square, as a mean over all directions, from which a line shows π/4 of its length.
+float sprite_area(Sprite sprite) {
+    return 4.0 * sprite.radius * (sprite.radius + 0.25 * PI * length(sprite.half_length));
 }

@@ -21,9 +21,7 @@ void main() {
         if (sprite.flags == 0u) continue;
         vec3 from_emitter = sprite.center - particle_scene.emitters.at[sprite.emitter].position, offset = sprite.center - own.center;
         if (own.quadrant != NONE && own.quadrant != uint(from_emitter.x < 0.0) + 2u * uint(from_emitter.z < 0.0)) continue;
-        // Over all directions, a line shows π/4 of its length.
-        float area = 4.0 * sprite.radius * (sprite.radius + 0.25 * PI * length(sprite.half_length));
-        vec3 intensity = sprite.color * particle_scene.emitters.at[sprite.emitter].mean_texel * (sprite.alpha * area * float(stride));
+        vec3 intensity = sprite.color * particle_scene.emitters.at[sprite.emitter].mean_texel * (sprite.alpha * sprite_area(sprite) * float(stride));
         sum += vec4(intensity, average(intensity) * (dot(offset, offset) + square(sprite.radius)));
         offset_sum += average(intensity) * offset;
     }

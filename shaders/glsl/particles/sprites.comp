@@ -35,6 +35,6 @@ void main() {
     if (index >= job.count) return;
     uvec4 key = job.keys.at[job.sorted_start + index];
     Sprite sprite = Sprite(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0, 0u, 0u, 0u, 0u);
-    if ((key.x & 1u) == 0u) sprite = sprite_of(key.x >> 1, key.w);
+    if ((key.x & 1u) == 0u) sprite = sprite_of(bitfieldExtract(key.x, 1, 30), key.w);
     particle_scene.sprites.at[index] = sprite;
 }

@@ -1,5 +1,6 @@
 // The first half of a bounce: trace the path's ray, and collect the light that it finds.
 #include "air/composite.glsl"
+#include "kernels/transparency.glsl"
 #include "kernels/visible.glsl"
 #include "light/shadow.glsl"
 #include "path/state.glsl"
@@ -23,15 +24,17 @@ struct ArrivalOptions {
     bool composites_blending;  // a blended surface always stops the ray, and the caller weighs it
     bool needs_distance;       // even a last ray finds its nearest hit
     float lamp_blur;           // the edges of sized lamps fade over this many widths of the ray cone
+    float sprites_from;        // a line of sight leaves nearer particles to a later pass
 };
 
-const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false, 0.0);
+const ArrivalOptions PLAIN_ARRIVAL = ArrivalOptions(false, false, 0.0, 0.0);
 
 struct Arrival {
     Vertex vertex;
     vec3 unlit;         // the colour of an unlit surface, times the throughput
     vec3 radiance;      // found along the ray and at its end, times the throughput
     vec3 nee_radiance;  // of the previous vertex, if its shadow ray was traced along with this one
+    float air_density;  // if `vertex` is in the air
     bool shows_lamp;    // whether a sized lamp lies on the way
     bool shows_glow;    // whether glowing particles do
     bool scatters;      // whether the path can go on from `vertex`
@@ -119,11 +122,11 @@ vec3 light_along(Path path, Segment segment, AirEvent event, float lamp_blur, ou
 }
 
 // Takes the ray through fog and particles as far as `arrival.vertex.distance`, and returns where they scatter it.
-AirEvent cross_air(inout Path path, Segment segment, inout Arrival arrival) {
+AirEvent cross_air(inout Path path, Segment segment, float sprites_from, inout Arrival arrival) {
     Ray ray = path.ray;
     ray.t_max = min(ray.t_max, arrival.vertex.distance);
     if (SIGHT_COMPOSITES_AIR) {
-        arrival.shows_glow = composite_air(ray, 0.0, arrival.vertex.distance, innermost(path.media), path.throughput, arrival.radiance);
+        arrival.shows_glow = composite_air(ray, 0.0, arrival.vertex.distance, sprites_from, innermost(path.media), path.throughput, arrival.radiance);
         return NO_AIR_EVENT;
     }
     AirEvent event = NO_AIR_EVENT;
@@ -134,6 +137,8 @@ AirEvent cross_air(inout Path path, Segment segment, inout Arrival arrival) {
     // Lamps stand for the glow where NEE can be done.
     vec3 before = path.throughput;
     if (HAS_FOG && is_specular(path)) cross_haze(ray, 0.0, min(event.t, arrival.vertex.distance), path.throughput, arrival.radiance);
+    // A training path may start with a bounce, and has no vertex to give light to before its second.
+    is_moot = is_moot || (SIGHT_SKIPS_AIR && path.bounce == 1u);
     if (HAS_PARTICLES && !is_moot && !has_nee(path.previous)) arrival.radiance += before * glow_along(ray, HAS_FOG && is_specular(path));
     return event;
 }
@@ -179,11 +184,14 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     if (has_ended(path)) return arrival;
 
     // Collect the light along the way.
-    AirEvent event = HAS_AIR || HAS_FOG ? cross_air(path, segment, arrival) : NO_AIR_EVENT;
-    arrival.radiance += path.throughput * light_along(path, segment, event, options.lamp_blur, arrival.shows_lamp);
+    AirEvent event = HAS_AIR || HAS_FOG ? cross_air(path, segment, options.sprites_from, arrival) : NO_AIR_EVENT;
+    bool escapes = segment.hit.instance == NONE && is_specular(path) && !(HAS_AIR && event.t < FAR_AWAY);
+    vec3 weight = IS_TRANSPARENT && escapes ? see_through(path.ray.direction, path.throughput) : path.throughput;
+    arrival.radiance += weight * light_along(path, segment, event, options.lamp_blur, arrival.shows_lamp);
     if (HAS_AIR && event.t < FAR_AWAY) {
         path.cone = advance(path.cone, event.t);
         arrival.vertex = air_vertex(path.ray, event);
+        arrival.air_density = event.density;
         arrival.scatters = has_bounces_left(path);
         return arrival;
     }

@@ -16,6 +16,8 @@ struct ExportJob {
     vec2 depth_range;  // near and far
     uint is_orthographic;
     uint unlit;
+    uint transparency;  // an image, or NONE
+    float scale;  // of the radiance
 };
 layout(push_constant, scalar) uniform JobBlock { ExportJob job; };
 
@@ -38,9 +40,10 @@ void main() {
     }
     vec3 texel = imageLoad(float_images[job.source], pixel).xyz;
     if (job.kind == EXPORT_RADIANCE) {
-        texel = min(texel + unlit_at(job.unlit, pixel), MAX_HALF);
+        texel = min(job.scale * texel + unlit_at(job.unlit, pixel), MAX_HALF);
+        float transparency = job.transparency != NONE ? saturate(imageLoad(float_images[job.transparency], pixel).r) : 0.0;
         job.words.at[2u * index] = packHalf2x16(texel.rg);
-        job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, 1.0));
+        job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, 1.0 - transparency));
     } else if (job.kind == EXPORT_DEPTH) {
         job.words.at[index] = floatBitsToUint(reversed_depth(texel.z));
     } else {

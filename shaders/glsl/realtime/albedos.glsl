@@ -27,3 +27,9 @@ Albedos unpack_albedos(uvec2 bits) {
     vec3 main_root = unpack_fractions(bits.x, 10u), gloss_root = unpack_fractions(bits.y, 9u);
     return Albedos(main_root * main_root, gloss_root * gloss_root, bits.x >> 30 != 0u, bits.y >> 27);
 }
+
+uvec2 dim_albedos(uvec2 bits, float factor, float dither) {
+    uint main = pack_fractions(sqrt(factor) * unpack_fractions(bits.x, 10u), 10u, dither);
+    uint gloss = pack_fractions(sqrt(factor) * unpack_fractions(bits.y, 9u), 9u, dither);
+    return uvec2(bitfieldInsert(bits.x, main, 0, 30), bitfieldInsert(bits.y, gloss, 0, 27));
+}

@@ -13,6 +13,7 @@
 
 WRITABLE_ARRAY(Texels, uvec2, 8);
 WRITABLE_ARRAY(Pairs, vec2, 8);
+WRITABLE_ARRAY(Distances, float, 4);
 
 // Statistics over a tile or a block of tiles, with which anti-lag compares a frame to the history.
 struct TileStats {
@@ -56,14 +57,15 @@ struct BounceRay {
 WRITABLE_ARRAY(BounceRays, BounceRay, 16);
 
 struct RealtimeJob {
-    RadianceCache cache;  // only with HAS_RADIANCE_CACHE
     Guide guide;
     Signal signals[SIGNAL_COUNT];
     Counters albedos;  // two for each pixel, as `albedos.glsl` packs them
     Texels emission;   // after composition, the whole pixel
     Texels unlit;      // only with HAS_UNLIT
+    Texels transparency;  // only with IS_TRANSPARENT
     BounceRays rays;   // those of SIGNAL_DIFFUSE, and then those of SIGNAL_GLOSS
     Texels ray_media;  // only with HAS_VOLUMES
+    Distances first_distances;  // to each pixel's first surface; only with HAS_PARTICLES
     Restarts restarts;
     Camera previous_camera;
     Grid previous_grids[SIGNAL_COUNT];  // of no size if there is no history

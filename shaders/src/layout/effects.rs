@@ -25,9 +25,14 @@ shared_constants! {
     COLLIDE_BOUNCE = 1;
     COLLIDE_DIE = 2;
 
+    GLOW_BVH = 0;
+    SMOKE_BVH = 1;
+
     SPRITE_GLOWS = 1;
     SPRITE_IS_LIT = 2;
     SPRITE_CASTS_SHADOWS = 4;
+    /// Only a node of the BVH has this one.
+    NODE_IS_PUFF = 8;
     /// The bits from here up are random.
     SPRITE_PATTERN_SHIFT = 8;
 }
@@ -80,7 +85,7 @@ shared_structs! {
         max_count: f32,
         round: u32,
         stride: u32,
-        padding: u32,
+        particle_light: u32,
     }
     FogSumsJob {
         direct: FroxelGrid,
@@ -100,9 +105,10 @@ shared_structs! {
         age: f32,
         velocity: Vec3,
         lifetime: f32,
-        light: [u32; 2],
+        even_light: [u32; 2],
+        odd_light: [u32; 2],
         seed: u32,
-        padding: u32,
+        padding: [u32; 3],
     }
     Sprite {
         center: Vec3,
@@ -120,7 +126,22 @@ shared_structs! {
         low: Vec3,
         flags: u32,
         high: Vec3,
+        count: u32,
+    }
+    SpriteBvh {
+        nodes: Address,
+        first_sprite: u32,
+        sprite_count: u32,
+        capacity: u32,
         padding: u32,
+    }
+    Puff {
+        center: Vec3,
+        cross_section: f32,
+        variance: Vec3,
+        sprite_variance: f32,
+        albedo: Vec3,
+        emitter: u32,
     }
     ParticleEmitter {
         position: Vec3,
@@ -148,6 +169,10 @@ shared_structs! {
         flags: u32,
         mean_texel: Vec3,
         reach: f32,
+        mean_alpha: f32,
+        typical_alpha: f32,
+        particle_count: u32,
+        padding: u32,
         colors: [[f32; 4]; CURVE_SAMPLES as usize],
         sizes: [f32; CURVE_SAMPLES as usize],
     }
@@ -155,9 +180,8 @@ shared_structs! {
         particles: Address,
         emitters: Address,
         sprites: Address,
-        nodes: Address,
-        sprite_count: u32,
-        first_leaf: u32,
+        puffs: Address,
+        bvhs: [SpriteBvh; 2],
     }
     ParticlePage {
         emitter: u32,

@@ -85,6 +85,8 @@ shared_structs! {
         depth_range: Vec2,
         is_orthographic: u32,
         unlit: u32,
+        transparency: u32,
+        scale: f32,
     }
     DebugLine {
         start: Vec3,

@@ -1,6 +1,6 @@
 use glam::{Vec2, Vec3};
 
-use super::{Address, Camera, RadianceCache};
+use super::{Address, Camera};
 
 shared_constants! {
     DEBUG_NONE = 0;
@@ -78,14 +78,15 @@ shared_structs! {
         state: u32,
     }
     RealtimeJob {
-        cache: RadianceCache,
         guide: Guide,
         signals: [Signal; SIGNAL_COUNT as usize],
         albedos: Address,
         emission: Address,
         unlit: Address,
+        transparency: Address,
         rays: Address,
         ray_media: Address,
+        first_distances: Address,
         restarts: Address,
         previous_camera: Camera,
         previous_grids: [Grid; SIGNAL_COUNT as usize],

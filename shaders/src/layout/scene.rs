@@ -149,6 +149,8 @@ shared_structs! {
         camera_media: Address,
         static_geometries: Address,
         light_visibility: Address,
+        cache_checksums: Address,
+        cache_cells: Address,
         size: [u32; 2],
         lights: Lights,
         environment: Environment,
@@ -157,6 +159,8 @@ shared_structs! {
         sky: SkyDetail,
         fog_sums: FroxelGrid,
         fog_surround: FroxelGrid,
+        settled_particle_light: u32,
+        newest_particle_light: u32,
         camera: Camera,
         fog: Fog,
         seed: u32,
@@ -177,6 +181,8 @@ shared_structs! {
         first_row: u32,
         end_row: u32,
         unlit_target: u32,
+        transparency_target: u32,
+        padding: u32,
     }
     DepthJob {
         previous_camera: Camera,

@@ -10,7 +10,7 @@ fn read<T: bytemuck::Pod>(rig: &mut Rig, format: PixelFormat) -> Vec<T> {
     bytemuck::pod_collect_to_vec(&bytes)
 }
 
-fn from_half(bits: u16) -> f32 {
+pub fn from_half(bits: u16) -> f32 {
     let magnitude = f32::from_bits(u32::from(bits & 0x7fff) << 13) * 2f32.powi(112);
     if bits & 0x8000 == 0 { magnitude } else { -magnitude }
 }

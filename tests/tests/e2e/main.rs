@@ -45,5 +45,6 @@ mod streaming;
 mod surfaces;
 mod textures;
 mod tlas;
+mod transparency;
 mod views;
 mod waves;

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, SQRT_2};
 
 use sunlit::prelude::*;
-use sunlit::{LifeCurve, ParticleCollision, ParticleEmitter, ParticleShading};
+use sunlit::{EmitterShape, LifeCurve, ParticleCollision, ParticleEmitter, ParticleShading};
 use sunlit_tests::*;
 
 use crate::lines_of_sight::*;
@@ -59,6 +59,50 @@ fn smoke_hides_what_is_behind_it_casts_a_shadow_and_is_lit() {
             case,
         );
     });
+}
+
+#[test]
+fn crowded_particles_add_up() {
+    in_every_case(|rig, world, case| {
+        // More than a ray visits one by one.
+        let crowd = |count: u32, emitter: ParticleEmitter| emitter.with(|all| all.bursts = vec![(0.0, count)]);
+        let glow = world.spawn(crowd(6000, single(1.0, [1.0; 4], ParticleShading::Glow(1e-3)))).id();
+        assert_near(mean(&rig.render(world, 2)), [6.0; 3], 0.03, case);
+        world.despawn(glow);
+
+        wall(world);
+        world.spawn(aimed(Light::directional(PI * SQRT_2), [0.0, 2.0, 2.0]));
+        let mut in_the_shade_of = |smoke: ParticleEmitter| {
+            let smoke = world.spawn((smoke, Transform::from_xyz(0.0, 2.0, 2.0))).id();
+            let color = seen(rig, world);
+            world.despawn(smoke);
+            color
+        };
+        // They have a cross-section of 2.048 m², and fill a ball, whose middle holds 1.5 times the mean.
+        let dust = crowd(2048, single(0.4, [0.0, 0.0, 0.0, 0.00623], ParticleShading::Lit));
+        let dust = dust.with(|dust| dust.shape = EmitterShape::Sphere(1.4));
+        assert_near(in_the_shade_of(dust), [(-1.5 * 2.048 / (PI * 1.96)).exp(); 3], 0.08, case);
+        let soot = crowd(40, single(2.0, [0.0, 0.0, 0.0, 0.02], ParticleShading::Lit)).with(|soot| soot.texture = None);
+        assert_near(in_the_shade_of(soot), [0.98f32.powi(40); 3], 0.15, case);
+    });
+}
+
+#[test]
+fn realtime_draws_the_sprites_that_rays_find() {
+    for camera in [Camera::perspective(1.6), Camera::orthographic(2.5)] {
+        let mut world = stage(camera, [0.0, 0.5, 1.2], [0.0, 0.4, 0.0]);
+        spawn(&mut world, Geometry::quad(0.6, 9.0), Material::diffuse(Vec3::ZERO), Transform::from_xyz(0.5, 0.0, 0.1));
+        let veil = Material::diffuse(Vec3::ZERO).with(|veil| (veil.alpha, veil.alpha_mode) = (0.5, AlphaMode::Blend));
+        spawn(&mut world, Geometry::quad(0.6, 9.0), veil, Transform::from_xyz(-0.5, 0.0, 0.1));
+        world.spawn(ParticleEmitter::sparks().with(|sparks| {
+            (sparks.rate, sparks.size, sparks.stretch, sparks.spin) = (250.0, 0.12.into(), 0.08, 1.0);
+            (sparks.collision, sparks.texture) = (ParticleCollision::None, Some(plain_texture([255; 4])));
+        }));
+        let picture = |mode: Mode, world: &mut World| Rig::new(Tracer::Compute, mode, [27, 21]).render(world, 32);
+        let (tiled, traced) = (picture(Mode::Realtime, &mut world), picture(Mode::Reflect, &mut world));
+        assert_near(mean(&tiled), mean(&traced), 0.02, camera);
+        assert!(difference(&tiled, &traced) < 0.1, "{camera:?}: {}", difference(&tiled, &traced));
+    }
 }
 
 /// Where the light in a picture of 2 m by 2 m is centred, and how much there is.

@@ -81,6 +81,19 @@ fn loading_is_measured() {
 }
 
 #[test]
+fn effects_are_measured_against_a_frame_without_them() {
+    let report = Report::of("--only=fog,particles,decals,wind --tracer=compute");
+    report.assert_part("lit fog", "air_ms");
+    report.assert_part("1000 particles", "particles_ms");
+    report.assert_part("in wind", "deform_ms");
+    report.assert_within("1000 decals", "adds_ms", -report.wall_ms..=report.median_ms("1000 decals"));
+    for (effect, plain) in [("lit fog", "no effect"), ("in wind", "at rest")] {
+        let added = report.median_ms(effect) - report.median_ms(plain);
+        report.assert_within(effect, "adds_ms", added - 1e-6..=added + 1e-6);
+    }
+}
+
+#[test]
 fn realtime_is_measured() {
     let report = Report::of("--only=realtime,quality,lights --tracer=compute --spp=64");
     report.assert_part("realtime", "cache_ms");

@@ -106,14 +106,15 @@ impl Froxels {
         jobs.into_iter().map(|job| AirJob { columns, column_count: [across, down], ..job }).collect()
     }
 
-    /// The two that kernels read: the sums, and the surround.
-    pub fn read_grids(&self) -> (FroxelGrid, FroxelGrid) {
-        let sums = FroxelGrid { cells: self.sums.address(), kind: FROXELS_SUMS, ..self.direct.grid };
-        (sums, if self.surround.camera.is_some() { self.surround.grid } else { self.bounce.grid })
+    /// The bounce light, and what mirrors read.
+    pub fn path_grids(&self) -> (FroxelGrid, FroxelGrid) {
+        (self.bounce.grid, if self.surround.camera.is_some() { self.surround.grid } else { self.bounce.grid })
     }
 
-    pub fn sums_job(&self) -> FogSumsJob {
-        FogSumsJob { direct: self.direct.grid, bounce: self.bounce.grid }
+    /// The sums, and the job that makes them with this `bounce` light.
+    pub fn sums(&self, bounce: FroxelGrid) -> (FroxelGrid, FogSumsJob) {
+        let direct = self.direct.grid;
+        (FroxelGrid { cells: self.sums.address(), kind: FROXELS_SUMS, ..direct }, FogSumsJob { direct, bounce })
     }
 }
 

@@ -4,10 +4,12 @@ mod froxels;
 
 pub use froxels::FogExtent;
 use froxels::Froxels;
-use sunlit_pipelines::{Encoder, Program, Variant};
-use sunlit_shaders::layout::{self, AirJob, FroxelGrid, LIGHT_OF_PARTICLES, Launch, PAGE_PARTICLES};
+use sunlit_pipelines::{Dispatch, Encoder, Program, Variant};
+use sunlit_shaders::layout::{
+    self, AirJob, FROXELS_DIRECT, FroxelGrid, LIGHT_OF_PARTICLES, Launch, PAGE_PARTICLES, SMOKE_BVH,
+};
 use sunlit_shaders::{Features, Tracer};
-use sunlit_vulkan_core::Result;
+use sunlit_vulkan_core::{Buffer, Result};
 
 const RESOLVE: Program = Program::per_pixel("air/resolve.comp");
 const INTEGRATE: Program = Program::per_pixel("air/integrate.comp");
@@ -33,8 +35,8 @@ pub struct AirFrame<'a> {
     pub size: [u32; 2],
     /// Where the scene has fog.
     pub fog: &'a [FogExtent],
-    /// About how many of its particles are lit.
-    pub lit_particles: u32,
+    /// Whether the caller would run some of the work alongside its own kernel.
+    pub may_defer: bool,
     /// The samples that the frame adds to each pixel.
     pub samples: u32,
     /// Whether anything differs from the last frame.
@@ -49,12 +51,14 @@ pub struct AirLight {
     round: u32,
     /// The round in which something last changed.
     changed_at: Option<u32>,
+    /// Those of the last round.
+    jobs: Option<Buffer>,
 }
 
 impl AirLight {
     fn light_kernel(tracer: Tracer, features: Features) -> Variant {
-        let unused = Features::RADIANCE_CACHE | Features::FOG | Features::FOREGROUND | Features::SHADER_ANISOTROPY;
-        Program::kernel("air/light.rgen", tracer).with(features.without(unused))
+        let unused = Features::FOG | Features::FOREGROUND | Features::SHADER_ANISOTROPY;
+        Program::kernel("air/light.rgen", tracer).with(features.without(unused | Features::TRANSPARENT))
     }
 
     fn column_kernel(tracer: Tracer, features: Features) -> Variant {
@@ -79,9 +83,12 @@ impl AirLight {
     }
 
     /// Adds samples, and puts the grids into the encoder's constants.
-    pub fn update(&mut self, encoder: &mut Encoder<'_>, frame: AirFrame<'_>) -> Result<()> {
+    ///
+    /// Returns the work that it has deferred. Those are few and long paths, which would leave most of a GPU idle on
+    /// their own. The fog shows their light a frame later.
+    pub fn update(&mut self, encoder: &mut Encoder<'_>, frame: AirFrame<'_>) -> Result<Vec<Dispatch>> {
         let has_fog = frame.features.has(Features::FOG_VOLUMES) && !frame.fog.is_empty();
-        let has_smoke = frame.features.has(Features::PARTICLES) && frame.lit_particles > 0;
+        let has_smoke = frame.features.has(Features::PARTICLES) && smoke_count(encoder.constants()) > 0;
         self.froxels = match self.froxels.take() {
             None if has_fog => {
                 self.clear();
@@ -90,7 +97,7 @@ impl AirLight {
             froxels => froxels.filter(|_| has_fog),
         };
         if !has_fog && !has_smoke {
-            return Ok(());
+            return Ok(Vec::new());
         }
         if frame.has_changed && self.round > 0 {
             self.changed_at = Some(self.round);
@@ -98,23 +105,42 @@ impl AirLight {
         let still_rounds = self.round.wrapping_sub(self.changed_at.unwrap_or(0));
         let warm_up = if self.round == 0 { WARM_UP_ROUNDS } else { 0 };
         let rounds = if still_rounds < MAX_STILL_ROUNDS { frame.samples.min(MAX_FRAME_ROUNDS) + warm_up } else { 0 };
-        for _ in 0..rounds {
-            self.sample(encoder, frame, has_smoke)?;
+        let (mut deferred, mut shown) = (Vec::new(), self.shown());
+        for round in 1..=rounds {
+            let defers = frame.may_defer && frame.samples == 1 && round == rounds;
+            deferred = self.sample(encoder, frame, has_smoke, defers)?;
+            shown = if defers { shown } else { self.shown() };
         }
 
-        let Some(froxels) = &self.froxels else { return Ok(()) };
-        let (fog_sums, fog_surround) = froxels.read_grids();
-        encoder.set_constants(layout::Frame { fog_sums, fog_surround, ..*encoder.constants() });
-        if rounds > 0 {
-            let ([columns, rows, slices], job) = (fog_sums.size, froxels.sums_job());
+        let (fog_sums, job) = self.froxels.as_ref().map_or_else(Default::default, |froxels| froxels.sums(shown.bounce));
+        encoder.set_constants(layout::Frame {
+            fog_sums,
+            fog_surround: shown.surround,
+            settled_particle_light: shown.particle_light,
+            newest_particle_light: self.shown().particle_light,
+            ..*encoder.constants()
+        });
+        if has_fog && rounds > 0 {
+            let [columns, rows, slices] = fog_sums.size;
             encoder.pass("fog sums").launch(RESOLVE, &job, [columns, rows * slices])?;
             encoder.barrier().launch(INTEGRATE, &job, [columns, rows])?;
         }
-        Ok(())
+        Ok(deferred)
     }
 
-    /// One round.
-    fn sample(&mut self, encoder: &mut Encoder<'_>, frame: AirFrame<'_>, has_smoke: bool) -> Result<()> {
+    fn shown(&self) -> PathLight {
+        let (bounce, surround) = self.froxels.as_ref().map_or_else(Default::default, Froxels::path_grids);
+        PathLight { bounce, surround, particle_light: self.round % 2 }
+    }
+
+    /// One round. Returns what it `defers`.
+    fn sample(
+        &mut self,
+        encoder: &mut Encoder<'_>,
+        frame: AirFrame<'_>,
+        has_smoke: bool,
+        defers: bool,
+    ) -> Result<Vec<Dispatch>> {
         let constants = *encoder.constants();
         let mut jobs = Vec::new();
         if let Some(froxels) = &mut self.froxels {
@@ -123,14 +149,15 @@ impl AirLight {
             jobs.extend(froxels.next_round(constants.camera, frame.fog, has_mirrors));
         }
         if has_smoke {
-            let size = [PAGE_PARTICLES, constants.effects.particles.sprite_count / PAGE_PARTICLES, 1];
+            let size = [PAGE_PARTICLES, smoke_count(&constants) / PAGE_PARTICLES, 1];
             let grid = FroxelGrid { size, kind: LIGHT_OF_PARTICLES, ..Default::default() };
-            let stride = frame.lit_particles.div_ceil(LIT_PARTICLES_A_ROUND);
+            let stride = smoke_count(&constants).div_ceil(LIT_PARTICLES_A_ROUND);
             jobs.push(AirJob {
                 grid,
                 previous: grid,
                 max_count: MOVING_PARTICLE_SAMPLES,
                 stride,
+                particle_light: 1 - self.round % 2,
                 ..Default::default()
             });
         }
@@ -143,13 +170,10 @@ impl AirLight {
                 job.previous.size = [0; 3];
             }
         }
-        self.round = self.round.wrapping_add(1).max(1);
+        self.round = self.round.checked_add(1).unwrap_or(2);
 
-        let uploaded = encoder.recorder.upload("air jobs", &jobs)?;
-        let launch = |index: usize| Launch {
-            job: uploaded.address() + (index * size_of::<AirJob>()) as u64,
-            ..Launch::default()
-        };
+        let address = self.jobs.insert(encoder.recorder.upload("air jobs", &jobs)?).address();
+        let launch = |index: usize| Launch { job: address + (index * size_of::<AirJob>()) as u64, ..Launch::default() };
         encoder.pass("air light");
         if self.froxels.is_some() {
             let columns = Self::column_kernel(frame.tracer, frame.features);
@@ -157,12 +181,28 @@ impl AirLight {
             encoder.barrier();
         }
         // The grids with long paths go first, and the rest fills the GPU while those finish.
-        let kernel = Self::light_kernel(frame.tracer, frame.features);
-        for (index, AirJob { grid: FroxelGrid { size: [columns, rows, slices], .. }, .. }) in
-            jobs.iter().enumerate().rev()
-        {
-            encoder.trace_alongside("air light", kernel, launch(index), [*columns, rows * slices])?;
+        let (kernel, mut deferred) = (Self::light_kernel(frame.tracer, frame.features), Vec::new());
+        for (index, AirJob { grid, .. }) in jobs.iter().enumerate().rev() {
+            let threads = [grid.size[0], grid.size[1] * grid.size[2]];
+            if defers && grid.kind != FROXELS_DIRECT {
+                deferred.push(Dispatch { kernel, launch: launch(index), threads });
+            } else {
+                encoder.trace_alongside("air light", kernel, launch(index), threads)?;
+            }
         }
-        Ok(())
+        Ok(deferred)
     }
+}
+
+/// Where a round has left the light that takes whole paths.
+#[derive(Clone, Copy)]
+struct PathLight {
+    bounce: FroxelGrid,
+    surround: FroxelGrid,
+    particle_light: u32,
+}
+
+/// At most this many particles are lit.
+fn smoke_count(constants: &layout::Frame) -> u32 {
+    constants.effects.particles.bvhs[SMOKE_BVH as usize].sprite_count
 }

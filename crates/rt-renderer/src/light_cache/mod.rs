@@ -108,21 +108,22 @@ impl LightCache {
 
         // Fewer paths fill larger cells, each with somewhat fewer samples.
         let cell_angle = MIN_CELL_ANGLE * (MAX_TRAINING_PATHS as f32 / path_count as f32).cbrt();
-        encoder.set_constants(layout::Frame { cell_angle, light_visibility: job.visibility, ..constants });
+        encoder.set_constants(layout::Frame {
+            cell_angle,
+            light_visibility: job.visibility,
+            cache_checksums: job.cache.checksums,
+            cache_cells: job.cache.cells,
+            ..constants
+        });
         let launch = Launch { job: buffer.address(), ..Launch::default() };
         Ok(Training { job, kernel: training_kernel(encoder.recorder.device(), tracer, features), launch })
     }
 }
 
 impl Training {
-    /// Adds to a frame's job what it reads of the cache, and where it offers its rays for the next round.
+    /// Adds to a frame's job where it offers its rays for the next round.
     pub fn join(&self, job: RealtimeJob) -> RealtimeJob {
-        RealtimeJob {
-            cache: self.job.cache,
-            restarts: self.job.restarts,
-            restart_count: self.job.path_count / 2,
-            ..job
-        }
+        RealtimeJob { restarts: self.job.restarts, restart_count: self.job.path_count / 2, ..job }
     }
 
     /// Traces the paths. They only read the cache, so other kernels can run alongside.

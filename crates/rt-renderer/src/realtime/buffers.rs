@@ -102,6 +102,7 @@ pub(super) struct Buffers {
     albedos: Resizable,
     emission: Resizable,
     unlit: Resizable,
+    transparency: Resizable,
     /// It holds the bounce rays, then what the denoiser works in, and then TAA's copy of its history.
     scratch: Resizable,
 }
@@ -116,6 +117,7 @@ impl Buffers {
             albedos: Resizable::new("albedos"),
             emission: Resizable::new("emission"),
             unlit: Resizable::new("unlit colour"),
+            transparency: Resizable::new("transparency"),
             scratch: Resizable::new("realtime's scratch"),
         }
     }
@@ -126,11 +128,13 @@ impl Buffers {
         let of_pixels = self.of_pixels.advance(device, pixels)?;
         let of_gloss = self.of_gloss.advance(device, extent.texels(SIGNAL_GLOSS))?;
         let pixel_bytes = pixels * size_of::<Texel>();
+        let bytes_with = |feature: Features| if extent.features.has(feature) { pixel_bytes } else { 0 };
         let mut job = RealtimeJob {
             signals: [of_pixels, of_pixels, of_gloss, of_gloss],
             albedos: self.albedos.resize(device, pixel_bytes)?,
             emission: self.emission.resize(device, pixel_bytes)?,
-            unlit: self.unlit.resize(device, if extent.features.has(Features::UNLIT) { pixel_bytes } else { 0 })?,
+            unlit: self.unlit.resize(device, bytes_with(Features::UNLIT))?,
+            transparency: self.transparency.resize(device, bytes_with(Features::TRANSPARENT))?,
             ..RealtimeJob::default()
         };
         for (index, signal) in job.signals.iter_mut().enumerate() {
@@ -156,6 +160,8 @@ fn lay_out_scratch(job: &mut RealtimeJob, start: Address, extent: &Extent) -> us
     let rays = extent.texels(SIGNAL_DIFFUSE) + extent.texels(SIGNAL_GLOSS);
     job.rays = tracing.take::<BounceRay>(rays);
     job.ray_media = tracing.take::<Texel>(if extent.features.has(Features::VOLUMES) { rays } else { 0 });
+    let has_particles = extent.features.has(Features::PARTICLES);
+    job.first_distances = tracing.take::<f32>(if has_particles { area(extent.max_pixels) } else { 0 });
 
     let mut denoising = Arena::at(start);
     for (index, signal) in (0..).zip(&mut job.signals) {

@@ -1,7 +1,6 @@
 //! Depth of field and motion blur. They work on a copy, since the film is TAA's history.
 
 use sunlit_pipelines::{Encoder, Film, Program};
-use sunlit_shaders::Features;
 use sunlit_shaders::layout::{LensJob, RealtimeJob, SIGNAL_DIRECT};
 use sunlit_vulkan_core::{Address, Result};
 
@@ -57,7 +56,7 @@ impl Lens {
             self.films.push(Film::new(&mut encoder.recorder, film.size())?);
         }
         for own in &mut self.films {
-            own.prepare(&mut encoder.recorder, Features::UNLIT.when(film.unlit.is_some()))?;
+            own.prepare(&mut encoder.recorder, film.features())?;
         }
 
         let size = film.size();
@@ -77,10 +76,7 @@ impl Lens {
         encoder.pass("lens").launch(TILES, &job, tiles)?;
         let sources = std::iter::once(film).chain(&self.films);
         for ((blur, source), target) in blurs.into_iter().zip(sources).zip(&self.films) {
-            let images = [(&source.radiance, &target.radiance)]
-                .into_iter()
-                .chain(source.unlit.as_ref().zip(target.unlit.as_ref()));
-            for (source, target) in images {
+            for (source, target) in source.images().into_iter().flatten().zip(target.images().into_iter().flatten()) {
                 let job = LensJob { source: source.storage_index(), target: target.storage_index(), ..job };
                 if blur == DEPTH_OF_FIELD {
                     encoder.barrier().launch(HALVE, &job, size.map(|side| side.div_ceil(2)))?;

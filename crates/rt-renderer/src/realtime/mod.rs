@@ -7,6 +7,7 @@ mod guide;
 mod history;
 mod lens;
 mod quality;
+mod sprites;
 mod upscaler;
 mod workload;
 
@@ -20,7 +21,7 @@ pub use history::LightChange;
 use history::{GROWTH_PER_FRAME, HistoryAge};
 use lens::Lens;
 pub use quality::Quality;
-use sunlit_pipelines::{Encoder, Film, Variant, jitter};
+use sunlit_pipelines::{Dispatch, Encoder, Film, Variant, jitter};
 use sunlit_shaders::layout::{self, Camera, Grid, Launch, RealtimeJob, SIGNAL_COUNT, SIGNAL_DIFFUSE, SIGNAL_GLOSS};
 use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
@@ -94,7 +95,11 @@ impl Realtime {
         let passes =
             denoiser::PROGRAMS.into_iter().chain(upscaler::PROGRAMS).chain(lens::PROGRAMS).chain([Guide::PROGRAM]);
         let bounce = Self::bounce_kernel(device, tracer, features);
-        [bounce].into_iter().chain(LightCache::pipelines(device, tracer, features)).chain(passes.map(Variant::from))
+        [bounce]
+            .into_iter()
+            .chain(sprites::pipeline(features))
+            .chain(LightCache::pipelines(device, tracer, features))
+            .chain(passes.map(Variant::from))
     }
 
     /// For a view of this size.
@@ -131,13 +136,15 @@ impl Realtime {
         self.age.note(change);
     }
 
-    /// Draws a whole frame for each of `frames`, which count from the last change to the picture.
+    /// Draws a whole frame for each of `frames`, which count from the last change to the picture. The first pass
+    /// takes `others` along.
     pub fn draw(
         &mut self,
         encoder: &mut Encoder<'_>,
         cache: &mut LightCache,
         how: RealtimeFrame,
         frames: Range<u32>,
+        mut others: Vec<Dispatch>,
     ) -> Result<()> {
         let RealtimeFrame { tracer, kernel, quality, debug_view, .. } = how;
         // The other debug views are not pictures, so no colour is added to them.
@@ -169,9 +176,14 @@ impl Realtime {
 
             // The training paths are few and long, and would leave most of a GPU idle on their own.
             training.trace(encoder.pass("direct"))?;
+            for Dispatch { kernel, launch, threads } in others.drain(..) {
+                encoder.trace_alongside("direct", kernel, launch, threads)?;
+            }
             encoder.trace_alongside("direct", kernel, launch, pixels)?;
             training.learn(encoder)?;
             self.cache_view.drop_restarts(&mut encoder.recorder);
+            // A tile with many particles takes long too.
+            sprites::draw(encoder.pass("bounce"), kernel.features, &job, launch.job)?;
             for signal in [SIGNAL_GLOSS, SIGNAL_DIFFUSE] {
                 let texels = job.signals[signal as usize].grid.size;
                 encoder.trace_alongside("bounce", bounce_kernel, Launch { target: signal, ..launch }, texels)?;

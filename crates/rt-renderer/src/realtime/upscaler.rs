@@ -18,7 +18,7 @@ pub(super) fn resolve(
 ) -> Result<()> {
     // In a still picture, each pixel reads only itself.
     let is_resampled = job.still_frames == 0 && job.max_taa_frames > 0.0 && job.debug_view == DEBUG_NONE;
-    for (colors, image) in [(job.emission, Some(&film.radiance)), (job.unlit, film.unlit.as_ref())] {
+    for (colors, image) in [job.emission, job.unlit, job.transparency].into_iter().zip(film.images()) {
         let Some(image) = image else { continue };
         let job = TaaJob { realtime: address, colors, history: scratch, film: image.storage_index(), padding: 0 };
         if is_resampled {

@@ -386,10 +386,6 @@ impl GpuScene {
         &self.entities.effects.fog.extents
     }
 
-    pub fn lit_particles(&self) -> u32 {
-        self.entities.effects.particles.lit_count
-    }
-
     /// The box around every instance. It visits them all.
     pub fn bounds(&self) -> Bounds {
         self.entities.instances.bounds(&self.accel)

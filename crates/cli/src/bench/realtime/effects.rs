@@ -60,11 +60,17 @@ fn spread(count: usize) -> impl Iterator<Item = Vec2> {
     (0..count).map(move |index| 2.0 * (0.5 + index as f64 * step).fract().as_vec2() - 1.0)
 }
 
-/// Places on the floor, from 3 to 15 m ahead and up to 2 m to each side. Without a floor, they are 2 m below the camera.
-fn floor_ahead(stage: &mut Stage, renderer: &mut Renderer, count: usize) -> Result<Vec<Vec3>> {
+/// From 3 to 15 m ahead, and up to 2 m to each side.
+const AISLE: Vec2 = Vec2::new(4.0, 12.0);
+const MEADOW: Vec2 = Vec2::new(40.0, 40.0);
+
+/// Places on a floor of this `size`, around a point 9 m ahead. Without a floor, they are 2 m below the camera.
+fn floor_ahead(stage: &mut Stage, renderer: &mut Renderer, count: usize, size: Vec2) -> Result<Vec<Vec3>> {
     let eye = eye(stage)?;
-    let above =
-        |place: Vec2| eye.transform_point(Vec3::new(2.0 * place.x, 0.0, 6.0 * place.y - 9.0)).with_y(eye.translation.y);
+    let above = |place: Vec2| {
+        let place = 0.5 * size * place;
+        eye.transform_point(Vec3::new(place.x, 0.0, place.y - 9.0)).with_y(eye.translation.y)
+    };
     let rays: Vec<Ray> = spread(count).map(|place| Ray::new(above(place), Vec3::NEG_Y)).collect();
     let hits = renderer.cast_rays(&mut stage.world, &rays)?.wait()?;
     Ok(rays.iter().zip(hits).map(|(ray, hit)| hit.map_or(ray.origin - 2.0 * Vec3::Y, |hit| hit.position)).collect())
@@ -95,7 +101,7 @@ pub fn particles(bench: &Bench<'_>) -> Result<Vec<Row>> {
             emitter.rate = total * share / count as f32 / (0.5 * emitter.lifetime.iter().sum::<f32>());
             vec![emitter; count]
         });
-        for (seed, (emitter, place)) in (0..).zip(emitters.zip(floor_ahead(stage, renderer, 10)?)) {
+        for (seed, (emitter, place)) in (0..).zip(emitters.zip(floor_ahead(stage, renderer, 10, AISLE)?)) {
             stage.world.spawn((
                 emitter.with(|emitter| emitter.seed = seed),
                 Transform::from_translation(place + 0.3 * Vec3::Y),
@@ -122,22 +128,33 @@ pub fn decals(bench: &Bench<'_>) -> Result<Vec<Row>> {
     compare(bench, &[PLAIN, ("1000 decals", add)])
 }
 
-/// Tufts of grass in the wind, against the same tufts at rest.
+/// Tufts of grass in the wind, against the same tufts at rest: packed into the aisle, and spread over a meadow.
 pub fn wind(bench: &Bench<'_>) -> Result<Vec<Row>> {
-    fn plant(bench: &Bench<'_>, stage: &mut Stage, renderer: &mut Renderer, has_wind: bool) -> Result<()> {
-        let places = floor_ahead(stage, renderer, bench.by_device(50_000, 500))?;
+    fn plant(bench: &Bench<'_>, stage: &mut Stage, renderer: &mut Renderer, size: Vec2, has_wind: bool) -> Result<()> {
+        let places = floor_ahead(stage, renderer, bench.by_device(50_000, 500), size)?;
         Ok(workloads::grass(&mut stage.world, &places, has_wind)?)
     }
-    let count = bench.by_device(50_000, 500);
-    let still: Add = |bench, stage, renderer| plant(bench, stage, renderer, false);
-    let moving: Add = |bench, stage, renderer| plant(bench, stage, renderer, true);
-    compare(bench, &[(&format!("{count} tufts at rest"), still), (&format!("{count} tufts in wind"), moving)])
+    let pair = |size: Vec2, still: Add, moving: Add| {
+        let name = format!("{} tufts on {} m²", bench.by_device(50_000, 500), size.element_product());
+        compare(bench, &[(&format!("{name}, at rest"), still), (&format!("{name}, in wind"), moving)])
+    };
+    let mut rows = pair(
+        MEADOW,
+        |bench, stage, renderer| plant(bench, stage, renderer, MEADOW, false),
+        |bench, stage, renderer| plant(bench, stage, renderer, MEADOW, true),
+    )?;
+    rows.extend(pair(
+        AISLE,
+        |bench, stage, renderer| plant(bench, stage, renderer, AISLE, false),
+        |bench, stage, renderer| plant(bench, stage, renderer, AISLE, true),
+    )?);
+    Ok(rows)
 }
 
 /// Water over the floor, clouds, and a flashlight with a texture.
 pub fn scenery(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let water: Add = |_, stage, renderer| {
-        let middle = floor_ahead(stage, renderer, 1)?[0] + 0.4 * Vec3::Y;
+        let middle = floor_ahead(stage, renderer, 1, AISLE)?[0] + 0.4 * Vec3::Y;
         let surface = MeshInstance::new(Geometry::grid(30.0, 30.0, [128, 128])?);
         stage.world.spawn((surface, Materials::new(Material::water()), Transform::from_translation(middle)));
         Ok(())

@@ -34,14 +34,17 @@ impl BoxedRows {
     }
 }
 
-/// Splits at the median along the axis on which the centres spread most.
+/// Splits in the middle of the axis on which the centres spread most.
 fn append(nodes: &mut Vec<BoxNode>, items: &mut [(u32, Bounds)]) {
     let own = nodes.len();
     let Bounds { min, max } = items.iter().map(|(_, bounds)| *bounds).fold(Bounds::EMPTY, Bounds::union);
     nodes.push(BoxNode { low: min, next: 0, high: max, item: if let [(item, _)] = items { *item } else { NONE } });
     if items.len() > 1 {
         let centers = Bounds::around(items.iter().map(|(_, bounds)| bounds.center()));
-        let (axis, half) = ((centers.max - centers.min).max_position(), items.len() / 2);
+        let axis = (centers.max - centers.min).max_position();
+        let below = items.iter().filter(|(_, bounds)| bounds.center()[axis] < centers.center()[axis]).count();
+        // Boxes in one place have no middle.
+        let half = if below == 0 || below == items.len() { items.len() / 2 } else { below };
         items.select_nth_unstable_by(half, |first, second| first.1.center()[axis].total_cmp(&second.1.center()[axis]));
         let (left, right) = items.split_at_mut(half);
         append(nodes, left);

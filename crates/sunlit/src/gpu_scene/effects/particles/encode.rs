@@ -12,8 +12,6 @@ use crate::{EmitterShape, ParticleCollision, ParticleEmitter, ParticleShading, T
 /// Of a length, a speed, a rate or a time.
 const MAX_VALUE: f32 = 1e9;
 const MAX_LIFETIME: f32 = 3600.0;
-/// The mean of (1 - r²)² over the square around its disc.
-const MEAN_OF_SOFT_DISC: f32 = PI / 12.0;
 
 /// Without its texture and its travel.
 pub(super) fn encode(emitter: &ParticleEmitter, transform: &Affine3A) -> Result<layout::ParticleEmitter, Fault> {
@@ -64,7 +62,7 @@ pub(super) fn encode(emitter: &ParticleEmitter, transform: &Affine3A) -> Result<
     // A scale of 0 only loses an axis.
     let axes = Mat3::from(transform.matrix3);
     let [shortest, longest] = emitter.lifetime;
-    Ok(layout::ParticleEmitter {
+    Ok(TextureMeans::SOFT_DISC.apply(layout::ParticleEmitter {
         position: transform.translation.into(),
         shape,
         axes: [0, 1, 2].map(|axis| axes.col(axis).normalize_or(Vec3::AXES[axis])),
@@ -88,11 +86,11 @@ pub(super) fn encode(emitter: &ParticleEmitter, transform: &Affine3A) -> Result<
         flipbook: emitter.flipbook,
         material: NONE,
         flags,
-        mean_texel: Vec3::splat(MEAN_OF_SOFT_DISC),
         reach: (shape_size.length() + reach(emitter, shortest.max(longest))).max(1e-6),
         colors: colors.map(|color| (color.min(Vec4::ONE) * Vec3::splat(radiance).extend(1.0)).into()),
         sizes,
-    })
+        ..Default::default()
+    }))
 }
 
 /// About how far a particle gets in this many `seconds`.
@@ -103,16 +101,38 @@ fn reach(emitter: &ParticleEmitter, seconds: f32) -> f32 {
     speed * coasting + push * seconds * seconds / (2.0 + emitter.drag * seconds)
 }
 
-/// The mean of a texture's linear colour times its alpha.
-pub(super) fn mean_texel(texture: &Texture) -> Vec3 {
-    const SAMPLES: usize = 4093;
-    let texels: &[[u8; 4]] = texture.rgba8().as_chunks().0;
-    let count = texels.len().min(SAMPLES);
-    let sample = |index: usize| {
-        let [red, green, blue, alpha] = texels[index * texels.len() / count];
-        Vec3::from([red, green, blue].map(|byte| srgb::decode_table()[usize::from(byte)])) * f32::from(alpha) / 255.0
-    };
-    (0..count).map(sample).sum::<Vec3>() / count as f32
+/// Means over a sprite's square.
+#[derive(Clone, Copy)]
+pub(super) struct TextureMeans {
+    /// Linear, and times alpha.
+    color: Vec3,
+    alpha: f32,
+    alpha_squared: f32,
+}
+
+impl TextureMeans {
+    /// Of (1 - r²)², which a sprite without a texture has.
+    const SOFT_DISC: Self = Self { color: Vec3::splat(PI / 12.0), alpha: PI / 12.0, alpha_squared: PI / 20.0 };
+
+    pub fn of(texture: &Texture) -> Self {
+        const SAMPLES: usize = 4093;
+        let texels: &[[u8; 4]] = texture.rgba8().as_chunks().0;
+        let count = texels.len().min(SAMPLES);
+        let mut means = Self { color: Vec3::ZERO, alpha: 0.0, alpha_squared: 0.0 };
+        for [red, green, blue, alpha] in (0..count).map(|index| texels[index * texels.len() / count]) {
+            let alpha = f32::from(alpha) / 255.0;
+            let weight = alpha / count as f32;
+            means.color += weight * Vec3::from([red, green, blue].map(|byte| srgb::decode_table()[usize::from(byte)]));
+            means.alpha += weight;
+            means.alpha_squared += weight * alpha;
+        }
+        means
+    }
+
+    pub fn apply(self, row: layout::ParticleEmitter) -> layout::ParticleEmitter {
+        let typical_alpha = if self.alpha > 0.0 { self.alpha_squared / self.alpha } else { 1.0 };
+        layout::ParticleEmitter { mean_texel: self.color, mean_alpha: self.alpha, typical_alpha, ..row }
+    }
 }
 
 /// About the intensity of one glowing particle over its life, in candela.

@@ -5,9 +5,11 @@ mod encode;
 mod passes;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use bevy_ecs::entity::Entity;
 use births::{Births, Pool};
+use encode::TextureMeans;
 use glam::Vec3;
 pub(crate) use passes::pipelines;
 use passes::{ParticleBuffers, Step};
@@ -36,8 +38,7 @@ pub(crate) struct ParticleView {
 pub(in crate::gpu_scene) struct Particles {
     pub(super) placed: Placed<ParticleEmitter>,
     births: BTreeMap<Entity, Births>,
-    /// Each with its mean texel.
-    textures: BTreeMap<Entity, (TextureRow, Vec3)>,
+    textures: BTreeMap<Entity, (TextureRow, TextureMeans)>,
     features: Features,
     has_changed: bool,
     pool: Pool,
@@ -46,8 +47,6 @@ pub(in crate::gpu_scene) struct Particles {
     step: Option<Step>,
     lamps: Vec<(PlacedLight, ParticleLamp)>,
     buffers: ParticleBuffers,
-    /// At most this many are lit.
-    pub lit_count: u32,
 }
 
 impl Particles {
@@ -62,7 +61,7 @@ impl Particles {
             let Some(texture) = &emitter.texture else { continue };
             let own = match old.remove(entity).filter(|(own, _)| own.texture == *texture) {
                 Some(own) => own,
-                None => (TextureRow::new(rows, texture)?, encode::mean_texel(&texture.get())),
+                None => (TextureRow::new(rows, texture)?, TextureMeans::of(&texture.get())),
             };
             self.textures.insert(*entity, own);
         }
@@ -90,11 +89,10 @@ impl Particles {
         let mut step = Step { seconds: seconds.clamp(0.0, f32::MAX), ..Step::default() };
         let mut fits = true;
         self.lamps.clear();
-        self.lit_count = 0;
         self.placed.encode("particle emitter", |Item { entity, component: emitter, transform, .. }| {
             let mut row = encode::encode(emitter, transform)?;
-            if let Some((texture, mean_texel)) = self.textures.get(entity) {
-                (row.material, row.mean_texel) = (texture.row, *mean_texel);
+            if let Some((texture, means)) = self.textures.get(entity) {
+                row = layout::ParticleEmitter { material: texture.row, ..means.apply(row) };
             }
             let births = self.births.entry(*entity).or_insert(old.remove(entity).unwrap_or_default());
             fits &= births.step(emitter, &mut row, step.seconds, &mut self.pool);
@@ -102,10 +100,11 @@ impl Particles {
             let first_page = step.pages.len();
             step.pages.extend(births.pages().map(|page| ParticlePage { emitter: step.emitters.len() as u32, ..page }));
             let pages = &step.pages[first_page..];
-            if row.flags & layout::SPRITE_GLOWS == 0 {
-                self.lit_count += pages.len() as u32 * PAGE_PARTICLES;
-            } else if !pages.is_empty() {
-                self.lamps.extend(lamps_for(*entity, &row, births, first_page, pages));
+            row.particle_count = pages.iter().map(|page| page.count).sum();
+            if row.flags & layout::SPRITE_GLOWS != 0 && !pages.is_empty() {
+                let own_pages = step.glowing_pages..step.glowing_pages + pages.len() as u32;
+                step.glowing_pages = own_pages.end;
+                self.lamps.extend(lamps_for(*entity, &row, births, own_pages));
             }
             step.emitters.extend((!pages.is_empty()).then_some(row));
             Ok(())
@@ -115,7 +114,7 @@ impl Particles {
             tracing::warn!("a world has room for {MAX_PARTICLES} particles, and those beyond are not emitted");
         }
 
-        let has_any = !step.pages.is_empty() || self.buffers.constants.sprite_count > 0;
+        let has_any = !step.pages.is_empty() || self.constants().bvhs.iter().any(|bvh| bvh.sprite_count > 0);
         self.step = Some(Step { page_count: self.pool.page_count, ..step });
         has_changed && has_any
     }
@@ -157,15 +156,14 @@ fn lamps_for(
     entity: Entity,
     emitter: &layout::ParticleEmitter,
     births: &Births,
-    first_page: usize,
-    pages: &[ParticlePage],
+    pages: Range<u32>,
 ) -> impl Iterator<Item = (PlacedLight, ParticleLamp)> + use<> {
     let origins = births.origins();
     let (center, radius) = (origins.center(), origins.radius() + emitter.reach);
     let quadrants: &[u32] = if emitter.reach > MAX_ONE_LAMP_REACH { &[0, 1, 2, 3] } else { &[NONE] };
-    let count: u32 = pages.iter().map(|page| page.count).sum();
-    let candela = (encode::mean_intensity(emitter) * count as f32 / quadrants.len() as f32).clamp(1e-12, 1e24);
-    let (first_sprite, sprite_count) = (first_page as u32 * PAGE_PARTICLES, pages.len() as u32 * PAGE_PARTICLES);
+    let candela =
+        (encode::mean_intensity(emitter) * emitter.particle_count as f32 / quadrants.len() as f32).clamp(1e-12, 1e24);
+    let (first_sprite, sprite_count) = (pages.start * PAGE_PARTICLES, pages.len() as u32 * PAGE_PARTICLES);
     quadrants.iter().map(move |&quadrant| {
         let id = entity.to_bits() ^ u64::from(quadrant).wrapping_add(1) << 60;
         let light = PlacedLight { spread: radius, ..PlacedLight::new(id, Light::point(candela), center, Vec3::NEG_Z) };

@@ -1,9 +1,9 @@
-//! Moves the particles on the GPU, and builds the BVH of their sprites.
+//! Moves the particles on the GPU, and builds the two BVHs of their sprites: of those that glow, and of smoke.
 
 use sunlit_pipelines::{Pipelines, Program, Variant};
 use sunlit_shaders::layout::{
     self, Launch, PAGE_PARTICLES, PARTICLE_LAMP_THREADS, Particle, ParticleJob, ParticleLamp, ParticlePage,
-    ParticleScene, Sprite, SpriteNode,
+    ParticleScene, Puff, Sprite, SpriteBvh, SpriteNode,
 };
 use sunlit_shaders::{Features, Tracer};
 use sunlit_vulkan_core::{Address, Buffer, Memory, Recorder, Result};
@@ -33,6 +33,8 @@ pub(super) struct Step {
     pub emitters: Vec<layout::ParticleEmitter>,
     /// Those of an emitter lie side by side.
     pub pages: Vec<ParticlePage>,
+    /// How many of them glow. Their sprites come first.
+    pub glowing_pages: u32,
     /// Of the whole pool.
     pub page_count: u32,
 }
@@ -44,7 +46,13 @@ pub(super) struct ParticleBuffers {
     keys: Option<Buffer>,
     sprites: Option<Buffer>,
     nodes: Option<Buffer>,
+    puffs: Option<Buffer>,
     pub constants: ParticleScene,
+}
+
+/// The levels of a tree, or the passes of a sort, for this many sprites.
+fn levels_for(count: u32) -> u32 {
+    count.saturating_sub(1).max(1).ilog(BRANCHING) + 1
 }
 
 /// Makes room for `count` values. A new buffer gets the old one's content.
@@ -73,22 +81,28 @@ impl ParticleBuffers {
         let count = step.pages.len() as u32 * PAGE_PARTICLES;
         if count == 0 {
             // The address stays valid, since a compiler may read it ahead of its branch.
-            self.constants.sprite_count = 0;
+            self.constants.bvhs.iter_mut().for_each(|bvh| bvh.sprite_count = 0);
             return Ok(());
         }
-        let levels = (count - 1).ilog(BRANCHING);
-        let level_start = |level: u32| (BRANCHING.pow(level) - 1) / (BRANCHING - 1);
+        let glowing = step.glowing_pages * PAGE_PARTICLES;
+        let mut bvhs = [(0, glowing), (glowing, count - glowing)].map(|(first_sprite, sprite_count)| {
+            let capacity = BRANCHING.pow(levels_for(sprite_count));
+            SpriteBvh { first_sprite, sprite_count, capacity, ..Default::default() }
+        });
+        let [glow_nodes, smoke_nodes] = bvhs.map(|bvh| (bvh.capacity - 1) / (BRANCHING - 1));
         recorder.pass("particles");
+        let nodes = grow::<SpriteNode>(recorder, &mut self.nodes, "sprite BVHs", glow_nodes + smoke_nodes)?;
+        bvhs[0].nodes = nodes;
+        bvhs[1].nodes = nodes + Address::from(glow_nodes) * size_of::<SpriteNode>() as Address;
         self.constants = ParticleScene {
             particles: grow::<Particle>(recorder, &mut self.particles, "particles", step.page_count * PAGE_PARTICLES)?,
             emitters: self.emitters.insert(recorder.upload("particle emitters", &step.emitters)?).address(),
             sprites: grow::<Sprite>(recorder, &mut self.sprites, "sprites", count)?,
-            nodes: grow::<SpriteNode>(recorder, &mut self.nodes, "sprite BVH", level_start(levels + 1))?,
-            sprite_count: count,
-            first_leaf: level_start(levels),
+            puffs: grow::<Puff>(recorder, &mut self.puffs, "puffs", smoke_nodes)?,
+            bvhs,
         };
         let pages = recorder.upload("particle pages", &step.pages)?;
-        let sort_passes = levels + 1;
+        let sort_passes = levels_for(count);
         let job = ParticleJob {
             pages: pages.address(),
             keys: grow::<[u32; 4]>(recorder, &mut self.keys, "particle keys", 2 * count)?,
@@ -109,9 +123,10 @@ impl ParticleBuffers {
             recorder.barrier();
         }
         pipelines.launch(recorder, SPRITES, &job, [count, 1])?;
-        for level in (0..=levels).rev() {
-            let job = ParticleJob { step: level_start(level), count: BRANCHING.pow(level), ..job };
-            pipelines.launch(recorder.barrier(), FIT, &job, [job.count, 1])?;
+        let larger = glowing.max(count - glowing);
+        for level in 0..levels_for(larger) {
+            let threads = [larger.div_ceil(BRANCHING.pow(level + 1)), 2];
+            pipelines.launch(recorder.barrier(), FIT, &ParticleJob { step: level, ..job }, threads)?;
         }
         Ok(())
     }
