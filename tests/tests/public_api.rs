@@ -177,7 +177,7 @@ fn every_type_and_function_has_an_example() {
 
 #[test]
 fn all_code_in_the_manual_is_compiled() {
-    let compiled = include_str!("../src/manual.rs");
+    let compiled = concat!(include_str!("../src/manual.rs"), include_str!("../../crates/bevy/src/lib.rs"));
     let pages =
         root().join("docs").read_dir().unwrap().map(|page| page.unwrap().path()).chain([root().join("README.md")]);
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {

@@ -18,7 +18,7 @@ struct Outside {
     environment: Environment,
 }
 
-pub fn run() -> Result<ExitCode> {
+pub fn run(only_bevy: bool) -> Result<ExitCode> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let temporary = tempfile::tempdir()?;
     let mut outside = Outside {
@@ -28,11 +28,14 @@ pub fn run() -> Result<ExitCode> {
         environment: setup::provide(&Environment::default(), &[Need::Loader, Need::Driver])?,
     };
     succeed(Command::new("git").args(["clone", "--quiet"]).args([&checkout, &outside.source]))?;
-    outside.install_the_command()?;
-    outside.depend_by_git()?;
-    outside.depend_on_packages()?;
-    outside.environment = setup::provide(&outside.environment, &[Need::Shaderc])?;
-    outside.reload_and_ship_a_material()?;
+    if !only_bevy {
+        outside.install_the_command()?;
+        outside.depend_by_git()?;
+        outside.depend_on_packages()?;
+        outside.environment = setup::provide(&outside.environment, &[Need::Shaderc])?;
+        outside.reload_and_ship_a_material()?;
+    }
+    outside.light_a_bevy_game()?;
     println!("Every check from outside has passed.");
     Ok(ExitCode::SUCCESS)
 }
@@ -131,6 +134,20 @@ impl Outside {
         }
         ensure!(game.wait()?.success(), "the material was not shipped or not reloaded");
         Ok(())
+    }
+
+    fn light_a_bevy_game(&self) -> Result<()> {
+        let features = ["async_executor", "bevy_pbr", "dfg_lut", "std", "tonemapping_luts", "zstd_rust"];
+        let dependencies = format!(
+            "[dependencies]\nbevy = {{ version = \"0.20\", default-features = false, features = {features:?} }}\n\
+             sunlit-bevy = {{ git = {:?} }}\n",
+            self.url()?
+        );
+        let files = [
+            ("src/readme.rs", self.code("README.md", "SunlitCamera")?),
+            ("src/main.rs", include_str!("check_outside/bevy_main.rs.txt").into()),
+        ];
+        succeed(self.cargo(&self.project("in-bevy", &dependencies, &files)?)?.args(["run", crate::bevy::ANY_RUST]))
     }
 
     /// A new project, with no lock file.

@@ -18,6 +18,9 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     if arguments == ["game"] {
         return cargo::finish(&mut cargo::run(&["--package=sunlit-game"], &needs)?);
     }
+    if arguments == ["bevy"] {
+        return cargo::finish(&mut crate::bevy::demo(&needs)?);
+    }
     // The default feature serves only a benchmark.
     let mut sunlit = cargo::run(&["--package=sunlit-cli", "--no-default-features"], &needs)?;
     cargo::finish(sunlit.arg("demo").args(arguments))

@@ -9,12 +9,17 @@ use crate::setup::{self, Environment, Need};
 
 const WEAKENINGS: [&str; 3] = ["no-pipelines", "no-queries", "least-limits"];
 
-pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
-    let mut environment = setup::provide(&Environment::default(), &Need::for_tests())?;
+pub fn environment(needs: &[Need]) -> Result<Environment> {
+    let mut environment = setup::provide(&Environment::default(), needs)?;
     // Tests draw few pixels, so lavapipe would spend far longer optimising a kernel than running it.
     if environment.get("GALLIVM_PERF")?.is_none() {
         environment.set("GALLIVM_PERF", "nopt".into());
     }
+    Ok(environment)
+}
+
+pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+    let mut environment = environment(&Need::for_tests())?;
     let words = arguments.first().and_then(|first| first.to_str()?.strip_prefix("--weaken="));
     if let Some(words) = words {
         ensure!(
