@@ -74,7 +74,7 @@ pub(super) fn follow(
 #[derive(Component, PartialEq)]
 pub(super) struct HadImage;
 
-type IsEffect = Or<(With<FogVolume>, With<ParticleEmitter>, With<SunlitDecal>)>;
+type IsEffect = Or<(With<FogVolume>, With<ParticleEmitter>, With<SunlitDecal>, With<sunlit::Visibility>)>;
 
 pub(super) fn hide(
     mut commands: Commands,

@@ -13,6 +13,7 @@ use bevy::log::tracing_subscriber::layer::{Context, Layer};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::render_resource::TextureFormat;
+use bevy::render::settings::{InstanceFlags, WgpuSettings};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
@@ -49,18 +50,22 @@ pub fn warnings_with(words: &str) -> usize {
     LOG.lock().unwrap().iter().filter(|(level, text)| *level == Level::WARN && text.contains(words)).count()
 }
 
-/// wgpu logs what the validation layer finds. Bevy's own shaders raise 10684.
+/// wgpu logs what the validation layer finds.
 pub fn assert_no_errors() {
     let log = LOG.lock().unwrap().clone();
     let is_fault = |(level, text): &&(Level, String)| *level == Level::ERROR || text.contains("VALIDATION");
-    let is_bevys =
-        |text: &str| text.contains("StandaloneSpirv-None-10684") || text.contains("objects: (type: SHADER_MODULE");
-    let faults: Vec<_> = log.iter().filter(is_fault).filter(|(_, text)| !is_bevys(text)).collect();
+    let faults: Vec<_> = log.iter().filter(is_fault).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
 pub fn plugins() -> PluginGroupBuilder {
-    DefaultPlugins.set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() }).disable::<LogPlugin>()
+    // Without the layer, wgpu would go on unchecked.
+    // SAFETY: this only loads the system's Vulkan loader, and asks it.
+    let layers = unsafe { sunlit::ash::Entry::load().unwrap().enumerate_instance_layer_properties() }.unwrap();
+    assert!(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation")));
+    let render_creation = WgpuSettings { instance_flags: InstanceFlags::debugging(), ..default() }.into();
+    let renderer = RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() };
+    DefaultPlugins.set(renderer).disable::<LogPlugin>()
 }
 
 pub fn headless() -> PluginGroupBuilder {
