@@ -137,9 +137,8 @@ AirEvent cross_air(inout Path path, Segment segment, float sprites_from, inout A
     // Lamps stand for the glow where NEE can be done.
     vec3 before = path.throughput;
     if (HAS_FOG && is_specular(path)) cross_haze(ray, 0.0, min(event.t, arrival.vertex.distance), path.throughput, arrival.radiance);
-    // A training path may start with a bounce, and has no vertex to give light to before its second.
-    is_moot = is_moot || (SIGHT_SKIPS_AIR && path.bounce == 1u);
-    if (HAS_PARTICLES && !is_moot && !has_nee(path.previous)) arrival.radiance += before * glow_along(ray, HAS_FOG && is_specular(path));
+    // The few paths that fill a grid leave out its caustics, since one spark in a puddle would light a whole cell.
+    if (HAS_PARTICLES && !SIGHT_SKIPS_AIR && !is_moot && !has_nee(path.previous)) arrival.radiance += before * glow_along(ray, HAS_FOG && is_specular(path));
     return event;
 }
 
