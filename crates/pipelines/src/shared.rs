@@ -1,4 +1,3 @@
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sunlit_shaders::ShaderSet;
@@ -6,11 +5,15 @@ use sunlit_vulkan_core::{Device, Result};
 
 use crate::{Built, Variant};
 
-/// The last pipeline of each variant that any renderer of a device has built, so that the next one need not compile it.
+/// Kernels have endless variants, and on lavapipe each holds up to some hundred megabytes.
+const MAX_KERNELS: usize = 24;
+
+/// The pipelines that the renderers of a device have asked for lately, so that the next one need not compile them.
 #[derive(Clone)]
 pub struct SharedPipelines {
     device: Device,
-    built: Arc<Mutex<HashMap<Variant, Built>>>,
+    /// The least recently wanted comes first.
+    built: Arc<Mutex<Vec<(Variant, Built)>>>,
 }
 
 impl SharedPipelines {
@@ -20,7 +23,10 @@ impl SharedPipelines {
     }
 
     pub(crate) fn find(&self, shaders: &ShaderSet, variant: Variant) -> Option<Built> {
-        self.lock().get(&variant).filter(|built| built.is_current(shaders, variant)).cloned()
+        let mut all = self.lock();
+        let index = all.iter().position(|(held, built)| *held == variant && built.is_current(shaders, variant))?;
+        all[index..].rotate_left(1);
+        all.last().map(|(_, built)| built.clone())
     }
 
     /// Runs the driver's compiler if it has to, and holds no lock meanwhile.
@@ -29,11 +35,17 @@ impl SharedPipelines {
             return Ok(built);
         }
         let built = Built::new(&self.device, shaders, variant)?;
-        self.lock().insert(variant, built.clone());
+        let mut all = self.lock();
+        all.retain(|(held, _)| *held != variant);
+        all.push((variant, built.clone()));
+        let mut kernels = (0..all.len()).rev().filter(|&index| all[index].0.program.tracer().is_some());
+        if let Some(oldest) = kernels.nth(MAX_KERNELS) {
+            all.remove(oldest);
+        }
         Ok(built)
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<Variant, Built>> {
+    fn lock(&self) -> MutexGuard<'_, Vec<(Variant, Built)>> {
         self.built.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
