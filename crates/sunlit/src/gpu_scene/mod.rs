@@ -40,7 +40,7 @@ use sunlit_rasterizer::DrawList;
 use sunlit_rt_renderer::LightCache;
 use sunlit_scene::Bounds;
 use sunlit_shaders::{Features, Tracer, layout};
-use sunlit_vulkan_core::{Address, Buffer, Device, Image, Recorder, Result, Uploads};
+use sunlit_vulkan_core::{Address, Buffer, Device, Image, Memory, Recorder, Result, Uploads};
 
 use crate::changes::{self, Tracker};
 use crate::{Environment, Handle, Texture, camera};
@@ -84,6 +84,8 @@ pub(crate) struct GpuScene {
     lights: GpuLights,
     pub light_cache: LightCache,
     albedo_tables: AlbedoTables,
+    /// As large as any row of an effect.
+    empty_list: Buffer,
     revisions: Revisions,
     moment: Moment,
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
@@ -110,6 +112,12 @@ impl GpuScene {
             lights: GpuLights::default(),
             light_cache: LightCache::default(),
             albedo_tables: AlbedoTables::new(device)?,
+            empty_list: Buffer::mapped(
+                device,
+                "empty list",
+                &[0u8; size_of::<layout::ParticleEmitter>()],
+                Memory::Shared,
+            )?,
             revisions: Revisions::default(),
             moment: Moment::default(),
             is_drawn: false,
@@ -186,8 +194,9 @@ impl GpuScene {
         }
         self.update_geometry(recorder, pipelines, starts_motion)?;
         let kernels = (options.viewer.map_or(self.tracer, |viewer| viewer.tracer), self.features());
+        self.constants.effects = self.entities.effects.constants(self.empty_list.address());
         self.entities.effects.particles.advance(recorder, pipelines, kernels, self.constants, has_new_lamps)?;
-        self.constants.effects = self.entities.effects.constants();
+        self.constants.effects = self.entities.effects.constants(self.empty_list.address());
         self.constants.albedo_tables = self.albedo_tables.prepare(recorder, pipelines, self.features())?;
         self.sync_time = started.elapsed();
         Ok(())
@@ -397,6 +406,11 @@ impl GpuScene {
     }
 
     /// The instance slots, free ones included.
+    #[cfg(feature = "bake")]
+    pub fn slot_of(&self, entity: bevy_ecs::entity::Entity) -> Option<u32> {
+        self.entities.instances.shown_slot(entity, &self.entities.batches)
+    }
+
     pub fn slot_count(&self) -> u32 {
         self.entities.instances.slot_count()
     }

@@ -13,7 +13,7 @@ use glam::Affine3A;
 use particles::Particles;
 pub(crate) use particles::{ParticleView, pipelines as particle_pipelines};
 use sunlit_shaders::{Features, layout};
-use sunlit_vulkan_core::Result;
+use sunlit_vulkan_core::{Address, Result};
 
 use super::material_rows::MaterialRows;
 use crate::changes::EffectComponents;
@@ -50,9 +50,18 @@ impl Effects {
         Ok(of_fog | self.decals.features(rows)? | self.particles.features())
     }
 
-    pub fn constants(&self) -> layout::Effects {
+    /// A list that has no buffer yet gets the address `stand_in`, since lavapipe reads the first row of an empty one.
+    pub fn constants(&self, stand_in: Address) -> layout::Effects {
         let (fog_volumes, fog_bvh) = self.fog.constants();
         let (decals, decal_bvh) = self.decals.constants();
-        layout::Effects { fog_volumes, fog_bvh, decals, decal_bvh, particles: self.particles.constants() }
+        let mut effects =
+            layout::Effects { fog_volumes, fog_bvh, decals, decal_bvh, particles: self.particles.constants() };
+        let layout::ParticleScene { particles, emitters, sprites, puffs, bvhs: [glow, smoke] } = &mut effects.particles;
+        let boxed =
+            [&mut effects.fog_volumes, &mut effects.fog_bvh.nodes, &mut effects.decals, &mut effects.decal_bvh.nodes];
+        let addresses =
+            boxed.into_iter().chain([particles, emitters, sprites, puffs, &mut glow.nodes, &mut smoke.nodes]);
+        addresses.filter(|address| **address == 0).for_each(|address| *address = stand_in);
+        effects
     }
 }

@@ -382,6 +382,13 @@ impl Instances {
         self.statics.shown().map_or(0, |blas| blas.geometries())
     }
 
+    /// That of an entity that shows a shape.
+    #[cfg(feature = "bake")]
+    pub fn shown_slot(&self, entity: Entity, batches: &Batches) -> Option<u32> {
+        let slot = self.slots.of(entity)?;
+        self.memberships[slot as usize]?.drawn(batches).map(|_| slot)
+    }
+
     pub fn slot_count(&self) -> u32 {
         self.slots.count()
     }
