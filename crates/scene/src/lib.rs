@@ -42,8 +42,8 @@ mod texture;
 mod variants;
 
 pub use animation::{
-    AnimationClip, AnimationPlayer, Channel, ClipId, Interpolation, MaterialProperty, NodeProperty, PropertyKeys,
-    advance_animations,
+    AnimationClip, AnimationEvent, AnimationLayer, AnimationPlayer, Channel, ClipId, Interpolation, MaterialProperty,
+    NodeProperty, PropertyKeys, RootMotion, advance_animations,
 };
 pub use appearance::{Emission, Outline, SeenBy, Tint};
 pub use billboard::Billboard;

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use bevy_ecs::entity::Entity;
 use glam::{Quat, Vec3, Vec4};
 
 use super::channel::{Channel, Keys};
@@ -43,9 +44,7 @@ pub(super) struct Track {
 
 impl Track {
     pub fn property(&self, property: NodeProperty, time: f32) -> Option<Vec4> {
-        let range = property.range();
-        let value = self.properties.get(&property)?.sample(time, 0);
-        Some(value.clamp(Vec4::splat(*range.start()), Vec4::splat(*range.end())))
+        Some(property.clamp(self.properties.get(&property)?.sample(time, 0)))
     }
 
     /// One more than the last morph weight that it drives.
@@ -74,11 +73,24 @@ pub(super) struct MaterialTrack {
     pub curves: BTreeMap<MaterialProperty, Curve<Vec4>>,
 }
 
-/// A clip at one time, and how far it replaces the clips before it.
+/// How a clip combines with those before it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mixing {
+    /// A property that it lacks counts as at rest.
+    Replaces,
+    /// A property that it lacks is left alone.
+    Covers,
+    /// It adds its difference from its own start.
+    Adds,
+}
+
+/// A clip at one time, and how far it changes what the clips before it gave.
 pub(super) struct Sample<'a> {
     pub clip: &'a AnimationClip,
     pub time: f32,
     pub weight: f32,
+    pub mixing: Mixing,
+    pub mask: &'a [(Entity, f32)],
 }
 
 impl AnimationClip {

@@ -32,6 +32,11 @@ pub(super) trait Value: Copy + PartialEq + Add<Output = Self> + Mul<f32, Output 
         self * (1.0 - fraction) + other * fraction
     }
 
+    /// Moved by this fraction of the way from `start` to `end`.
+    fn plus_difference(self, start: Self, end: Self, fraction: f32) -> Self {
+        self + (end + start * -1.0) * fraction
+    }
+
     /// The nearest valid value, if there is one.
     fn normalized(self) -> Option<Self> {
         Some(self)
@@ -70,6 +75,10 @@ impl Value for Vec4 {
 impl Value for Quat {
     fn interpolate(self, other: Self, fraction: f32) -> Self {
         self.slerp(other, fraction).normalize()
+    }
+
+    fn plus_difference(self, start: Self, end: Self, fraction: f32) -> Self {
+        (self * Self::IDENTITY.blend(start.inverse() * end, fraction)).normalize()
     }
 
     fn normalized(self) -> Option<Self> {

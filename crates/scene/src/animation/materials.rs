@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::clip::Sample;
+use super::clip::{Mixing, Sample};
 use super::curve::Value;
 use super::property::material_numbers;
 use crate::watch::AssetId;
@@ -56,18 +56,27 @@ impl AnimatedMaterials {
 fn blend(original: &Handle<Material>, samples: &[Sample<'_>]) -> Material {
     let rest = original.get();
     let mut blended = Material::clone(&rest);
-    for sample in samples {
-        let mut posed = Material::clone(&rest);
-        if let Some(track) = sample.clip.material_tracks().get(&AssetId::of(original)) {
-            for (property, curve) in &track.curves {
-                property.apply(&mut posed, curve.sample(sample.time, 0));
+    for sample in samples.iter().filter(|sample| sample.mask.is_empty()) {
+        let below = Material::clone(if sample.mixing == Mixing::Replaces { &rest } else { &blended });
+        let posed_at = |time: f32| {
+            let mut posed = below.clone();
+            let track = sample.clip.material_tracks().get(&AssetId::of(original));
+            for (property, curve) in track.into_iter().flat_map(|track| &track.curves) {
+                property.apply(&mut posed, curve.sample(time, 0));
             }
-        }
+            posed
+        };
+        let (mut posed, mut start) = (posed_at(sample.time), posed_at(0.0));
         if sample.weight >= 0.5 {
             blended.volume = posed.volume;
         }
-        for (number, target) in material_numbers(&mut blended).into_iter().zip(material_numbers(&mut posed)) {
-            *number = number.blend(*target, sample.weight);
+        let ends = material_numbers(&mut start).into_iter().zip(material_numbers(&mut posed));
+        for (number, (start, target)) in material_numbers(&mut blended).into_iter().zip(ends) {
+            *number = match sample.mixing {
+                Mixing::Adds if start == target => *number,
+                Mixing::Adds => number.plus_difference(*start, *target, sample.weight),
+                Mixing::Replaces | Mixing::Covers => number.blend(*target, sample.weight),
+            };
         }
     }
     blended

@@ -2,10 +2,15 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::component::Component;
 use bevy_ecs::entity::Entity;
+use bevy_transform::components::Transform;
 
 use super::clip::{AnimationClip, ClipId};
+use super::events::{AnimationEvent, collect_passed};
+use super::layer::AnimationLayer;
 use super::materials::AnimatedMaterials;
 use super::nodes::RestPose;
+use super::playback::{Fading, Part, Playback};
+use super::root_motion::RootMotion;
 use crate::AssetError;
 
 /// Plays clips on a list of entities, when [`advance_animations`](crate::advance_animations) is called.
@@ -35,43 +40,22 @@ pub struct AnimationPlayer {
     pub looping: bool,
     /// Holds the clip and any cross-fade where they are. [`seek`](Self::seek) still works.
     pub paused: bool,
+    /// Has the clips move this player's entity, in place of one of its joints.
+    #[entities]
+    pub root_motion: Option<RootMotion>,
     pub(super) clips: Vec<AnimationClip>,
     #[entities]
     pub(super) targets: Vec<Entity>,
-    /// Each is blended over all that come before it. The last is the current clip.
-    pub(super) layers: Vec<Layer>,
-    /// For each target that a layer drives, or did at the last posing.
+    /// Each is blended over all that come before it. The last is the current one, and has the player's speed and looping.
+    pub(super) playing: Vec<Fading>,
+    #[entities]
+    pub(super) layers: Vec<AnimationLayer>,
+    /// For each target that a clip drives, or did at the last posing.
     pub(super) rest_poses: BTreeMap<usize, RestPose>,
     pub(super) materials: AnimatedMaterials,
-}
-
-/// One playing of a clip.
-#[derive(Clone, Debug)]
-pub(super) struct Layer {
-    pub clip: usize,
-    /// `None` at the start, which is either end, as the speed decides.
-    time: Option<f32>,
-    /// The player's, when this was last its current clip.
-    speed: f32,
-    looping: bool,
-    fade_seconds: f32,
-    age: f32,
-}
-
-impl Layer {
-    /// How far it has replaced the layers before it.
-    pub fn weight(&self) -> f32 {
-        if self.age >= self.fade_seconds { 1.0 } else { self.age / self.fade_seconds }
-    }
-
-    pub fn time(&self, duration: f32) -> f32 {
-        match self.time {
-            None if self.speed < 0.0 => duration,
-            None => 0.0,
-            Some(time) if self.looping && duration > 0.0 => time.rem_euclid(duration),
-            Some(time) => time.clamp(0.0, duration),
-        }
-    }
+    pub(super) untaken_motion: Transform,
+    added_events: Vec<AnimationEvent>,
+    passed_events: Vec<AnimationEvent>,
 }
 
 impl AnimationPlayer {
@@ -83,7 +67,12 @@ impl AnimationPlayer {
             paused: false,
             clips: clips.into_iter().collect(),
             targets: targets.into_iter().collect(),
+            root_motion: None,
+            playing: Vec::new(),
             layers: Vec::new(),
+            untaken_motion: Transform::IDENTITY,
+            added_events: Vec::new(),
+            passed_events: Vec::new(),
             rest_poses: BTreeMap::new(),
             materials: AnimatedMaterials::default(),
         }
@@ -107,40 +96,116 @@ impl AnimationPlayer {
     /// As for [`play`](Self::play).
     pub fn cross_fade<'a>(&mut self, clip: impl Into<ClipId<'a>>, seconds: f32) -> Result<(), AssetError> {
         let clip = self.find(clip.into())?;
-        let fade_seconds = if seconds.is_finite() { seconds } else { 0.0 };
-        self.layers.retain(|layer| layer.weight() > 0.0);
-        self.push(Layer { clip, time: None, speed: self.speed, looping: self.looping, fade_seconds, age: 0.0 });
+        self.start(vec![Part { clip, weight: 1.0 }], seconds);
         Ok(())
     }
 
-    /// Cuts to the rest pose.
+    /// Plays several clips at once, by weights that are divided by their sum. They stay in step: each is stretched to
+    /// the weighted mean of their durations.
+    ///
+    /// While these clips are playing already, only their weights change, so call it on every frame. Otherwise it fades
+    /// to them over `seconds`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`play`](Self::play), and [`AssetError::Invalid`] if no weight is above 0, or one is below or not finite.
+    pub fn blend<'a>(
+        &mut self,
+        clips: impl IntoIterator<Item = (impl Into<ClipId<'a>>, f32)>,
+        seconds: f32,
+    ) -> Result<(), AssetError> {
+        let parts = clips.into_iter().map(|(clip, weight)| Ok(Part { clip: self.find(clip.into())?, weight }));
+        let mut parts: Vec<Part> = parts.collect::<Result<_, AssetError>>()?;
+        let total: f32 = parts.iter().map(|part| part.weight).sum();
+        if !(total.is_normal() && parts.iter().all(|part| part.weight >= 0.0)) {
+            return Err(AssetError::Invalid("a blend needs finite weights of 0 or more, and one above 0".into()));
+        }
+        parts.iter_mut().for_each(|part| part.weight /= total);
+        let has_these = |current: &&mut Fading| {
+            current.playback.parts.iter().map(|part| part.clip).eq(parts.iter().map(|part| part.clip))
+        };
+        match self.playing.last_mut().filter(has_these) {
+            Some(current) => current.playback = current.playback.with_parts(parts, &self.clips),
+            None => self.start(parts, seconds),
+        }
+        Ok(())
+    }
+
+    /// The layer that plays this clip over the rest. If there is none yet, one is started above all others.
+    ///
+    /// # Errors
+    ///
+    /// As for [`play`](Self::play).
+    pub fn layer<'a>(&mut self, clip: impl Into<ClipId<'a>>) -> Result<&mut AnimationLayer, AssetError> {
+        let clip = self.find(clip.into())?;
+        let index = self.layers.iter().position(|layer| layer.playback.leader() == clip).unwrap_or_else(|| {
+            self.layers.push(AnimationLayer::new(Playback::new(vec![Part { clip, weight: 1.0 }], &self.clips)));
+            self.layers.len() - 1
+        });
+        self.take_over(clip);
+        Ok(&mut self.layers[index])
+    }
+
+    /// Ends the layer of this clip, if there is one.
+    pub fn remove_layer<'a>(&mut self, clip: impl Into<ClipId<'a>>) {
+        let clip = self.find(clip.into()).ok();
+        self.layers.retain(|layer| Some(layer.playback.leader()) != clip);
+    }
+
+    /// Has [`events`](Self::events) report `name` whenever a clip passes this time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`play`](Self::play), and [`AssetError::Invalid`] if the time is outside the clip.
+    pub fn add_event<'a>(&mut self, clip: impl Into<ClipId<'a>>, time: f32, name: &str) -> Result<(), AssetError> {
+        let clip = self.find(clip.into())?;
+        let duration = self.clips[clip].duration();
+        if !(0.0..=duration).contains(&time) {
+            return Err(AssetError::Invalid(format!("the event {name:?} is at {time} s, in a clip of {duration} s")));
+        }
+        self.added_events.push(AnimationEvent { name: name.into(), clip, time });
+        Ok(())
+    }
+
+    /// Those that the last [`advance_animations`](crate::advance_animations) passed, in the [`current`](Self::current)
+    /// clip and in the layers that show. A [`seek`](Self::seek) passes none.
+    pub fn events(&self) -> &[AnimationEvent] {
+        &self.passed_events
+    }
+
+    /// The motion since the last call, in this entity's own space, unless [`RootMotion::moves_entity`] has applied it.
+    pub fn take_root_motion(&mut self) -> Transform {
+        std::mem::take(&mut self.untaken_motion)
+    }
+
+    /// Cuts to the rest pose, and ends all layers.
     pub fn stop(&mut self) {
+        self.playing.clear();
         self.layers.clear();
     }
 
     /// Jumps to a time in the current clip, wrapped or clamped as `looping` says. A non-finite time is ignored.
     pub fn seek(&mut self, seconds: f32) {
-        if let Some(layer) = self.layers.last_mut().filter(|_| seconds.is_finite()) {
-            layer.time = Some(seconds);
+        if let Some(current) = self.playing.last_mut().filter(|_| seconds.is_finite()) {
+            current.playback.time = Some(seconds);
         }
     }
 
-    /// The index of the current clip, unless the player is stopped. In a cross-fade, it is the one that fades in.
+    /// The index of the current clip, unless the player is stopped. In a cross-fade, it is the one that fades in, and
+    /// in a blend the one with the most weight.
     pub fn current(&self) -> Option<usize> {
-        self.layers.last().map(|layer| layer.clip)
+        self.playing.last().map(|current| current.playback.leader())
     }
 
     /// Where the current clip is, from 0 to its duration. 0 when stopped.
     pub fn time(&self) -> f32 {
-        self.layers.last().map_or(0.0, |layer| {
-            Layer { speed: self.speed, looping: self.looping, ..*layer }.time(self.clips[layer.clip].duration())
-        })
+        self.playing.last().map_or(0.0, |current| current.playback.time_with(self.speed, self.looping))
     }
 
     /// Whether a clip that does not loop is at the end that it runs towards.
     pub fn is_finished(&self) -> bool {
-        let end = |clip: usize| if self.speed < 0.0 { 0.0 } else { self.clips[clip].duration() };
-        !self.looping && self.current().is_some_and(|clip| self.time() == end(clip))
+        let end = |current: &Fading| if self.speed < 0.0 { 0.0 } else { current.playback.duration };
+        !self.looping && self.playing.last().is_some_and(|current| self.time() == end(current))
     }
 
     /// The clips that it can play.
@@ -155,50 +220,83 @@ impl AnimationPlayer {
 
     /// Continues with other clips and targets. Clips are matched by name, or else by index.
     pub(crate) fn retargeted(&self, clips: &[AnimationClip], targets: &[Entity]) -> Self {
-        let mut player = Self::new(clips.iter().cloned(), targets.iter().copied());
-        player.speed = self.speed;
-        player.looping = self.looping;
-        player.paused = self.paused;
-        for layer in &self.layers {
-            let name = self.clips[layer.clip].name();
-            let is_in_place = clips.get(layer.clip).is_some_and(|clip| clip.name() == name);
+        let matching = |old: usize| {
+            let name = self.clips[old].name();
+            let is_in_place = clips.get(old).is_some_and(|clip| clip.name() == name);
             let by_name = clips.iter().position(|clip| !is_in_place && clip.name() == name);
-            if let Some(clip) = by_name.or((layer.clip < clips.len()).then_some(layer.clip)) {
-                player.push(Layer { clip, ..*layer });
+            by_name.or((old < clips.len()).then_some(old))
+        };
+        let continued = |old: &Playback| {
+            let parts = old.parts.iter().map(|part| Some(Part { clip: matching(part.clip)?, ..*part }));
+            Some(Playback { time: old.time, ..old.with_parts(parts.collect::<Option<_>>()?, clips) })
+        };
+        let mut player = Self::new(clips.iter().cloned(), targets.iter().copied());
+        (player.speed, player.looping, player.paused) = (self.speed, self.looping, self.paused);
+        (player.root_motion, player.untaken_motion) = (self.root_motion, self.untaken_motion);
+        for event in &self.added_events {
+            player.added_events.extend(matching(event.clip).map(|clip| AnimationEvent { clip, ..event.clone() }));
+        }
+        for fading in &self.playing {
+            if let Some(playback) = continued(&fading.playback) {
+                player.push(Fading { playback, ..*fading });
+            }
+        }
+        for mut layer in self.layers.iter().cloned() {
+            if let Some(playback) = continued(&layer.playback) {
+                player.take_over(playback.leader());
+                layer.playback = playback;
+                player.layers.push(layer);
             }
         }
         player
     }
 
-    pub(super) fn advance(&mut self, seconds: f32) {
-        if let Some(current) = self.layers.last_mut() {
-            current.speed = self.speed;
-            current.looping = self.looping;
-        }
-        if self.paused || !seconds.is_finite() || seconds == 0.0 {
-            return;
-        }
-        for layer in &mut self.layers {
-            let time = layer.time(self.clips[layer.clip].duration()) + layer.speed * seconds;
-            if time.is_finite() {
-                layer.time = Some(time);
-            }
-            layer.age += seconds.abs();
-        }
-        self.drop_covered_layers();
+    /// Whether it has nothing to play, and nothing to put back.
+    pub(super) fn is_idle(&self) -> bool {
+        let plays = !self.playing.is_empty() || !self.layers.is_empty();
+        !plays && self.rest_poses.is_empty() && self.materials.is_empty() && self.passed_events.is_empty()
     }
 
-    fn push(&mut self, layer: Layer) {
-        for &target in self.clips[layer.clip].targets() {
+    pub(super) fn advance(&mut self, seconds: f32) {
+        let seconds = if self.paused || !seconds.is_finite() { 0.0 } else { seconds };
+        if let Some(current) = self.playing.last_mut() {
+            (current.playback.speed, current.playback.looping) = (self.speed, self.looping);
+        }
+        for fading in &mut self.playing {
+            fading.playback.advance(seconds);
+            fading.age += seconds.abs();
+        }
+        self.drop_covered();
+        self.layers.iter_mut().for_each(|layer| layer.advance(seconds));
+
+        self.passed_events.clear();
+        let layers = self.layers.iter().filter(|layer| layer.shown_weight() > 0.0).map(|layer| &layer.playback);
+        for playback in self.playing.last().map(|current| &current.playback).into_iter().chain(layers) {
+            collect_passed(playback, &self.clips, &self.added_events, &mut self.passed_events);
+        }
+    }
+
+    fn start(&mut self, parts: Vec<Part>, seconds: f32) {
+        let playback = Playback { speed: self.speed, looping: self.looping, ..Playback::new(parts, &self.clips) };
+        self.playing.retain(|fading| fading.weight() > 0.0);
+        self.push(Fading { playback, fade_seconds: if seconds.is_finite() { seconds } else { 0.0 }, age: 0.0 });
+    }
+
+    fn push(&mut self, fading: Fading) {
+        fading.playback.parts.iter().for_each(|part| self.take_over(part.clip));
+        self.playing.push(fading);
+        self.drop_covered();
+    }
+
+    fn take_over(&mut self, clip: usize) {
+        for &target in self.clips[clip].targets() {
             self.rest_poses.entry(target).or_default();
         }
-        self.layers.push(layer);
-        self.drop_covered_layers();
     }
 
-    fn drop_covered_layers(&mut self) {
-        let covered = self.layers.iter().rposition(|layer| layer.weight() >= 1.0).unwrap_or(0);
-        self.layers.drain(..covered);
+    fn drop_covered(&mut self) {
+        let covered = self.playing.iter().rposition(|fading| fading.weight() >= 1.0).unwrap_or(0);
+        self.playing.drain(..covered);
     }
 
     fn find(&self, wanted: ClipId<'_>) -> Result<usize, AssetError> {

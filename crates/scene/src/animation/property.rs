@@ -48,6 +48,10 @@ pub(super) struct NodeState {
 }
 
 impl NodeProperty {
+    pub(super) fn clamp(self, value: Vec4) -> Vec4 {
+        value.clamp(Vec4::splat(*self.range().start()), Vec4::splat(*self.range().end()))
+    }
+
     /// Where its numbers are, unless the entity lacks it.
     pub(super) fn numbers(self, state: &mut NodeState) -> Option<&mut [f32]> {
         use {LightKind::Spot, Projection::*};

@@ -129,7 +129,8 @@ impl Geometry {
     }
 
     /// Where each vertex is once it has been morphed by `weights` and then skinned, if there are `joint_matrices`.
-    pub(crate) fn deformed_positions(&self, weights: &[f32], joint_matrices: &[Affine3A]) -> Vec<Vec3> {
+    #[doc(hidden)]
+    pub fn deformed_positions(&self, weights: &[f32], joint_matrices: &[Affine3A]) -> Vec<Vec3> {
         let mut positions = self.positions.clone();
         for (target, &weight) in self.morph_targets.sparse().iter().zip(weights) {
             if weight != 0.0 {

@@ -1,3 +1,5 @@
+mod mixing;
+
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy_ecs::prelude::*;
@@ -164,7 +166,7 @@ fn a_cross_fade_that_is_interrupted_carries_on_from_the_blend() {
     animated.player().cross_fade("c", 2.0).unwrap();
     // After half a second, a is at 2.5, b has three quarters, and c a quarter of the whole.
     assert_eq!([0.0, 0.5, 1.5].map(|seconds| animated.x_after(seconds)), [6.0, 0.75 * 8.125 + 5.0, 20.0]);
-    assert_eq!(animated.player().layers.len(), 1);
+    assert_eq!(animated.player().playing.len(), 1);
 }
 
 #[test]
