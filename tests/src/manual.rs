@@ -15,6 +15,7 @@ pages! {
     ecs: "docs/ecs.md",
     effects: "docs/effects.md",
     embedding: "docs/embedding.md",
+    films: "docs/films.md",
     getting_started: "docs/getting-started.md",
     gltf: "docs/gltf.md",
     living_worlds: "docs/living-worlds.md",

@@ -20,7 +20,10 @@ pub fn demo(needs: &[Need]) -> Result<Command> {
 }
 
 pub fn test(arguments: &[OsString]) -> Result<ExitCode> {
-    let needs: Vec<Need> = Need::for_tests().into_iter().filter(|need| !matches!(need, Need::Shaderc)).collect();
+    let needs: Vec<Need> = Need::for_tests()
+        .into_iter()
+        .filter(|need| !matches!(need, Need::Shaderc | Need::Denoiser | Need::Udev))
+        .collect();
     cargo::finish(command(&test::environment(&needs)?, "test")?.args(arguments))
 }
 

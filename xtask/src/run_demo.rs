@@ -15,6 +15,9 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     if arguments.iter().any(|argument| argument == "--validate") {
         needs.push(Need::Validation);
     }
+    if arguments.iter().any(|argument| argument == "--denoise") {
+        needs.push(Need::Denoiser);
+    }
     if arguments == ["game"] {
         return cargo::finish(&mut cargo::run(&["--package=sunlit-game"], &needs)?);
     }

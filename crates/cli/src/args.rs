@@ -1,12 +1,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 use sunlit::glam::Vec3;
 use sunlit::{Aov, DebugView, Exposure, GltfOptions, Mode, Quality, SceneId, ToneMap, Tracer};
 use sunlit_assets::DEMOS;
 
 use crate::values::{self, EnvironmentChoice, named};
+
+pub const MAX_FRAMES: u32 = 100_000;
 
 /// Draws glTF scenes with ray-traced light, on any Vulkan 1.3 device.
 #[derive(Parser)]
@@ -32,11 +34,14 @@ pub enum Command {
         /// A .gltf or .glb file
         #[arg(value_name = "SCENE")]
         file: PathBuf,
-        /// A .png (tone-mapped sRGB) or .exr (linear radiance) file
+        /// A .png or .jpg (tone-mapped sRGB), .exr (linear radiance), .mp4 or .webm file. In a sequence, #### is the
+        /// number of the frame
         #[arg(long, short, value_parser = values::picture_path)]
         output: PathBuf,
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        film: FilmOptions,
         /// Write figures about the render to this .json file
         #[arg(long, value_name = "FILE")]
         stats: Option<PathBuf>,
@@ -53,15 +58,19 @@ pub enum Command {
     Demo {
         #[arg(default_value = DEMOS[0].name, value_parser = demo_names())]
         name: String,
-        /// Draw into this .png or .exr file instead of a window
+        /// Draw into this file instead of a window, as `render` does
         #[arg(long, short, value_parser = values::picture_path)]
         output: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        film: FilmOptions,
         /// Write figures about the render to this .json file
         #[arg(long, value_name = "FILE", requires = "output")]
         stats: Option<PathBuf>,
     },
+    /// Bake a scene's light into a glTF file that any viewer shows lit
+    Bake(BakeArguments),
     /// Time the tracers and modes
     Bench(BenchArguments),
     /// List the devices, or what a scene holds
@@ -117,7 +126,7 @@ pub struct Options {
     /// otherwise; in a window, no limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub spp: Option<u32>,
-    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light [default: 8]
+    /// Scattering events: 0 shows only emitters and the environment, 1 is direct light [default: no limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1024))]
     pub bounces: Option<u32>,
     /// Picks the noise
@@ -159,9 +168,9 @@ pub struct Options {
     /// Make every surface opaque, two-sided, flat and Lambertian, with this albedo
     #[arg(long, value_name = "ALBEDO", value_parser = values::within(0.0, 1.0))]
     pub clay: Option<f32>,
-    /// Which quantity is drawn [default: color]
-    #[arg(long, value_parser = named(&AOVS))]
-    pub aov: Option<Aov>,
+    /// Which quantity is drawn. Several, with commas between them, are layers of one EXR [default: color]
+    #[arg(long, value_parser = named(&AOVS), value_delimiter = ',', action = ArgAction::Set)]
+    pub aov: Vec<Aov>,
     /// For PNG and the window: auto, auto with a correction such as auto+1, or fixed stops [default: auto]
     #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_hyphen_values = true)]
     pub exposure: Option<Exposure>,
@@ -194,6 +203,71 @@ impl Options {
         let panorama = if let Some(EnvironmentChoice::File(path)) = &self.env { Some(path.as_path()) } else { None };
         panorama.into_iter().chain(self.grade.as_deref())
     }
+}
+
+/// What only a file can hold.
+#[derive(Args, Clone, Default)]
+pub struct FilmOptions {
+    /// Draw a sequence of this many frames, from --time on [default: the animation's length, or else 5 seconds]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)), requires = "output")]
+    pub frames: Option<u32>,
+    /// Frames in each second, of a sequence and of --aov=motion [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::within(1e-3, 1e3), requires = "output")]
+    pub fps: Option<f32>,
+    /// Draw a sequence in which the camera goes once around what it looks at
+    #[arg(long, requires = "output")]
+    pub turntable: bool,
+    /// Keep the frames of a sequence that exist, and draw the rest
+    #[arg(long, requires = "output")]
+    pub resume: bool,
+    /// Remove the noise of path mode, with Open Image Denoise
+    #[arg(long, requires = "output")]
+    pub denoise: bool,
+    /// Leave out the environment where the camera sees it, in PNG, EXR and WebM
+    #[arg(long, requires = "output")]
+    pub transparent: bool,
+}
+
+#[derive(Args)]
+pub struct BakeArguments {
+    /// A .gltf or .glb file
+    #[arg(value_name = "SCENE")]
+    pub file: PathBuf,
+    /// A .glb file. The plain lightmap goes beside it, as NAME.lightmap.exr
+    #[arg(long, short)]
+    pub output: PathBuf,
+    /// The lightmap's width and height
+    #[arg(long, value_name = "TEXELS", default_value_t = 2048, value_parser = values::square_size)]
+    pub size: u32,
+    /// Samples in each texel
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..))]
+    pub spp: u32,
+    /// Scattering events: 1 is direct light [default: no limit]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    pub bounces: Option<u32>,
+    /// Picks the noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Remove the noise, with Open Image Denoise
+    #[arg(long)]
+    pub denoise: bool,
+    /// The stops by which light is scaled to fit the texture [default: 0, unless that is far too dark or bright]
+    #[arg(long, value_name = "STOPS", value_parser = values::within(-60.0, 60.0), allow_hyphen_values = true)]
+    pub exposure: Option<f32>,
+    /// The environment [default: daylight, unless the file has lights of its own]
+    #[arg(long, value_name = "FILE|R,G,B|sky|gradient", value_parser = values::environment)]
+    pub env: Option<EnvironmentChoice>,
+    /// The direction to the sun, for --env=sky
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true, requires = "env")]
+    pub sun: Option<Vec3>,
+    /// One of the file's material variants
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// [default: auto]
+    #[arg(long, value_parser = named(&TRACERS))]
+    pub tracer: Option<TracerChoice>,
+    #[command(flatten)]
+    pub loading: Loading,
 }
 
 #[derive(Args)]
@@ -282,8 +356,15 @@ pub const TRACERS: [(&str, TracerChoice); 4] = [
     ("query", Some(Tracer::Query)),
     ("compute", Some(Tracer::Compute)),
 ];
-pub const AOVS: [(&str, Aov); 4] =
-    [("color", Aov::Color), ("albedo", Aov::Albedo), ("normal", Aov::Normal), ("position", Aov::Position)];
+pub const AOVS: [(&str, Aov); 7] = [
+    ("color", Aov::Color),
+    ("albedo", Aov::Albedo),
+    ("normal", Aov::Normal),
+    ("position", Aov::Position),
+    ("depth", Aov::Depth),
+    ("entity", Aov::Entity),
+    ("motion", Aov::Motion),
+];
 pub const DEBUG_VIEWS: [(&str, DebugChoice); 5] = [
     ("none", None),
     ("noisy", Some(DebugView::Noisy)),

@@ -4,9 +4,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use sunlit_assets::{DEMOS, Demo};
 
-use crate::args::Options;
+use crate::args::{FilmOptions, Options};
 use crate::device::DeviceChoice;
-use crate::outputs::Outputs;
 use crate::stage::Stage;
 use crate::{render, viewer};
 
@@ -20,6 +19,7 @@ pub fn run(
     output: Option<PathBuf>,
     stats: Option<PathBuf>,
     options: Options,
+    film: FilmOptions,
 ) -> Result<()> {
     let started = Instant::now();
     let demo = find(name)?;
@@ -34,10 +34,12 @@ pub fn run(
             }
         },
     };
-    Outputs { picture: Some(&output), report: stats.as_deref() }.check(options.files())?;
+    let shown = std::path::absolute(&output)?;
+    let mut job = render::Job::new(output, stats, &options, film, started)?;
+    job.scales_to_device = true;
     let stage = Stage::from_demo(demo, &options)?;
-    let job = render::Job { output, stats, scales_to_device: true, started };
-    render::run(&device.open()?, stage, &options, &job)?;
-    println!("{}", std::path::absolute(&job.output)?.display());
+    job.check_outputs(&stage, &options)?;
+    render::run(&device.open()?, stage, &options, job)?;
+    println!("{}", shown.display());
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `sunlit` command. It exits with 0 when done, 1 after a failure, and 2 on wrong usage.
 
 mod args;
+mod bake;
 mod bench;
 mod clay;
 mod demo;
@@ -50,13 +51,14 @@ fn run(command: Command, device: &DeviceChoice) -> Result<()> {
     let started = Instant::now();
     signals::install()?;
     match command {
-        Command::Render { file, output, options, stats } => {
-            render::file(device, &file, &options, &render::Job { output, stats, scales_to_device: false, started })
+        Command::Render { file, output, options, film, stats } => {
+            render::file(device, &file, &options, render::Job::new(output, stats, &options, film, started)?)
         }
         Command::View { file, options } => {
             viewer::run(viewer::connect()?, device, Stage::from_file(&file, &options)?, options)
         }
-        Command::Demo { name, output, options, stats } => demo::run(device, &name, output, stats, options),
+        Command::Demo { name, output, options, film, stats } => demo::run(device, &name, output, stats, options, film),
+        Command::Bake(arguments) => bake::run(device, arguments),
         Command::Bench(arguments) => bench::run(device, &arguments),
         Command::Info { file: Some(file), loading } => info::describe_scene(&file, &loading),
         Command::Info { file: None, .. } => info::describe_devices(device),

@@ -1,22 +1,19 @@
+mod cameras;
 mod open_file;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
+use cameras::{PlacedCamera, file_camera, look_at, place_file_camera, place_own_camera};
 use open_file::OpenFile;
-use sunlit::glam::Affine3A;
 use sunlit::prelude::*;
-use sunlit::{AnimationPlayer, Bounds, ColorGrade, EnvironmentMap, GlobalTransform, Model, Projection, Settings};
+use sunlit::{AnimationPlayer, Bounds, ColorGrade, EnvironmentMap, Model, Settings};
 use sunlit_assets::{Demo, Viewpoint};
 
 use crate::args::Options;
 use crate::clay;
 use crate::values::EnvironmentChoice;
-
-const DEFAULT_FOV_DEGREES: f32 = 40.0;
-/// From a scene's centre to the camera that frames it: glTF's front is +Z.
-const FRAMING_DIRECTION: Vec3 = Vec3::new(0.3, 0.25, 1.0);
 
 /// A world with its camera, ready to draw.
 pub struct Stage {
@@ -30,50 +27,59 @@ pub struct Stage {
     pub demo: Option<&'static Demo>,
     pub file: Option<OpenFile>,
     pub load_time: Duration,
+    /// The camera as it starts.
+    placed: PlacedCamera,
+    /// Around the file's model, all through its animation.
+    bounds: Bounds,
+    /// The light that a file without any gets.
+    shoulder_light: Option<Entity>,
 }
 
-/// A camera before it is spawned.
-struct PlacedCamera {
-    camera: Camera,
-    transform: Transform,
-    target_distance: f32,
+/// How a stage is going to move.
+#[derive(Clone, Copy, Default)]
+pub struct Filming {
+    /// Whether the file's first animation plays, if no other is asked for.
+    pub plays: bool,
+    /// Whether the camera goes around it.
+    pub turns: bool,
 }
 
 impl Stage {
     pub fn from_file(path: &Path, options: &Options) -> Result<Self> {
+        Self::for_filming(path, options, Filming::default())
+    }
+
+    pub fn for_filming(path: &Path, options: &Options, filming: Filming) -> Result<Self> {
         let started = Instant::now();
         let mut world = World::new();
         let file = OpenFile::new(path, options, &mut world)?;
+        let has_animations = world.get::<AnimationPlayer>(file.root).is_some();
         if let Some(wanted) = &options.animation {
-            file.hold_pose(&mut world, wanted, options.time.unwrap_or(0.0))?;
-        } else if let Some(seconds) = options.time {
-            if world.get::<AnimationPlayer>(file.root).is_some() {
-                file.hold_pose(&mut world, "0", seconds)?;
-            } else {
-                tracing::warn!("--time has no effect: the scene has no animations");
-            }
+            file.choose_animation(&mut world, wanted)?;
+        } else if has_animations && (options.time.is_some() || filming.plays) {
+            file.choose_animation(&mut world, "0")?;
+        } else if options.time.is_some() {
+            tracing::warn!("--time has no effect: the scene has no animations");
         }
-        let model = file.as_posed(&world, options)?;
-        let mut bounds = model.bounds();
+        let mut bounds = file.bounds_in_motion(&mut world, options)?;
         if bounds.is_empty() || !bounds.radius().is_normal() {
             bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
         }
+        file.hold_pose(&mut world, options.time.unwrap_or(0.0));
+        let model = file.as_posed(&world, options)?;
         let placed = match file_camera(&model, options)? {
             Some((camera, placement)) => place_file_camera(camera, placement, bounds, options),
-            None => {
-                let fov = options.fov.unwrap_or(DEFAULT_FOV_DEGREES);
-                let target = options.target.unwrap_or(bounds.center());
-                look_at(options.eye.unwrap_or_else(|| framing_eye(bounds, target, fov, options)), target, fov)?
-            }
+            None => place_own_camera(bounds, filming.turns, options)?,
         };
+        let mut shoulder_light = None;
         if options.env.is_none() && options.clay.is_none() && lights_itself(&model) {
             world.insert_resource(Environment::BLACK);
         } else if options.env.is_none() {
             // The gradient is the default, and a light over the camera's shoulder makes the model stand out from it.
-            let aim = placed.transform * Transform::default().looking_to(Vec3::new(0.5, -0.7, -0.5), Vec3::Y);
-            world.spawn((Light::directional(8.0).with_size(0.05), aim));
+            shoulder_light = Some(world.spawn((Light::directional(8.0).with_size(0.05), placed.shoulder())).id());
         }
-        Ok(Self { file: Some(file), ..Self::new(path.display().to_string(), world, placed, None, options, started)? })
+        let stage = Self::new(path.display().to_string(), world, placed, None, options, started)?;
+        Ok(Self { file: Some(file), bounds, shoulder_light, ..stage })
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
@@ -119,10 +125,7 @@ impl Stage {
         if let Some(albedo) = options.clay {
             clay::apply(&mut world, albedo)?;
         }
-        let PlacedCamera { camera, transform, target_distance } = placed;
-        let camera =
-            camera.with_depth_of_field(options.aperture.unwrap_or(0.0), options.focus.unwrap_or(target_distance));
-        let camera = world.spawn((camera, transform)).id();
+        let camera = world.spawn(placed.components(options)).id();
 
         let mut settings = Settings::default();
         if let Some(demo) = demo {
@@ -134,7 +137,7 @@ impl Stage {
         settings.mode = options.mode.unwrap_or(settings.mode);
         settings.size = options.size.unwrap_or(settings.size);
         settings.bounces = options.bounces.unwrap_or(settings.bounces);
-        settings.aov = options.aov.unwrap_or(settings.aov);
+        settings.aov = options.aov.first().copied().unwrap_or(settings.aov);
         settings.exposure = options.exposure.unwrap_or(settings.exposure);
         settings.tone_map = options.tonemap.unwrap_or(settings.tone_map);
         settings.bloom = options.bloom.unwrap_or(settings.bloom);
@@ -148,13 +151,40 @@ impl Stage {
             name,
             world,
             camera,
-            target_distance,
+            target_distance: placed.target_distance,
             settings,
             color_grade,
             demo,
             file: None,
             load_time: started.elapsed(),
+            placed,
+            bounds: Bounds::EMPTY,
+            shoulder_light: None,
         })
+    }
+
+    /// Poses it as at this time, with the camera this many turns around its target.
+    pub fn go_to(&mut self, seconds: f32, turns: f32, options: &Options) -> Result<()> {
+        let mut placed = self.placed;
+        if let Some(file) = &self.file {
+            file.hold_pose(&mut self.world, seconds);
+            if let Some((camera, placement)) = file_camera(&file.as_posed(&self.world, options)?, options)? {
+                placed = place_file_camera(camera, placement, self.bounds, options);
+            }
+        } else {
+            sunlit_assets::animate(&mut self.world, seconds);
+        }
+        let placed = placed.turned(turns);
+        self.world.entity_mut(self.camera).insert(placed.components(options));
+        if let Some(light) = self.shoulder_light {
+            self.world.entity_mut(light).insert(placed.shoulder());
+        }
+        Ok(())
+    }
+
+    /// Of the file's animation, if one is chosen and has not ended.
+    pub fn seconds_left(&self) -> Option<f32> {
+        Some(self.file.as_ref()?.duration(&self.world)? - self.settings.time).filter(|&seconds| seconds > 0.0)
     }
 
     /// The tracer that was asked for, or else the demo's own if `gpu` has it.
@@ -198,73 +228,4 @@ fn lights_itself(model: &Model) -> bool {
         || visible().flat_map(|node| &node.materials).any(|material| material.get().emission != Vec3::ZERO);
     visible().any(|node| node.light.is_some_and(|light| light.intensity > 0.0))
         || (model.nodes.iter().any(|node| node.camera.is_some()) && has_emitters())
-}
-
-/// A camera of the glTF file, on one of the nodes that have it.
-struct FileCamera<'a> {
-    index: usize,
-    name: &'a str,
-    node_name: &'a str,
-    camera: Camera,
-    placement: Affine3A,
-}
-
-/// The camera that was asked for. Without any option for one, it is the file's first.
-fn file_camera(model: &Model, options: &Options) -> Result<Option<(Camera, Affine3A)>> {
-    let mut cameras = Vec::new();
-    for (node, placement) in model.nodes.iter().zip(model.model_from_nodes()) {
-        if let (Some((index, name)), Some(camera)) = (&node.camera_id, node.camera) {
-            cameras.push(FileCamera { index: *index, name, node_name: &node.name, camera, placement });
-        }
-    }
-    cameras.sort_by_key(|camera| camera.index);
-    let found = match &options.camera {
-        None if options.eye.is_some() || options.target.is_some() => None,
-        None => cameras.first(),
-        Some(wanted) => {
-            let by_index = cameras.iter().find(|camera| wanted.parse() == Ok(camera.index));
-            let by_name = cameras.iter().find(|camera| camera.name == wanted || camera.node_name == wanted);
-            let known: Vec<String> =
-                cameras.iter().map(|camera| format!("{} {:?}", camera.index, camera.name)).collect();
-            let missing = || anyhow!("there is no camera {wanted:?}; the scene has [{}]", known.join(", "));
-            Some(by_index.or(by_name).ok_or_else(missing)?)
-        }
-    };
-    Ok(found.map(|found| (found.camera, found.placement)))
-}
-
-fn place_file_camera(mut camera: Camera, placement: Affine3A, bounds: Bounds, options: &Options) -> PlacedCamera {
-    if let Some(fov) = options.fov {
-        camera.projection = Projection::Perspective { vertical_fov: fov.to_radians() };
-    }
-    let placement = GlobalTransform::from(placement);
-    let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| placement.affine().transform_vector3(axis));
-    let transform = Transform::from_translation(placement.translation()).looking_to(forward, up);
-    let to_center = (bounds.center() - transform.translation).dot(*transform.forward());
-    PlacedCamera { camera, transform, target_distance: to_center.max(0.25 * bounds.radius()) }
-}
-
-fn look_at(eye: Vec3, target: Vec3, fov_degrees: f32) -> Result<PlacedCamera> {
-    let forward = (target - eye).try_normalize().context("the eye and the target are the same point")?;
-    // Straight up or down, +Y cannot be up, so the front of the scene is at the bottom.
-    let up = if forward.x.abs().max(forward.z.abs()) < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
-    let transform = Transform::from_translation(eye).looking_to(forward, up);
-    Ok(PlacedCamera {
-        camera: Camera::perspective(fov_degrees.to_radians()),
-        transform,
-        target_distance: eye.distance(target),
-    })
-}
-
-/// The nearest place from which every corner of the box is in view, with a margin.
-fn framing_eye(bounds: Bounds, target: Vec3, fov_degrees: f32, options: &Options) -> Vec3 {
-    let [width, height] = options.size.unwrap_or(Settings::default().size).map(|side| side as f32);
-    let slope = 0.9 * (0.5 * fov_degrees.to_radians()).tan() * Vec2::new(width / height, 1.0);
-    let view_from_world = Transform::default().looking_to(-FRAMING_DIRECTION, Vec3::Y).rotation.inverse();
-    let distance_for = |corner: u8| {
-        let is_high = sunlit::glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-        let seen = view_from_world * (Vec3::select(is_high, bounds.max, bounds.min) - target);
-        seen.z + (seen.truncate().abs() / slope).max_element()
-    };
-    target + FRAMING_DIRECTION.normalize() * (0..8).map(distance_for).fold(0.0, f32::max)
 }

@@ -1,10 +1,10 @@
 //! Parsers for the values of options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sunlit::Exposure;
 use sunlit::glam::Vec3;
+use sunlit::{Exposure, Video};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EnvironmentChoice {
@@ -49,6 +49,14 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| "it must be a width and a height above 0, such as 1280x720".into())
 }
 
+/// One side, or two that are equal.
+pub fn square_size(text: &str) -> Result<u32, String> {
+    match size(text).or_else(|_| size(&format!("{text}x{text}"))) {
+        Ok([width, height]) if width == height => Ok(width),
+        _ => Err("it must be the side of a square, such as 2048".into()),
+    }
+}
+
 pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {
     let is_numeric = text.split(',').all(|part| part.trim().parse::<f32>().is_ok());
     Ok(match text {
@@ -75,9 +83,12 @@ pub fn exposure(text: &str) -> Result<Exposure, String> {
 
 pub fn picture_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    let is_picture =
-        path.extension().is_some_and(|found| ["png", "exr"].iter().any(|known| found.eq_ignore_ascii_case(known)));
-    if is_picture { Ok(path) } else { Err("the name must end in .png or .exr".into()) }
+    let is_picture = has_extension(&path, &["png", "jpg", "jpeg", "exr"]) || Video::is_named(&path);
+    if is_picture { Ok(path) } else { Err("the name must end in .png, .jpg, .exr, .mp4 or .webm".into()) }
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 pub fn folder(text: &str) -> Result<PathBuf, String> {
@@ -95,6 +106,6 @@ mod tests {
         assert_eq!(environment("a,b.hdr"), Ok(EnvironmentChoice::File("a,b.hdr".into())));
         assert_eq!([exposure("auto-1"), exposure("-2")], [Ok(Exposure::Auto(-1.0)), Ok(Exposure::Manual(-2.0))]);
         assert!(vector("1,2").is_err() && vector("1,nan,2").is_err() && size("0x4").is_err());
-        assert!(environment("1,1").is_err() && environment("-1,0,0").is_err() && picture_path("a.jpg").is_err());
+        assert!(environment("1,1").is_err() && environment("-1,0,0").is_err() && picture_path("a.gif").is_err());
     }
 }

@@ -35,6 +35,10 @@ const PARTS: [([f32; 3], [f32; 3], [usize; 2]); 7] = [
 ];
 const STAND: usize = 0;
 const WALK: usize = 1;
+pub const AIM: usize = 2;
+/// The events of the walk, each with its time and with where that foot is.
+pub const STEPS: [(&str, f32, Vec3); 2] =
+    [("right", 0.25, Vec3::new(-0.1, 0.0, 0.35)), ("left", 0.75, Vec3::new(0.1, 0.0, 0.35))];
 /// In metres, for each cycle of the walk.
 const STRIDE: f32 = 1.7;
 
@@ -42,7 +46,7 @@ const STRIDE: f32 = 1.7;
 pub struct Figure {
     mesh: Handle<Mesh>,
     materials: Materials,
-    clips: [AnimationClip; 2],
+    clips: [AnimationClip; 3],
 }
 
 impl Figure {
@@ -59,7 +63,7 @@ impl Figure {
         };
         let parts: Vec<Geometry> = PARTS.into_iter().map(part).collect::<Result<_, _>>()?;
         let materials = Materials(vec![Material::plastic([0.9; 3], 0.4).into(), Material::diffuse([0.6; 3]).into()]);
-        Ok(Self { mesh: Mesh::new(parts).into(), materials, clips: [clip("stand", 0.04)?, clip("walk", 1.0)?] })
+        Ok(Self { mesh: Mesh::new(parts).into(), materials, clips: [clip("stand", 0.04)?, clip("walk", 1.0)?, aim()?] })
     }
 
     /// A person with a body, standing at `feet`.
@@ -74,7 +78,17 @@ impl Figure {
         }
         let skin = Skin::new(joints.clone(), JOINTS.map(|(.., place)| Affine3A::from_translation(-Vec3::from(place))));
         world.spawn((MeshInstance::new(self.mesh.clone()), self.materials.clone(), skin, ChildOf(root)));
-        world.entity_mut(root).insert(AnimationPlayer::new(self.clips.clone(), joints)).id()
+        let player = self.player(joints).expect("it has these clips");
+        world.entity_mut(root).insert(player).id()
+    }
+
+    fn player(&self, joints: Vec<Entity>) -> Result<AnimationPlayer, AssetError> {
+        let chest = joints[1];
+        let mut player = AnimationPlayer::new(self.clips.clone(), joints);
+        let aim = player.layer(AIM)?;
+        (aim.mask, aim.weight, aim.fade_seconds, aim.looping) = (vec![(chest, 1.0)], 0.0, 0.15, false);
+        STEPS.into_iter().try_for_each(|(name, time, _)| player.add_event(WALK, time, name))?;
+        Ok(player)
     }
 }
 
@@ -98,6 +112,15 @@ fn clip(name: &str, swing: f32) -> Result<AnimationClip, AssetError> {
         Channel::rotation(joint, Interpolation::Linear, times.clone(), times.iter().map(turn).collect())
     };
     Ok(AnimationClip::new(name, motions.into_iter().map(channel).collect::<Result<Vec<Channel>, _>>()?))
+}
+
+/// A second of standing with the catapult drawn.
+fn aim() -> Result<AnimationClip, AssetError> {
+    let angles: [f32; 10] = [0.0, -0.05, -0.2, 0.1, 0.2, 0.1, -1.55, 0.0, -1.1, -1.7];
+    let hold = |(joint, angle): (usize, f32)| {
+        Channel::rotation(joint, Interpolation::Step, [1.0], vec![Quat::from_rotation_x(angle)])
+    };
+    Ok(AnimationClip::new("aim", angles.into_iter().enumerate().map(hold).collect::<Result<Vec<Channel>, _>>()?))
 }
 
 pub fn animate(physics: Res<Physics>, mut people: Query<(&Body, &mut AnimationPlayer)>) -> Outcome {

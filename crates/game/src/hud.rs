@@ -7,7 +7,7 @@ use crate::guards::SHADOW_LUX;
 use crate::rules::{Heist, Phase};
 
 const KEYS: &str = "Click: take the mouse, then shoot. W A S D: walk. R: restart.\n\
-                    F1: show bodies. F11: fullscreen. V: vsync. Esc: free the mouse, then quit.";
+                    F1: show bodies. F11: fullscreen. F12: screenshot. V: vsync. Esc: free the mouse, then quit.";
 
 pub fn show(context: Res<Ui>, heist: Res<Heist>, window: Res<Window>) {
     let area = |name: &str, corner: Align2| {

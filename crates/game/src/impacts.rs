@@ -13,7 +13,7 @@ const MAX_MARKS: usize = 64;
 pub struct Impacts {
     /// It goes from hit to hit. Particles that are in the air stay where they are.
     emitter: Entity,
-    mark: Decal,
+    pub mark: Decal,
     marks: VecDeque<Entity>,
 }
 

@@ -1,6 +1,7 @@
 //! Lamps Out: take the gem and get back to the hatch. Guards see only what is lit, and lamps can be shot.
 
 mod figure;
+mod footprints;
 mod guards;
 mod hud;
 mod impacts;
@@ -13,6 +14,7 @@ mod views;
 
 use std::path::Path;
 
+pub use footprints::Footprint;
 pub use guards::SHADOW_LUX;
 pub use level::{Crate, Gem, Lamp, cell};
 pub use player::{Player, RADIANS_PER_COUNT};
@@ -38,12 +40,12 @@ pub fn set_up(game: &mut GameLoop, shaders: &Path) -> Result<(), sunlit::Error> 
     game.world.insert_resource(impacts);
     views::spawn(&mut game.world);
     level::build(&mut game.world)?;
+    game.fixed_schedule.add_systems((player::walk, guards::patrol, physics::step).chain());
     game.schedule.add_systems(
         (
             rules::restart,
-            (player::steer, shooting::shoot, guards::patrol, guards::watch).chain().run_if(rules::is_playing),
-            physics::step,
-            (figure::animate, rules::judge, views::follow, views::options, hud::show).chain(),
+            (player::look, player::aim, shooting::shoot, guards::watch).chain().run_if(rules::is_playing),
+            (figure::animate, footprints::leave, rules::judge, views::follow, views::options, hud::show).chain(),
         )
             .chain(),
     );

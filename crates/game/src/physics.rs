@@ -1,15 +1,15 @@
 //! Rapier moves the bodies, and their entities follow.
 
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use sunlit::Interpolated;
 use sunlit::prelude::*;
-
-const MAX_STEP_SECONDS: f32 = 1.0 / 60.0;
 
 #[derive(Resource, Default)]
 pub struct Physics(pub PhysicsWorld);
 
 /// A body that moves.
 #[derive(Component, Clone, Copy)]
+#[require(Interpolated)]
 pub struct Body(pub RigidBodyHandle);
 
 impl Physics {
@@ -47,11 +47,8 @@ fn cuboid(size: Vec3) -> ColliderBuilder {
 }
 
 pub fn step(time: Res<Time>, mut physics: ResMut<Physics>, mut bodies: Query<(&Body, &mut Transform)>) {
-    let steps = (time.delta() / MAX_STEP_SECONDS).ceil();
-    for _ in 0..steps as u32 {
-        physics.0.integration_parameters.dt = time.delta() / steps;
-        physics.0.step();
-    }
+    physics.0.integration_parameters.dt = time.delta();
+    physics.0.step();
     for (body, mut transform) in &mut bodies {
         let body = &physics.0.bodies[body.0];
         transform.translation = body.translation();

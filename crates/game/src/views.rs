@@ -59,6 +59,9 @@ pub fn options(
     window.grabs_cursor |= input.was_pressed(PointerButton::Primary);
     window.fullscreen ^= input.was_pressed(Key::F11);
     window.vsync ^= input.was_pressed(Key::V);
+    if input.was_pressed(Key::F12) {
+        println!("{}", window.take_screenshot().display());
+    }
     if !input.is_held(Key::F1) {
         return;
     }

@@ -8,10 +8,13 @@ use sunlit_game::*;
 use tempfile::TempDir;
 
 const FRAME: f32 = 0.1;
+/// The rules need no picture, and drawing takes most of the time.
+const FRAMES_PER_PICTURE: u32 = 16;
 
 struct Script {
     game: GameLoop,
     folder: TempDir,
+    frame: u32,
 }
 
 impl Script {
@@ -25,13 +28,24 @@ impl Script {
 
     fn places<T: Component>(&mut self) -> Vec<Vec3> {
         let world = &mut self.game.world;
-        world.query_filtered::<&Transform, With<T>>().iter(world).map(|transform| transform.translation).collect()
+        // A mark on a crate would otherwise change their order.
+        let mut query = world.query_filtered::<(Entity, &Transform), With<T>>();
+        query.iter(world).sort::<Entity>().map(|(_, transform)| transform.translation).collect()
     }
 
     fn wait(&mut self, frames: u32) {
         for _ in 0..frames {
-            self.game.step(FRAME).unwrap();
+            self.step(self.frame.is_multiple_of(FRAMES_PER_PICTURE));
         }
+    }
+
+    fn step(&mut self, draws: bool) {
+        // A view whose area has a negative width is not drawn.
+        for mut view in self.game.world.query::<&mut View>().iter_mut(&mut self.game.world) {
+            view.settings.area[2] = view.settings.area[2].copysign(if draws { 1.0 } else { -1.0 });
+        }
+        self.frame += 1;
+        self.game.step(FRAME).unwrap();
     }
 
     fn tap(&mut self, button: impl Into<sunlit::Button> + Copy) {
@@ -77,6 +91,7 @@ impl Script {
     }
 
     fn middle_pixel(&mut self) -> [u8; 3] {
+        (0..8).for_each(|_| self.step(true));
         let file = self.folder.path().join("screenshot.png");
         self.game.save_screenshot(&file).unwrap();
         let picture = image::open(file).unwrap().into_rgb8();
@@ -98,11 +113,16 @@ fn the_thief_is_caught_in_the_light_and_gets_away_in_the_dark() {
     // At this size the HUD would hide everything.
     game.world.resource::<Ui>().set_zoom_factor(0.05);
     set_up(&mut game, folder.path()).unwrap();
-    let mut script = Script { game, folder };
+    let mut script = Script { game, folder, frame: 0 };
     script.tap(PointerButton::Primary);
 
     script.walk(&[(1, 5), (1, 8), (4, 8), (4, 7)]);
-    script.wait(150);
+    let thief = script.places::<Player>()[0];
+    let prints = script.places::<Footprint>().iter().filter(|print| print.distance(thief) < 2.0).count();
+    assert!((2..=4).contains(&prints), "{prints} footprints in the last two metres");
+    for _ in 0..150 {
+        script.wait((script.heist().phase != Phase::Caught).into());
+    }
     assert_eq!((script.heist().phase, script.heist().lux > SHADOW_LUX), (Phase::Caught, true));
 
     script.tap(Key::R);
@@ -139,7 +159,6 @@ fn the_thief_is_caught_in_the_light_and_gets_away_in_the_dark() {
 #[cfg(feature = "hot-reload")]
 fn recolor_the_gem(script: &mut Script) {
     script.aim_at(cell(11, 8) + Vec3::Y);
-    script.wait(8);
     let [red, green, _] = script.middle_pixel();
     assert!(green > red + 20, "{red}, {green}");
     let file = script.folder.path().join("gem.glsl");
@@ -151,7 +170,6 @@ fn recolor_the_gem(script: &mut Script) {
         script.game.step(0.0).unwrap();
         std::thread::sleep(std::time::Duration::from_millis(200));
     }
-    script.wait(8);
     let [red, green, _] = script.middle_pixel();
     assert!(red > green + 20, "{red}, {green}");
 }

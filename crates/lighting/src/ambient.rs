@@ -13,7 +13,7 @@ const PIXELS_PER_PROBE: u32 = 64;
 /// In a round.
 const MIN_PROBES: u32 = 1024;
 const MAX_PROBES: u32 = 1 << 15;
-/// An empty grid gets a round that finds out how large its cells must be, and then one that fills them. They have this
+/// An empty grid gets a round that finds out how noisy its probes are, and then one that fills it. They have this
 /// many times the probes.
 const FIRST_ROUNDS: [u32; 2] = [2, 8];
 /// How far the size of the cells may change in a later round, in levels.
@@ -34,6 +34,7 @@ pub struct AmbientGrid {
     sums: Buffer,
     view_sums: Buffer,
     coarsening: Buffer,
+    max_bounce: Buffer,
     job: Buffer,
     probes: u32,
     slots: u32,
@@ -58,6 +59,7 @@ impl AmbientGrid {
             sums: buffer("ambient grid's sums", faces * AMBIENT_SUMS as usize * size_of::<u64>())?,
             view_sums: buffer("ambient light's noise", AMBIENT_VIEW_SUMS as usize * size_of::<u64>())?,
             coarsening: buffer("ambient grid's coarsening", size_of::<f32>())?,
+            max_bounce: buffer("ambient probes' limit", size_of::<f32>())?,
             job: buffer("ambient grid's job", size_of::<AmbientJob>())?,
             probes,
             slots,
@@ -102,9 +104,17 @@ impl AmbientGrid {
         if self.traced_probes > 0 {
             return self.trace_round(encoder, kernel, self.probes, COARSENING_STEP);
         }
-        encoder.recorder.clear(&self.keys).clear(&self.sums).clear(&self.view_sums).clear(&self.coarsening);
+        encoder
+            .recorder
+            .clear(&self.keys)
+            .clear(&self.sums)
+            .clear(&self.view_sums)
+            .clear(&self.coarsening)
+            .clear(&self.max_bounce);
         self.rounds_at_rest = u32::MAX;
         self.trace_round(encoder, kernel, FIRST_ROUNDS[0] * self.probes, f32::MAX)?;
+        // That round had no limit on its fireflies.
+        encoder.barrier().recorder.clear(&self.keys).clear(&self.sums);
         self.trace_round(encoder, kernel, FIRST_ROUNDS[1] * self.probes, COARSENING_STEP)
     }
 
@@ -119,6 +129,7 @@ impl AmbientGrid {
         let job = AmbientJob {
             sums: self.sums.address(),
             view_sums: self.view_sums.address(),
+            max_bounce: self.max_bounce.address(),
             first_probe: self.traced_probes,
             kept: 1.0 - 1.0 / rounds,
             max_coarsening_step,

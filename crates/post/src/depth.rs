@@ -45,11 +45,28 @@ impl DepthBuffer {
             surfaces => surfaces.filter(|_| entities.is_some()),
         };
         let surfaces = self.surfaces.as_ref().map_or(NONE, Image::storage_index);
-        let job = DepthJob { previous_camera, entities: entities.unwrap_or_default(), surfaces, padding: 0 };
+        let job =
+            DepthJob { previous_camera, entities: entities.unwrap_or_default(), surfaces, aov: layout::AOV_COLOR };
+        Self::launch(encoder, Self::kernel(tracer, scene), job, &self.image)
+    }
+
+    /// Fills `target` with the frame's AOV, which is depth, entities or motion.
+    pub fn trace_aov(
+        encoder: &mut Encoder<'_>,
+        kernel: Variant,
+        previous_camera: Camera,
+        entities: Address,
+        target: &Image,
+    ) -> Result<()> {
+        let job = DepthJob { previous_camera, entities, surfaces: NONE, aov: encoder.constants().aov };
+        Self::launch(encoder, kernel, job, target)
+    }
+
+    fn launch(encoder: &mut Encoder<'_>, kernel: Variant, job: DepthJob, target: &Image) -> Result<()> {
         let job = encoder.recorder.upload("depth job", &[job])?;
+        let size = target.size();
         let launch =
-            Launch { job: job.address(), target: self.image.storage_index(), end_row: size[1], ..Launch::default() };
-        let kernel = Self::kernel(tracer, scene);
+            Launch { job: job.address(), target: target.storage_index(), end_row: size[1], ..Launch::default() };
         encoder.pass("depth").launch(kernel, &launch, size)
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use sunlit_pipelines::{Encoder, Film, Program};
 use sunlit_scene::ColorGrade;
 use sunlit_shaders::layout::{self, ToneMapJob};
-use sunlit_vulkan_core::{Format, Image, ImageDesc, ImageUsage, Recorder, Result};
+use sunlit_vulkan_core::{Buffer, Format, Image, ImageDesc, ImageUsage, Recorder, Result};
 
 use crate::bloom::Bloom;
 use crate::exposure::{Exposure, Meter, Metering, clamp_stops};
@@ -54,6 +54,8 @@ pub enum DisplayMode {
     Signed(f32),
     /// They run from black at 0, through red and yellow, to white at this much.
     Heat(f32),
+    /// Each whole number above 0 has a colour of its own.
+    Ids,
 }
 
 /// The finished picture of one view, and the exposure that it has adapted to.
@@ -63,6 +65,8 @@ pub struct Display {
     meter: Meter,
     bloom: Option<Bloom>,
     grade: GpuGrade,
+    /// What it last showed with.
+    job: ToneMapJob,
 }
 
 impl Display {
@@ -73,6 +77,7 @@ impl Display {
             meter: Meter::new(recorder.device())?,
             bloom: None,
             grade: GpuGrade::default(),
+            job: ToneMapJob::default(),
         })
     }
 
@@ -90,9 +95,10 @@ impl Display {
             source: film.radiance.storage_index(),
             target: self.image.storage_index(),
             unlit: film.unlit_index(),
+            transparency: film.transparency_index(),
             // Both are valid even when they are not used, since a compiler may read them ahead of the branch.
-            metered: self.meter.stops(),
-            grade: if grade != 0 { grade } else { self.meter.stops() },
+            metered: self.meter.stops.address(),
+            grade: if grade != 0 { grade } else { self.meter.stops.address() },
             is_graded: (grade != 0).into(),
             ..Default::default()
         };
@@ -123,8 +129,15 @@ impl Display {
                 job.display_mode = layout::DISPLAY_HEAT;
                 job.stops = -max.log2();
             }
+            DisplayMode::Ids => job.display_mode = layout::DISPLAY_IDS,
         }
+        self.job = job;
         encoder.pass("tone map").launch(TONE_MAP, &job, self.image.size())
+    }
+
+    /// The stops of its last exposure, and with automatic exposure a buffer that holds the rest of them.
+    pub fn stops(&self) -> (f32, Option<&Buffer>) {
+        (self.job.stops, (self.job.is_metered != 0).then_some(&self.meter.stops))
     }
 
     /// Returns the storage index of the bloom.

@@ -1,6 +1,6 @@
 use sunlit_pipelines::{Encoder, Film, Program};
 use sunlit_shaders::layout::{METER_GRID, METER_THREADS, MeterJob};
-use sunlit_vulkan_core::{Address, Buffer, Device, Memory, Result};
+use sunlit_vulkan_core::{Buffer, Device, Memory, Result};
 
 const MEASURE_CELLS: Program = Program::per_pixel("post/meter_cells.comp");
 const METER: Program = Program::compute("post/meter.comp", [METER_THREADS, 1]);
@@ -72,7 +72,7 @@ pub(crate) fn clamp_stops(stops: f32, default: f32) -> f32 {
 
 /// Automatic exposure, and the stops that it has adapted to.
 pub(crate) struct Meter {
-    stops: Buffer,
+    pub stops: Buffer,
     cells: Buffer,
     has_metered: bool,
 }
@@ -82,11 +82,6 @@ impl Meter {
         let cells =
             Buffer::new(device, "exposure's cells", METER_GRID.pow(2) as usize * size_of::<[f32; 2]>(), Memory::Gpu)?;
         Ok(Self { stops: Buffer::new(device, "exposure", size_of::<f32>(), Memory::Gpu)?, cells, has_metered: false })
-    }
-
-    /// Where the stops are.
-    pub fn stops(&self) -> Address {
-        self.stops.address()
     }
 
     /// Moves towards the exposure that `film` needs.

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{AssetError, GltfError, GpuError, PackError, Tracer};
 
@@ -58,7 +58,13 @@ pub enum Error {
     /// The game loop could not open or run its window. The text says why.
     #[error("the window failed: {0}")]
     Window(String),
-    /// A picture could not be saved.
+    /// Open Image Denoise is missing, or has failed. The text says which, and how to get it.
+    #[error("{0}")]
+    Denoiser(String),
+    /// The world cannot be baked as it is. The text says why.
+    #[error("cannot bake: {0}")]
+    Bake(String),
+    /// A picture, a video or a baked scene could not be saved.
     #[error("cannot write {}: {cause}", path.display())]
     #[non_exhaustive]
     Save {
@@ -67,6 +73,12 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+}
+
+impl Error {
+    pub(crate) fn saving(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Save { path: path.to_owned(), cause: cause.to_string() }
+    }
 }
 
 /// The same as `Display`, because a `main` that returns an error prints its `Debug` form.

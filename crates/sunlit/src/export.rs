@@ -26,7 +26,7 @@ const EXPORT: Program = Program::per_pixel("post/export.comp");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PixelFormat {
-    /// The finished picture, sRGB-encoded and opaque, as in `R8G8B8A8_UNORM` or `R8G8B8A8_SRGB`.
+    /// The finished picture, sRGB-encoded, as in `R8G8B8A8_UNORM` or `R8G8B8A8_SRGB`.
     Rgba8,
     /// The same, as in `B8G8R8A8_UNORM` or `B8G8R8A8_SRGB`.
     Bgra8,

@@ -4,6 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 /// As on Linux.
 const MAX_LINKS: usize = 40;
 
@@ -15,21 +17,30 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let earlier = writable_metadata(path)?;
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+    if writable_metadata(path)?.is_some_and(|earlier| !earlier.is_file()) {
         return write(&mut File::create(path)?);
     }
+    let mut partial = partial_file(path)?;
+    write(partial.as_file_mut())?;
+    commit(partial, path)
+}
+
+/// A temporary file that can take the place of `path`.
+pub(crate) fn partial_file(path: &Path) -> io::Result<NamedTempFile> {
     let destination = destination(path)?;
     let folder = destination.parent().ok_or(ErrorKind::IsADirectory)?;
     // Made like any other file, since one made by `tempfile` would stay private to its owner.
-    let mut partial = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    let file = partial.as_file_mut();
-    if let Some(earlier) = &earlier {
-        copy_permissions(earlier, file)?;
+    let partial = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    if let Some(earlier) = writable_metadata(path)? {
+        copy_permissions(&earlier, partial.as_file())?;
     }
-    write(file)?;
-    file.sync_all()?;
-    partial.persist(destination)?;
+    Ok(partial)
+}
+
+/// Puts it in that place.
+pub(crate) fn commit(partial: NamedTempFile, path: &Path) -> io::Result<()> {
+    partial.as_file().sync_all()?;
+    partial.persist(destination(path)?)?;
     Ok(())
 }
 
@@ -58,11 +69,16 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
 
 /// `stem.png` in the current folder, or if that name is taken `stem-2.png`, and so on.
 pub fn unused_png_path(stem: &str) -> PathBuf {
-    let mut path = PathBuf::from(format!("{stem}.png"));
+    unused_path(stem.as_ref(), "png")
+}
+
+pub(crate) fn unused_path(stem: &Path, extension: &str) -> PathBuf {
+    let mut path = stem.with_added_extension(extension);
     let mut number = 1;
     while path.symlink_metadata().is_ok() {
         number += 1;
-        path = format!("{stem}-{number}.png").into();
+        path = stem.into();
+        path.as_mut_os_string().push(format!("-{number}.{extension}"));
     }
     std::path::absolute(&path).unwrap_or(path)
 }

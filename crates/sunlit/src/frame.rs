@@ -58,6 +58,11 @@ impl Frame<'_> {
             air_paths = light_air(encoder, &mut targets.air, scene, &plan, setup, self.is_live)?;
         }
         match &mut targets.technique {
+            Technique::Path(path) if settings.aov.is_exact() => {
+                path.film.prepare(&mut encoder.recorder, Features::NONE)?;
+                let entities = scene.entity_table(&mut encoder.recorder)?;
+                DepthBuffer::trace_aov(encoder, kernel, plan.previous_camera, entities, &path.film.radiance)?;
+            }
             Technique::Path(path) => path.draw(encoder, kernel, samples)?,
             Technique::Realtime(realtime) => {
                 let cache = &mut scene.light_cache;
@@ -86,6 +91,9 @@ impl Frame<'_> {
 
         // Exposure, bloom, tone mapping and grading.
         let film = targets.technique.film();
+        if let Some(denoised) = view.denoised.take() {
+            encoder.pass("denoised").recorder.write_image(&film.radiance, 0, bytemuck::cast_slice(&denoised))?;
+        }
         targets.display.show(
             encoder,
             film,

@@ -90,7 +90,7 @@ impl FramePlan {
             _ if is_realtime && old.is_some() => samples.len().max(1) as f32 * HEADLESS_FRAME_SECONDS,
             _ => f32::INFINITY,
         };
-        targets.camera = key.camera;
+        (targets.camera, targets.aov) = (key.camera, settings.aov);
         let plan = Self {
             kernel: key.kernel,
             constants,
@@ -106,7 +106,7 @@ impl FramePlan {
                 debug_view: key.debug_view,
                 shutter: if settings.motion_blur > 0.0 { settings.motion_blur.min(1.0) } else { 0.0 },
             },
-            display_mode: display_mode(settings, key.debug_view),
+            display_mode: display_mode(settings, &key, scene),
             metering: Metering {
                 limits: settings.exposure_limits,
                 adaptation: 1.0 - (-seconds / ADAPTATION_SECONDS).exp(),
@@ -140,14 +140,19 @@ fn workload_limits(settings: &Settings) -> WorkloadLimits {
     }
 }
 
-fn display_mode(settings: &Settings, debug_view: Option<DebugView>) -> DisplayMode {
+fn display_mode(settings: &Settings, key: &AccumulationKey, scene: &GpuScene) -> DisplayMode {
     let Settings { exposure, tone_map, bloom, .. } = *settings;
-    match (settings.aov, debug_view) {
+    match (settings.aov, key.debug_view) {
         (Aov::Albedo, _) => {
             DisplayMode::Radiance { exposure: Exposure::Manual(0.0), tone_map: ToneMap::None, bloom: 0.0 }
         }
         (Aov::Normal | Aov::Position, _) => DisplayMode::Signed(1.0),
-        (_, Some(DebugView::Motion)) => DisplayMode::Signed(8.0),
+        (Aov::Depth, _) => {
+            let bounds = scene.bounds();
+            DisplayMode::Heat((bounds.center().distance(key.camera.position) + bounds.radius()).max(f32::MIN_POSITIVE))
+        }
+        (Aov::Entity, _) => DisplayMode::Ids,
+        (Aov::Motion, _) | (_, Some(DebugView::Motion)) => DisplayMode::Signed(8.0),
         (_, Some(DebugView::HistoryLength)) => DisplayMode::Heat(32.0),
         (_, Some(DebugView::TraversalCost)) => DisplayMode::Heat(256.0),
         _ => DisplayMode::Radiance { exposure, tone_map, bloom },

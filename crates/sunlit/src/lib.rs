@@ -26,9 +26,11 @@
 //! | the game's own Vulkan images | [`Gpu::from_vulkan`] and [`Renderer::record`] | |
 //! | memory | [`Renderer::draw`] and [`Renderer::read_pixels`] | |
 //!
-//! The other features are `hot-reload`, which links shaderc; `egui`; and `draco`, `ktx2`, `meshopt` and `webp` for glTF.
+//! The other features are `hot-reload`, which links shaderc; `egui`; `gamepad`; `bake`; and `draco`, `ktx2`, `meshopt` and `webp` for glTF.
 
 mod accumulation;
+#[cfg(feature = "bake")]
+mod bake;
 #[doc(hidden)]
 pub mod bench;
 mod camera;
@@ -37,6 +39,7 @@ mod canvas;
 mod changes;
 mod debounce;
 mod debug_lines;
+mod denoise;
 mod error;
 mod export;
 #[doc(hidden)]
@@ -50,6 +53,7 @@ mod hierarchy;
 mod loading;
 mod pending;
 mod picture;
+mod picture_files;
 mod rays;
 #[cfg(feature = "hot-reload")]
 mod reload;
@@ -63,16 +67,20 @@ mod shader_watch;
 mod surface;
 mod targets;
 mod technique;
+mod video;
 mod view;
 mod view_setup;
 mod view_textures;
 
+#[cfg(feature = "bake")]
+pub use bake::{BakeOptions, BakedScene};
 #[cfg(feature = "bevy")]
 pub use bevy_app;
 pub use bevy_transform::components::{GlobalTransform, Transform};
 #[doc(hidden)]
 pub use changes::for_each_changed;
 pub use debug_lines::DebugLines;
+pub use denoise::Denoiser;
 #[cfg(feature = "egui")]
 pub use egui;
 pub use error::Error;
@@ -94,23 +102,24 @@ pub use running::SunlitPlugin;
 #[cfg(any(feature = "bevy", feature = "window"))]
 pub use running::Time;
 #[cfg(feature = "window")]
-pub use running::{Button, GameLoop, Input, Ui, Window};
+pub use running::{Button, GameLoop, Gamepad, GamepadButton, Input, Interpolated, Ui, Window};
 pub use settings::{Aov, Mode, Settings};
 pub use sunlit_gltf_import::{GltfError, GltfOptions, SceneId, load_gltf, load_gltf_with};
 pub use sunlit_post::{Exposure, ExposureLimits, PostEffect, ToneMap};
 pub use sunlit_rt_renderer::{DebugView, Quality};
 pub use sunlit_scene::{
-    AlphaMode, AnimationClip, AnimationPlayer, AssetError, Billboard, Bounds, Camera, Channel, ClipId, Clouds,
-    ColorGrade, CustomMaterial, Decal, Emission, EmitterShape, Environment, EnvironmentMap, Extras, Filter, FogNoise,
-    FogShape, FogVolume, Geometry, Handle, Interpolation, JointSet, Layers, LifeCurve, Light, LightKind, Material,
-    Materials, Mesh, MeshExtras, MeshInstance, Model, MorphTarget, MorphWeights, Node, Outline, OwnVertices,
-    ParticleCollision, ParticleEmitter, ParticleShading, ProjectedTexture, Projection, Sampler, SeenBy, Skin, Sky,
-    SparseMorphTarget, Sphere, Texture, TextureBinding, TextureSlot, Tint, VariantMaterials, Visibility, Wrap,
-    advance_animations, find_named,
+    AlphaMode, AnimationClip, AnimationEvent, AnimationLayer, AnimationPlayer, AssetError, Billboard, Bounds, Camera,
+    Channel, ClipId, Clouds, ColorGrade, CustomMaterial, Decal, Emission, EmitterShape, Environment, EnvironmentMap,
+    Extras, Filter, FogNoise, FogShape, FogVolume, Geometry, Handle, Interpolation, JointSet, Layers, LifeCurve, Light,
+    LightKind, Material, Materials, Mesh, MeshExtras, MeshInstance, Model, MorphTarget, MorphWeights, Node, Outline,
+    OwnVertices, ParticleCollision, ParticleEmitter, ParticleShading, ProjectedTexture, Projection, RootMotion,
+    Sampler, SeenBy, Skin, Sky, SparseMorphTarget, Sphere, Texture, TextureBinding, TextureSlot, Tint,
+    VariantMaterials, Visibility, Wrap, advance_animations, find_named,
 };
 pub use sunlit_shaders::{PackError, Tracer};
 pub use sunlit_vulkan_core::{DeviceNeeds, GpuError, PassTime, ValidationLog};
 pub use surface::Surface;
+pub use video::Video;
 pub use view::View;
 pub use {ash, bevy_ecs, glam, raw_window_handle};
 

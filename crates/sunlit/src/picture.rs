@@ -1,13 +1,14 @@
-use std::io::Cursor;
 use std::path::Path;
 
+use bevy_ecs::entity::{Entity, EntityIndex};
+use bevy_ecs::world::World;
 use glam::{Vec3, Vec4};
-use image::{ExtendedColorType, ImageFormat};
-use sunlit_pipelines::Film;
+use image::ImageFormat;
 use sunlit_vulkan_core::{Buffer, Image, Recorder, Result as GpuResult};
 
-use crate::Error;
-use crate::files::write_atomically;
+use crate::picture_files::{self, Channel};
+use crate::targets::Targets;
+use crate::{Aov, Error};
 
 /// A view's content, read back from the GPU. Rows run from the top.
 ///
@@ -23,20 +24,30 @@ use crate::files::write_atomically;
 pub struct Picture {
     size: [u32; 2],
     radiance: Vec<Vec3>,
+    alpha: Option<Vec<f32>>,
     srgb: Vec<[u8; 4]>,
+    aov: Aov,
+    exposure: f32,
     rejected_samples: u32,
 }
 
 impl Picture {
-    pub(crate) fn read(film: &Film, srgb: &Image, rejected_samples: &Buffer) -> GpuResult<Self> {
+    pub(crate) fn read(targets: &Targets) -> GpuResult<Self> {
+        let film = targets.technique.film();
         let size = film.size();
-        let mut recorder = Recorder::new(srgb.device())?;
+        let mut recorder = Recorder::new(&targets.device)?;
         recorder.pass("read back");
         let radiance = recorder.read_image(&film.radiance, 0)?;
-        let unlit = film.unlit.as_ref().map(|unlit| recorder.read_image(unlit, 0)).transpose()?;
-        let srgb = recorder.read_image(srgb, 0)?;
-        let rejected_samples = recorder.read(rejected_samples)?;
+        let mut read_optional =
+            |image: &Option<Image>| image.as_ref().map(|image| recorder.read_image(image, 0)).transpose();
+        let (unlit, transparency) = (read_optional(&film.unlit)?, read_optional(&film.transparency)?);
+        let srgb = recorder.read_image(&targets.display.image, 0)?;
+        let rejected_samples = recorder.read(&targets.rejected_samples)?;
+        let (stops, metered) = targets.display.stops();
+        let metered = metered.map(|metered| recorder.read(metered)).transpose()?;
         recorder.submit()?.wait()?;
+        let transparency: Option<Vec<Vec4>> = transparency.as_ref().map(Buffer::read).transpose()?;
+        let metered: Option<Vec<f32>> = metered.as_ref().map(Buffer::read).transpose()?;
         let mut texels: Vec<Vec4> = radiance.read()?;
         if let Some(unlit) = unlit {
             for (texel, color) in texels.iter_mut().zip(unlit.read::<Vec4>()?) {
@@ -46,7 +57,10 @@ impl Picture {
         Ok(Self {
             size,
             radiance: texels.iter().map(|texel| texel.truncate()).collect(),
+            alpha: transparency.map(|texels| texels.iter().map(|texel| (1.0 - texel.x).clamp(0.0, 1.0)).collect()),
             srgb: srgb.read()?,
+            aov: targets.aov,
+            exposure: stops + metered.map_or(0.0, |metered| metered[0]),
             rejected_samples: rejected_samples.read()?[0],
         })
     }
@@ -61,7 +75,24 @@ impl Picture {
         &self.radiance
     }
 
-    /// What a window would show, as sRGB with an alpha of 255.
+    /// How much of each pixel is covered, if the view is [`transparent`](crate::Settings::transparent).
+    pub fn alpha(&self) -> Option<&[f32]> {
+        self.alpha.as_deref()
+    }
+
+    /// The entity in each pixel of an [`Aov::Entity`], or nothing for any other. Ask before `world` despawns any.
+    pub fn entities(&self, world: &World) -> Vec<Option<Entity>> {
+        let index = |pixel: &Vec3| EntityIndex::from_raw_u32((pixel.x as u32).checked_sub(1)?);
+        let pixels = self.radiance.iter().filter(|_| self.aov == Aov::Entity);
+        pixels.map(|pixel| Some(world.entities().resolve_from_index(index(pixel)?))).collect()
+    }
+
+    /// The stops that it was exposed by. [`Exposure::Manual`](crate::Exposure::Manual) with these holds a film still.
+    pub fn exposure(&self) -> f32 {
+        self.exposure
+    }
+
+    /// What a window would show, as sRGB. Its alpha is 255 unless the view is transparent.
     pub fn srgb(&self) -> &[[u8; 4]] {
         &self.srgb
     }
@@ -71,29 +102,43 @@ impl Picture {
         self.rejected_samples
     }
 
-    /// Writes [`srgb`](Self::srgb) to a `.png` file, or [`radiance`](Self::radiance) to an `.exr` file.
+    /// Writes [`srgb`](Self::srgb) to a `.png` or `.jpg` file, or [`radiance`](Self::radiance) to an `.exr` file.
     ///
     /// The file appears whole or not at all, and an older one survives a failure. It keeps the older one's
     /// permissions, and a symbolic link is followed.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         match ImageFormat::from_path(path) {
-            Ok(ImageFormat::Png) => save(path, self.size, self.srgb.as_flattened(), ImageFormat::Png),
-            Ok(ImageFormat::OpenExr) => {
-                save(path, self.size, bytemuck::cast_slice(&self.radiance), ImageFormat::OpenExr)
-            }
-            _ => Err(Error::Save { path: path.to_owned(), cause: "the name must end in .png or .exr".into() }),
+            Ok(ImageFormat::Png | ImageFormat::Jpeg) => picture_files::save_srgb(path, self.size, &self.srgb),
+            Ok(ImageFormat::OpenExr) => picture_files::save_exr(path, self.size, self.channels(&["R", "G", "B"])),
+            _ => Err(Error::saving(path, "the name must end in .png, .jpg or .exr")),
         }
     }
-}
 
-/// Writes RGBA bytes as PNG, or RGB floats as EXR.
-pub(crate) fn save(path: &Path, [width, height]: [u32; 2], bytes: &[u8], format: ImageFormat) -> Result<(), Error> {
-    let color = if format == ImageFormat::Png { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb32F };
-    let write = || -> Result<(), Box<dyn std::error::Error>> {
-        let mut encoded = Cursor::new(Vec::new());
-        image::write_buffer_with_format(&mut encoded, bytes, width, height, color, format)?;
-        Ok(write_atomically(path, encoded.get_ref())?)
-    };
-    write().map_err(|cause| Error::Save { path: path.to_owned(), cause: cause.to_string() })
+    /// Writes pictures of one size and of different AOVs as the layers of one `.exr` file, as [`save`](Self::save) does.
+    pub fn save_layers(pictures: &[Self], path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let size = pictures.first().map(Self::size).filter(|&size| pictures.iter().all(|picture| picture.size == size));
+        let Some(size) = size.filter(|_| matches!(ImageFormat::from_path(path), Ok(ImageFormat::OpenExr))) else {
+            return Err(Error::saving(path, "layers need an .exr file, and pictures of one size"));
+        };
+        let layer = |picture: &Self| {
+            picture.channels(match picture.aov {
+                Aov::Color => &["R", "G", "B"],
+                Aov::Albedo => &["albedo.R", "albedo.G", "albedo.B"],
+                Aov::Normal => &["normal.X", "normal.Y", "normal.Z"],
+                Aov::Position => &["position.X", "position.Y", "position.Z"],
+                Aov::Depth => &["depth.Z"],
+                Aov::Entity => &["entity.id"],
+                Aov::Motion => &["motion.X", "motion.Y"],
+            })
+        };
+        picture_files::save_exr(path, size, pictures.iter().flat_map(layer).collect())
+    }
+
+    fn channels(&self, names: &[&'static str]) -> Vec<Channel> {
+        let mut channels = picture_files::split(names, &self.radiance);
+        channels.extend(self.alpha.clone().map(|alpha| ("A", alpha)));
+        channels
+    }
 }

@@ -34,7 +34,7 @@ pub struct Renderer {
     budget: FrameBudget,
     streams: bool,
     /// Gameplay rays see the world as the last frame did: as far as it has streamed in, and at its time.
-    has_streamed: bool,
+    pub(crate) has_streamed: bool,
     pub(crate) last_time: f32,
     #[cfg(feature = "hot-reload")]
     reloader: Option<crate::reload::Reloader>,
@@ -126,8 +126,7 @@ impl Renderer {
     /// Waits for the view's frames, and reads it back.
     pub fn read(&self, view: &mut View) -> Result<Picture, Error> {
         view.wait()?;
-        let targets = view.targets_on(&self.gpu)?;
-        Ok(Picture::read(targets.technique.film(), &targets.display.image, &targets.rejected_samples)?)
+        Ok(Picture::read(view.targets_on(&self.gpu)?)?)
     }
 
     /// Draws `view` afresh with exactly this many samples, and reads it back.

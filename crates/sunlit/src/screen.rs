@@ -58,6 +58,16 @@ impl Screen {
         self.image = Some(image);
         Ok(submitted)
     }
+
+    /// Writes what it last showed.
+    #[cfg(feature = "window")]
+    pub fn save(&self, path: &std::path::Path) -> Result<(), Error> {
+        let image = self.image.as_ref().ok_or_else(|| Error::InvalidView("no frame has been drawn".into()))?;
+        let mut recorder = Recorder::new(image.device())?;
+        let pixels = recorder.pass("read back").read_image(image, 0)?;
+        recorder.submit()?.wait()?;
+        crate::picture_files::save_srgb(path, image.size(), &pixels.read()?)
+    }
 }
 
 /// The corner and size of an area in pixels, or `None` if it covers none. Adjacent areas leave no gap.

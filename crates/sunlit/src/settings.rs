@@ -38,7 +38,9 @@ impl fmt::Display for Mode {
     }
 }
 
-/// Which quantity a view holds. All but the first are the pixel's mean at the first surface, and 0 where there is none.
+/// Which quantity a view holds. All but the first are of the first surface, and 0 where there is none.
+///
+/// Albedo, normal and position are the pixel's mean. The others are taken at its centre, and never mixed at edges.
 ///
 /// ```
 /// # use sunlit::{prelude::*, *};
@@ -57,6 +59,19 @@ pub enum Aov {
     Normal = layout::AOV_NORMAL as isize,
     /// The world-space position.
     Position = layout::AOV_POSITION as isize,
+    /// The metres along the camera's axis, in each channel.
+    Depth = layout::AOV_DEPTH as isize,
+    /// One more than the entity's index, in each channel. [`Picture::entities`](crate::Picture::entities) reads it.
+    Entity = layout::AOV_ENTITY as isize,
+    /// The pixels moved right and down since the view's last frame. The sky moves too, when the camera turns.
+    Motion = layout::AOV_MOTION as isize,
+}
+
+impl Aov {
+    /// Whether samples add nothing to it.
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Depth | Self::Entity | Self::Motion)
+    }
 }
 
 /// How a [`View`](crate::View) is drawn. A change that affects radiance restarts accumulation.
@@ -96,7 +111,7 @@ pub struct Settings {
     /// Whether frames also find depth and motion for [`read_pixels`](crate::Renderer::read_pixels), at a ray a pixel.
     pub depth: bool,
     /// Leaves out the environment where the camera sees it straight ahead. It still gives light, and shows in mirrors.
-    /// [`Radiance16`](crate::PixelFormat::Radiance16) then has premultiplied alpha.
+    /// [`Radiance16`](crate::PixelFormat::Radiance16) and EXR then have premultiplied alpha, and 8-bit pictures straight alpha.
     pub transparent: bool,
     /// How bright the shown picture is.
     pub exposure: Exposure,
@@ -125,7 +140,8 @@ impl Settings {
 
     /// An AOV has no noise to remove, so `realtime` draws it as `path` does.
     pub(crate) fn drawn_mode(&self) -> Mode {
-        if self.mode == Mode::Realtime && self.aov != Aov::Color { Mode::Path } else { self.mode }
+        let needs_film_only = self.aov.is_exact() || (self.mode == Mode::Realtime && self.aov != Aov::Color);
+        if needs_film_only { Mode::Path } else { self.mode }
     }
 
     pub(crate) fn needs_ambient_light(&self) -> bool {

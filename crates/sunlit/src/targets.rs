@@ -4,8 +4,8 @@ use sunlit_post::{DepthBuffer, Display, EffectChain};
 use sunlit_shaders::layout;
 use sunlit_vulkan_core::{Buffer, Device, Memory, Recorder, Result};
 
-use crate::Mode;
 use crate::technique::Technique;
+use crate::{Aov, Mode};
 
 /// All that a view keeps on the GPU.
 pub(crate) struct Targets {
@@ -20,8 +20,9 @@ pub(crate) struct Targets {
     pub effects: EffectChain,
     /// Present if the last frame needed it.
     pub depth: Option<DepthBuffer>,
-    /// That of the last frame.
+    /// Those of the last frame.
     pub camera: layout::Camera,
+    pub aov: Aov,
 }
 
 impl Targets {
@@ -37,6 +38,7 @@ impl Targets {
             effects: EffectChain::default(),
             depth: None,
             camera: layout::Camera::default(),
+            aov: Aov::Color,
         })
     }
 

@@ -56,6 +56,9 @@ pub(crate) fn kernel(device: &Device, view: &ViewSetup, scene: Features) -> Vari
     // In the modes that a game ships, its first muzzle flash must not need a new kernel.
     let lamps = Features::LAMPS.when(settings.drawn_mode() != Mode::Path);
     let scene = scene | Features::FOREGROUND.when(view.camera.foreground != 0);
+    if settings.aov.is_exact() {
+        return DepthBuffer::kernel(tracer, scene);
+    }
     let features = match settings.aov {
         Aov::Color => {
             scene | lamps | Features::FOG.when(view.has_fog_kernel) | Features::TRANSPARENT.when(settings.transparent)

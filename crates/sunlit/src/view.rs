@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use bevy_ecs::component::Component;
-use glam::Mat4;
+use glam::{Mat4, Vec4};
 use sunlit_pipelines::Pacer;
 use sunlit_rt_renderer::Workload;
 use sunlit_vulkan_core::{Buffer, Submission};
@@ -55,6 +55,8 @@ pub struct View {
     pub(crate) sharing_times: Vec<PassTime>,
     pub(crate) key: Option<AccumulationKey>,
     pub(crate) samples: u32,
+    /// What its next frame shows in place of its samples.
+    pub(crate) denoised: Option<Vec<Vec4>>,
     pub(crate) workload: Option<Workload>,
     pub(crate) pacer: Pacer,
     pub(crate) last_shown: Option<Instant>,

@@ -11,10 +11,13 @@ const uint SUM_WEIGHT = 5u;
 const uint VIEW_LIGHT = 0u;
 const uint VIEW_ROOT_OF_LIGHT = 1u;
 const uint VIEW_PROBES = 2u;
+// Only one probe in this many adds to the whole view, or they would all wait for each other there.
+const uint PROBES_PER_VIEW_PROBE = 8u;
 
 struct AmbientJob {
     FixedSums sums;  // with older probes faded
     FixedSums view_sums;
+    Counters max_bounce;  // one float: the most that a probe may bring, or 0 for no limit
     uint first_probe;  // among all that have been traced, for random numbers
     float kept;        // the fraction of the sums that the next round starts from
     float max_coarsening_step;

@@ -16,7 +16,11 @@ const float HALF_TRUSTED_WEIGHT = 16.0;
 const float MAX_FINE_RARITY = 8.0;
 const float MAX_COARSENING = 2.5;
 
-void adapt_coarsening() {
+// A probe may bring this fraction of all the light so far: truncated importance sampling (Ionides 2008), whose bias
+// fades as probes add up. One firefly would light a whole cell.
+const float MAX_PROBE_SHARE = 1.0 / 16.0;
+
+void adapt_to_noise() {
     vec3 sums;
     [[unroll]] for (uint sum = 0u; sum < AMBIENT_VIEW_SUMS; sum++) {
         sums[sum] = from_fixed(job.view_sums.at[sum]);
@@ -24,6 +28,8 @@ void adapt_coarsening() {
     }
     float rarity = sums[VIEW_LIGHT] * sums[VIEW_PROBES] / max(square(sums[VIEW_ROOT_OF_LIGHT]), 1e-30);
     float wanted = min(0.5 * log2(max(rarity / MAX_FINE_RARITY, 1.0)), MAX_COARSENING);
+    // Where light is hard to find, all of it comes in rare probes, and larger cells spread them out.
+    job.max_bounce.at[0] = floatBitsToUint(MAX_PROBE_SHARE * exp2(2.0 * wanted) * float(PROBES_PER_VIEW_PROBE) * sums[VIEW_LIGHT]);
     float old = uintBitsToFloat(frame.ambient.coarsening.at[0]);
     frame.ambient.coarsening.at[0] = floatBitsToUint(clamp(wanted, old - job.max_coarsening_step, old + job.max_coarsening_step));
 }
@@ -41,7 +47,7 @@ FaceSums load_sums(uint face) {
 
 void main() {
     uint slot = gl_GlobalInvocationID.x, first = slot * AMBIENT_FACES;
-    if (slot == 0u) adapt_coarsening();
+    if (slot == 0u) adapt_to_noise();
     if (frame.ambient.keys.at[slot] == 0u) return;
     FaceSums all = FaceSums(vec3(0.0), vec3(0.0));
     for (uint face = first; face < first + AMBIENT_FACES; face++) {

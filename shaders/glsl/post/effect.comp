@@ -12,5 +12,5 @@ void main() {
     if (any(greaterThanEqual(pixel, size))) return;
     vec2 uv = (vec2(pixel) + 0.5) / vec2(size);
     EffectPixel at = EffectPixel(color_at(pixel), pixel, size, uv, _job.time, _job.params);
-    imageStore(byte_images[_job.target], pixel, vec4(encode_srgb(called_effect(at)), 1.0));
+    imageStore(byte_images[_job.target], pixel, vec4(encode_srgb(called_effect(at)), imageLoad(byte_images[_job.source], pixel).a));
 }

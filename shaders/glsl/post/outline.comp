@@ -29,6 +29,8 @@ void main() {
         }
     }
     if (covered == 0.0) return;
-    vec3 color = decode_srgb(imageLoad(byte_images[job.picture], pixel).rgb);
-    imageStore(byte_images[job.picture], pixel, vec4(encode_srgb(mix(color, decode_srgb(unpackUnorm4x8(found).rgb), covered)), 1.0));
+    vec4 under = imageLoad(byte_images[job.picture], pixel);
+    float alpha = mix(under.a, 1.0, covered);
+    vec3 color = mix(decode_srgb(under.rgb), decode_srgb(unpackUnorm4x8(found).rgb), covered / alpha);
+    imageStore(byte_images[job.picture], pixel, vec4(encode_srgb(color), alpha));
 }

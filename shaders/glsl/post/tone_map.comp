@@ -2,6 +2,7 @@
 // From scene-linear radiance to encoded sRGB.
 #include "lib/extensions.glsl"
 #include "lib/math.glsl"
+#include "lib/random.glsl"
 #include "post/enlarge.glsl"
 #include "post/grade.glsl"
 #include "post/srgb.glsl"
@@ -24,8 +25,13 @@ struct ToneMapJob {
     float bloom_weight;
     uint unlit;
     uint is_graded;
+    uint transparency;  // an image, or NONE
+    uint padding;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
+
+// Straight alpha cannot hold light that covers nothing, such as fire. It gets the alpha that keeps it below this.
+const float MAX_STRAIGHT_COLOR = 4.0;
 
 // The Khronos PBR Neutral specification.
 vec3 neutral(vec3 color) {
@@ -51,7 +57,10 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(byte_images[job.target])))) return;
     vec3 color = imageLoad(float_images[job.source], pixel).rgb;
-    if (job.display_mode == DISPLAY_SIGNED) {
+    float alpha = 1.0;
+    if (job.display_mode == DISPLAY_IDS) {
+        color = color.r > 0.0 ? 0.2 + 0.8 * unpackUnorm4x8(hash(uint(color.r))).rgb : vec3(0.0);
+    } else if (job.display_mode == DISPLAY_SIGNED) {
         color = 0.5 + 0.5 * color * exp2(job.stops);
     } else if (job.display_mode == DISPLAY_HEAT) {
         color = 3.0 * color.r * exp2(job.stops) - vec3(0.0, 1.0, 2.0);
@@ -59,8 +68,12 @@ void main() {
         if (job.bloom_weight > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_weight);
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
         color += unlit_at(job.unlit, pixel);
+        if (job.transparency != NONE) {
+            alpha = saturate(max(1.0 - imageLoad(float_images[job.transparency], pixel).r, max_component(color) / MAX_STRAIGHT_COLOR));
+            color /= max(alpha, 1e-6);
+        }
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);
         if (job.is_graded != 0u) color = graded(job.grade, color);
     }
-    imageStore(byte_images[job.target], pixel, vec4(color, 1.0));
+    imageStore(byte_images[job.target], pixel, vec4(color, alpha));
 }

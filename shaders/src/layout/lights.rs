@@ -75,6 +75,7 @@ shared_structs! {
     AmbientJob {
         sums: Address,
         view_sums: Address,
+        max_bounce: Address,
         first_probe: u32,
         kept: f32,
         max_coarsening_step: f32,

@@ -26,6 +26,7 @@ macro_rules! shared_constants {
     };
 }
 
+mod bake;
 mod effects;
 mod geometry;
 mod light_cache;
@@ -37,6 +38,7 @@ mod ray_queries;
 mod realtime;
 mod scene;
 
+pub use bake::*;
 pub use effects::*;
 pub use geometry::*;
 pub use light_cache::*;
@@ -56,6 +58,7 @@ pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
 /// What a test holds the SPIR-V to.
 pub fn layouts() -> Vec<StructLayout> {
     [
+        bake::LAYOUTS,
         effects::LAYOUTS,
         material::LAYOUTS,
         realtime::LAYOUTS,
@@ -72,6 +75,7 @@ pub fn layouts() -> Vec<StructLayout> {
 
 pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
     [
+        bake::CONSTANTS,
         effects::CONSTANTS,
         geometry::CONSTANTS,
         lights::CONSTANTS,

@@ -12,6 +12,7 @@ shared_constants! {
     DISPLAY_RADIANCE = 0;
     DISPLAY_SIGNED = 1;
     DISPLAY_HEAT = 2;
+    DISPLAY_IDS = 3;
 
     CURVE_NONE = 0;
     CURVE_NEUTRAL = 1;
@@ -50,6 +51,8 @@ shared_structs! {
         bloom_weight: f32,
         unlit: u32,
         is_graded: u32,
+        transparency: u32,
+        padding: u32,
     }
     GradeTable {
         entries: Address,

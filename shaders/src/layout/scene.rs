@@ -72,6 +72,9 @@ shared_constants! {
     AOV_ALBEDO = 1;
     AOV_NORMAL = 2;
     AOV_POSITION = 3;
+    AOV_DEPTH = 4;
+    AOV_ENTITY = 5;
+    AOV_MOTION = 6;
 }
 
 shared_structs! {
@@ -188,7 +191,7 @@ shared_structs! {
         previous_camera: Camera,
         entities: Address,
         surfaces: u32,
-        padding: u32,
+        aov: u32,
     }
     TableJob {
         entries: Address,

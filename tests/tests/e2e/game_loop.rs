@@ -45,6 +45,12 @@ fn views_share_the_window_with_the_smallest_and_the_interface_on_top() {
     let picture = screenshot(&game);
     let got = [(20, 10), (21, 10), (40, 19), (20, 2), (12, 17), (28, 17)].map(|place| picture[place].0);
     assert_eq!(got, [[255, 0, 0], [0, 255, 0], [0, 255, 0], [0, 0, 255], [255; 3], [255; 3]]);
+
+    let folder = tempfile::tempdir().unwrap();
+    game.world.resource_mut::<Window>().screenshot = Some(folder.path().join("asked.png"));
+    game.step(0.0).unwrap();
+    assert_eq!(image::open(folder.path().join("asked.png")).unwrap().into_rgb8(), picture);
+    assert_eq!(game.world.resource::<Window>().screenshot, None);
 }
 
 #[test]

@@ -8,12 +8,15 @@ pub enum Need {
     /// What winit loads at run time to open an X11 window.
     X11Libraries,
     Xvfb,
+    Denoiser,
+    /// What gilrs links on Linux, and the pkg-config that finds it.
+    Udev,
 }
 
 impl Need {
     pub fn for_tests() -> Vec<Self> {
-        let window = [Self::X11Libraries, Self::Xvfb].into_iter().filter(|_| cfg!(target_os = "linux"));
-        [Self::Loader, Self::Driver, Self::Validation, Self::Shaderc].into_iter().chain(window).collect()
+        let linux = [Self::X11Libraries, Self::Xvfb, Self::Udev].into_iter().filter(|_| cfg!(target_os = "linux"));
+        [Self::Loader, Self::Driver, Self::Validation, Self::Shaderc, Self::Denoiser].into_iter().chain(linux).collect()
     }
 
     pub fn name(self) -> &'static str {
@@ -24,6 +27,8 @@ impl Need {
             Self::Shaderc => "shaderc",
             Self::X11Libraries => "the X11 libraries",
             Self::Xvfb => "Xvfb",
+            Self::Denoiser => "Open Image Denoise",
+            Self::Udev => "libudev",
         }
     }
 
@@ -39,6 +44,8 @@ impl Need {
             Self::Shaderc => &["shaderc"],
             Self::X11Libraries => &["libxkbcommon", "xorg-libx11", "xorg-libxcursor", "xorg-libxi"],
             Self::Xvfb => &["xorg-xvfb-server"],
+            Self::Denoiser => &["openimagedenoise"],
+            Self::Udev => &["libudev", "pkg-config"],
         }
     }
 }

@@ -32,7 +32,11 @@ impl Prefix {
                 Need::Validation => environment.prepend("VK_LAYER_PATH", manifests("explicit_layer.d")),
                 Need::Shaderc => environment.set(super::shaderc::FOLDER_VARIABLE, root.join("lib")),
                 Need::Xvfb => environment.prepend("PATH", root.join("bin")),
-                Need::Loader | Need::X11Libraries => {}
+                Need::Udev => {
+                    environment.set("PKG_CONFIG", root.join("bin/pkg-config"));
+                    environment.prepend("PKG_CONFIG_PATH", root.join("lib/pkgconfig"));
+                }
+                Need::Loader | Need::X11Libraries | Need::Denoiser => {}
             }
         }
         Ok(())

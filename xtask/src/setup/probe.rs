@@ -1,7 +1,7 @@
 //! Finds what can be loaded. That takes a child process, because the library path is read once, at start-up.
 
 use std::ffi::CStr;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
@@ -14,11 +14,18 @@ pub const COMMAND: &str = "probe";
 const X11_LIBRARIES: [&str; 5] =
     ["libX11.so.6", "libX11-xcb.so.1", "libXcursor.so.1", "libXi.so.6", "libxkbcommon-x11.so.0"];
 
-/// The needs that `environment` meets, of those that matter only at run time.
+const DENOISER: &str = cfg_select! {
+    windows => "OpenImageDenoise.dll",
+    target_os = "macos" => "libOpenImageDenoise.2.dylib",
+    _ => "libOpenImageDenoise.so.2",
+};
+
+/// The needs that `environment` meets, but for shaderc.
 pub fn run(environment: &Environment) -> Result<Vec<Need>> {
     let probe = environment.command(std::env::current_exe()?)?.arg(COMMAND).output().context("cannot probe Vulkan")?;
     let report = String::from_utf8_lossy(&probe.stdout);
-    let needs = [Need::Xvfb, Need::X11Libraries, Need::Loader, Need::Validation, Need::Driver];
+    let needs =
+        [Need::Xvfb, Need::Udev, Need::Denoiser, Need::X11Libraries, Need::Loader, Need::Validation, Need::Driver];
     Ok(needs.into_iter().filter(|need| report.lines().any(|line| line == need.name())).collect())
 }
 
@@ -30,8 +37,12 @@ pub fn report() -> ExitCode {
         }
     };
     say(Need::Xvfb, which::which("Xvfb").is_ok());
+    let mut pkg_config = Command::new(std::env::var_os("PKG_CONFIG").unwrap_or_else(|| "pkg-config".into()));
+    say(Need::Udev, pkg_config.args(["--exists", "libudev"]).status().is_ok_and(|status| status.success()));
     // SAFETY: these libraries' initialisers ask nothing of the caller.
     say(Need::X11Libraries, X11_LIBRARIES.iter().all(|name| unsafe { libloading::Library::new(name) }.is_ok()));
+    // SAFETY: nor do its.
+    say(Need::Denoiser, unsafe { libloading::Library::new(DENOISER) }.map(std::mem::forget).is_ok());
     // SAFETY: nor do the Vulkan loader's.
     if let Ok(entry) = unsafe { ash::Entry::load() } {
         say(Need::Loader, true);

@@ -6,7 +6,7 @@ struct Manager {
     program: &'static str,
     install: &'static str,
     /// In the order of [`Need`]'s variants. Empty where it has none.
-    packages: [&'static str; 6],
+    packages: [&'static str; 8],
 }
 
 const MANAGERS: [Manager; 5] = [
@@ -20,6 +20,8 @@ const MANAGERS: [Manager; 5] = [
             "libshaderc-dev",
             "libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0",
             "xvfb",
+            "",
+            "libudev-dev pkg-config",
         ],
     },
     Manager {
@@ -32,6 +34,8 @@ const MANAGERS: [Manager; 5] = [
             "libshaderc-devel",
             "libX11-xcb libXcursor libXi libxkbcommon-x11",
             "xorg-x11-server-Xvfb",
+            "oidn",
+            "systemd-devel pkgconf-pkg-config",
         ],
     },
     Manager {
@@ -44,17 +48,19 @@ const MANAGERS: [Manager; 5] = [
             "shaderc",
             "libx11 libxcursor libxi libxkbcommon-x11",
             "xorg-server-xvfb",
+            "openimagedenoise",
+            "systemd-libs pkgconf",
         ],
     },
     Manager {
         program: "brew",
         install: "brew install",
-        packages: ["vulkan-loader", "mesa", "vulkan-validationlayers", "shaderc", "", ""],
+        packages: ["vulkan-loader", "mesa", "vulkan-validationlayers", "shaderc", "", "", "open-image-denoise", ""],
     },
     Manager {
         program: "winget",
         install: "winget install",
-        packages: ["KhronosGroup.VulkanRT", "", "KhronosGroup.VulkanSDK", "KhronosGroup.VulkanSDK", "", ""],
+        packages: ["KhronosGroup.VulkanRT", "", "KhronosGroup.VulkanSDK", "KhronosGroup.VulkanSDK", "", "", "", ""],
     },
 ];
 

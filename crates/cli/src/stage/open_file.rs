@@ -2,10 +2,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use sunlit::prelude::*;
-use sunlit::{AnimationPlayer, Asset, ClipId, LoadState, Loader, Model, ModelInstance, ModelNodes, MorphWeights};
+use sunlit::{
+    AnimationPlayer, Asset, Bounds, ClipId, LoadState, Loader, Model, ModelInstance, ModelNodes, MorphWeights,
+};
 
 use crate::args::Options;
 use crate::clay;
+
+const FRAMED_MOMENTS: u8 = 24;
 
 /// The glTF file on a stage.
 pub struct OpenFile {
@@ -32,16 +36,36 @@ impl OpenFile {
         Ok(Self { loader, model, root })
     }
 
-    pub(super) fn hold_pose(&self, world: &mut World, wanted: &str, seconds: f32) -> Result<()> {
+    pub(super) fn choose_animation(&self, world: &mut World, wanted: &str) -> Result<()> {
         let player = world.get_mut::<AnimationPlayer>(self.root);
         let mut player = player.with_context(|| format!("there is no animation {wanted:?}; the scene has none"))?;
         // As with cameras, a number is an index if it can be.
         let index = wanted.parse().ok().filter(|&index: &usize| index < player.clips().len());
         player.play(index.map_or(ClipId::Name(wanted), ClipId::Index))?;
         player.looping = false;
-        player.seek(seconds);
-        sunlit::advance_animations(world, 0.0);
         Ok(())
+    }
+
+    /// Of the chosen animation.
+    pub(super) fn duration(&self, world: &World) -> Option<f32> {
+        let player = world.get::<AnimationPlayer>(self.root)?;
+        Some(player.clips()[player.current()?].duration())
+    }
+
+    pub(super) fn hold_pose(&self, world: &mut World, seconds: f32) {
+        if let Some(mut player) = world.get_mut::<AnimationPlayer>(self.root) {
+            player.seek(seconds);
+            sunlit::advance_animations(world, 0.0);
+        }
+    }
+
+    /// Around the model all through the chosen animation, so that framing does not depend on the moment.
+    pub(super) fn bounds_in_motion(&self, world: &mut World, options: &Options) -> Result<Bounds> {
+        let duration = self.duration(world);
+        (0..=duration.map_or(0, |_| FRAMED_MOMENTS)).try_fold(Bounds::EMPTY, |bounds, moment| {
+            self.hold_pose(world, duration.unwrap_or(0.0) * f32::from(moment) / f32::from(FRAMED_MOMENTS));
+            Ok(bounds.union(self.as_posed(world, options)?.bounds()))
+        })
     }
 
     /// The model as the animation has left its entities, so that cameras, lights and framing follow it.

@@ -4,7 +4,7 @@ mod controls;
 mod open_window;
 mod panel;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use open_window::OpenWindow;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -21,6 +21,7 @@ pub fn connect() -> Result<EventLoop<()>> {
 }
 
 pub fn run(event_loop: EventLoop<()>, device: &DeviceChoice, stage: Stage, options: Options) -> Result<()> {
+    ensure!(options.aov.len() <= 1, "a window shows one AOV at a time");
     let mut application = Application { device, waiting: Some((stage, options)), window: None, outcome: Ok(()) };
     event_loop.run_app(&mut application)?;
     application.outcome

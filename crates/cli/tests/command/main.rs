@@ -1,9 +1,12 @@
 //! Runs the built `sunlit` command as a user would, on a real device and under the validation layer.
 
+mod bake;
 mod bench;
+mod data;
 mod headless;
 mod outputs;
 mod sandbox;
+mod sequences;
 #[cfg(unix)]
 mod signals;
 #[cfg(target_os = "linux")]

@@ -64,6 +64,8 @@ struct OpenWindow {
     repeats_motion: bool,
     /// The motion whose repeat is still to come.
     awaited_repeat: Option<DVec2>,
+    #[cfg(feature = "gamepad")]
+    gamepads: Option<super::gamepad_driver::GamepadDriver>,
 }
 
 impl Application {
@@ -130,7 +132,16 @@ impl OpenWindow {
         window.request_redraw();
         let mut surface = Surface::new(game.world.resource::<Renderer>().gpu(), window, applied.size)?;
         surface.screen = std::mem::take(&mut game.screen);
-        Ok(Self { events, surface, applied, last_frame: Instant::now(), repeats_motion: false, awaited_repeat: None })
+        Ok(Self {
+            events,
+            surface,
+            applied,
+            last_frame: Instant::now(),
+            repeats_motion: false,
+            awaited_repeat: None,
+            #[cfg(feature = "gamepad")]
+            gamepads: super::gamepad_driver::GamepadDriver::new(&mut game.world.resource_mut::<Input>()),
+        })
     }
 
     fn frame(&mut self, game: &mut GameLoop) -> Result<(), Error> {
@@ -139,6 +150,10 @@ impl OpenWindow {
         game.world.resource_mut::<Window>().size = self.applied.size;
         self.surface.resize(self.applied.size);
 
+        #[cfg(feature = "gamepad")]
+        if let Some(gamepads) = &mut self.gamepads {
+            gamepads.poll(&mut game.world.resource_mut::<Input>());
+        }
         let (ui, mut output) = game.update(seconds, self.events.take_egui_input(self.surface.window()));
         self.apply(game.world.resource::<Window>());
         let mut for_platform = std::mem::take(&mut output.platform_output);
@@ -151,6 +166,11 @@ impl OpenWindow {
             with_views(&mut game.world, |renderer, world, views| renderer.present(world, views, &mut self.surface))?;
         if !is_shown {
             std::thread::sleep(HIDDEN_PAUSE);
+        } else if let Some(path) = game.world.resource_mut::<Window>().screenshot.take()
+            && let Err(error) = self.surface.screen.save(&path)
+        {
+            // A full disk is no reason to end the game.
+            tracing::error!("{error}");
         }
         Ok(())
     }

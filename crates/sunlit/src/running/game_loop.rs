@@ -1,17 +1,17 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::message::{MessageRegistry, message_update_condition, message_update_system};
 use bevy_ecs::prelude::*;
-use image::ImageFormat;
-use sunlit_vulkan_core::Recorder;
 
+use super::fixed_step::FixedStep;
 use super::input::Input;
 use super::steps::{begin_frame, install, with_views};
 use crate::screen::Screen;
-use crate::{Error, Gpu, GpuOptions, Renderer, picture};
+use crate::{Error, Gpu, GpuOptions, Renderer, Time, files};
 
+const MIN_FIXED_STEP: f32 = 1e-4;
 const CPU_WINDOW: [u32; 2] = [640, 360];
 const GPU_WINDOW: [u32; 2] = [1280, 720];
 
@@ -19,7 +19,8 @@ const GPU_WINDOW: [u32; 2] = [1280, 720];
 ///
 /// It draws every [`View`](crate::View) component, and with none gives the first camera one. Its resources are
 /// [`Time`](crate::Time), [`Input`], [`Window`], [`Ui`], [`DebugLines`](crate::DebugLines), [`Loader`](crate::Loader)
-/// and the [`Renderer`]. On each frame it loads assets, plays animations, runs the schedule, and draws.
+/// and the [`Renderer`]. On each frame it loads assets, plays animations, runs any fixed steps and then the
+/// schedule, and draws.
 /// Messages that are registered with Bevy's `MessageRegistry` last for two frames, as they do in a Bevy app.
 ///
 /// ```no_run
@@ -37,7 +38,14 @@ pub struct GameLoop {
     pub world: World,
     /// The game's systems.
     pub schedule: Schedule,
+    /// Systems that run once for each `fixed_step` of the game's time, such as physics. See [`Interpolated`](crate::Interpolated).
+    pub fixed_schedule: Schedule,
+    /// In seconds, 0.0001 at least. A sixtieth by default.
+    pub fixed_step: f32,
     pub(super) screen: Screen,
+    fixed: FixedStep,
+    /// Whether fixed systems have yet to see the last frame's messages.
+    keeps_messages: bool,
     /// When the last frame began.
     last_frame_tick: Tick,
 }
@@ -65,6 +73,15 @@ pub struct Window {
     pub grabs_cursor: bool,
     /// Ends the loop.
     pub closes: bool,
+    /// Saves this frame there, with the user interface, as PNG or JPEG. It is `None` again on the next frame.
+    pub screenshot: Option<PathBuf>,
+}
+
+impl Window {
+    /// Saves this frame in the current folder, as `screenshot.png` or the first numbered name that is free.
+    pub fn take_screenshot(&mut self) -> &Path {
+        self.screenshot.insert(files::unused_png_path("screenshot"))
+    }
 }
 
 /// The egui context that the [`GameLoop`] paints over its window.
@@ -106,11 +123,21 @@ impl GameLoop {
             fullscreen: false,
             grabs_cursor: false,
             closes: false,
+            screenshot: None,
         });
         world.init_resource::<Input>();
         world.init_resource::<Ui>();
         let last_frame_tick = world.increment_change_tick();
-        Ok(Self { world, schedule: Schedule::default(), screen: Screen::default(), last_frame_tick })
+        Ok(Self {
+            world,
+            schedule: Schedule::default(),
+            fixed_schedule: Schedule::default(),
+            fixed_step: 1.0 / 60.0,
+            screen: Screen::default(),
+            fixed: FixedStep::default(),
+            keeps_messages: false,
+            last_frame_tick,
+        })
     }
 
     /// Runs one frame of this many `seconds` with no window, for a test or a replay.
@@ -135,16 +162,13 @@ impl GameLoop {
                 view.settings.target_frame_time = frame_time;
             }
             composed
-        })
+        })?;
+        self.world.resource_mut::<Window>().screenshot.take().map_or(Ok(()), |path| self.save_screenshot(path))
     }
 
-    /// Writes what the last [`step`](Self::step) drew, with the user interface, as a PNG.
+    /// Writes what the last [`step`](Self::step) drew, with the user interface, as PNG or JPEG.
     pub fn save_screenshot(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let image = self.screen.image.as_ref().ok_or_else(|| Error::InvalidView("no frame has been drawn".into()))?;
-        let mut recorder = Recorder::new(image.device())?;
-        let pixels = recorder.pass("read back").read_image(image, 0)?;
-        recorder.submit()?.wait()?;
-        picture::save(path.as_ref(), image.size(), &pixels.read()?, ImageFormat::Png)
+        self.screen.save(path.as_ref())
     }
 
     /// All of a frame but its drawing. Returns the output of the user interface.
@@ -159,6 +183,14 @@ impl GameLoop {
         }
         ui.begin_pass(events);
         begin_frame(&mut self.world, seconds);
+        if self.fixed_schedule.systems_len() > 0 {
+            let has_stepped = self.fixed.run(
+                &mut self.world,
+                &mut self.fixed_schedule,
+                self.fixed_step.clamp(0.0, f32::MAX).max(MIN_FIXED_STEP),
+            );
+            self.keeps_messages = !has_stepped && self.world.resource::<Time>().speed > 0.0;
+        }
         self.schedule.run(&mut self.world);
         #[cfg(feature = "hot-reload")]
         if let Some(error) = self.world.get_resource::<Renderer>().and_then(Renderer::shader_error) {
@@ -173,7 +205,10 @@ impl GameLoop {
         let Some(registry) = self.world.get_resource_change_ticks::<MessageRegistry>() else { return };
         // The game may run Bevy's system itself. A second update would drop messages before every reader had run.
         let is_updated_by_game = registry.is_changed(self.last_frame_tick, self.world.change_tick());
-        if !is_updated_by_game && matches!(self.world.run_system_cached(message_update_condition), Ok(true)) {
+        if !is_updated_by_game
+            && !self.keeps_messages
+            && matches!(self.world.run_system_cached(message_update_condition), Ok(true))
+        {
             self.world.run_system_cached(message_update_system).expect("it needs nothing but the world");
         }
         self.last_frame_tick = self.world.increment_change_tick();

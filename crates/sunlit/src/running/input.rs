@@ -6,10 +6,12 @@ use glam::Vec2;
 use winit::event::KeyEvent;
 use winit::keyboard::{Key as LogicalKey, PhysicalKey};
 
+use super::gamepad::{Gamepad, GamepadButton};
+
 /// A touchpad scrolls in points.
 const POINTS_PER_LINE: f32 = 40.0;
 
-/// A key or a mouse button. Wherever one is asked for, pass a [`Key`] or a [`PointerButton`].
+/// A key or a button. Wherever one is asked for, pass a [`Key`], a [`PointerButton`] or a [`GamepadButton`].
 ///
 /// ```
 /// # use sunlit::{Button, prelude::*};
@@ -22,6 +24,8 @@ pub enum Button {
     Key(Key),
     /// On the mouse.
     Pointer(PointerButton),
+    /// On the gamepad of this index.
+    Gamepad(usize, GamepadButton),
 }
 
 impl std::hash::Hash for Button {
@@ -29,6 +33,7 @@ impl std::hash::Hash for Button {
         match *self {
             Self::Key(key) => key.hash(state),
             Self::Pointer(button) => (button as u8).hash(state),
+            Self::Gamepad(index, button) => (index, button).hash(state),
         }
     }
 }
@@ -45,7 +50,33 @@ impl From<PointerButton> for Button {
     }
 }
 
-/// The keyboard and the mouse on this frame, without the presses that the [`Ui`](crate::Ui) takes.
+impl From<GamepadButton> for Button {
+    fn from(button: GamepadButton) -> Self {
+        Self::Gamepad(0, button)
+    }
+}
+
+impl From<(usize, GamepadButton)> for Button {
+    fn from((index, button): (usize, GamepadButton)) -> Self {
+        Self::Gamepad(index, button)
+    }
+}
+
+/// The buttons that have gone down or come up.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Edges {
+    pressed: HashSet<Button>,
+    released: HashSet<Button>,
+}
+
+impl Edges {
+    pub fn add(&mut self, other: &Self) {
+        self.pressed.extend(&other.pressed);
+        self.released.extend(&other.released);
+    }
+}
+
+/// The keyboard, the mouse and the gamepads on this frame, without the presses that the [`Ui`](crate::Ui) takes.
 ///
 /// A script can play the game through [`press`](Self::press), [`release`](Self::release) and the fields.
 ///
@@ -63,25 +94,31 @@ pub struct Input {
     pub motion: Vec2,
     /// The lines that the wheel has scrolled since the last frame. Away from the player is +Y.
     pub scroll: Vec2,
+    /// Each keeps its index while it is connected. Real ones need the feature `gamepad`.
+    pub gamepads: Vec<Gamepad>,
     held: HashSet<Button>,
-    pressed: HashSet<Button>,
-    released: HashSet<Button>,
+    pub(super) edges: Edges,
 }
 
 impl Input {
+    /// The gamepad of this index, or one at rest.
+    pub fn gamepad(&self, index: usize) -> Gamepad {
+        self.gamepads.get(index).copied().unwrap_or_default()
+    }
+
     /// Whether it is down.
     pub fn is_held(&self, button: impl Into<Button>) -> bool {
         self.held.contains(&button.into())
     }
 
-    /// Whether it went down since the last frame.
+    /// Whether it went down since the last frame, or in a fixed schedule since the last step.
     pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
-        self.pressed.contains(&button.into())
+        self.edges.pressed.contains(&button.into())
     }
 
-    /// Whether it came up since the last frame.
+    /// Whether it came up since then.
     pub fn was_released(&self, button: impl Into<Button>) -> bool {
-        self.released.contains(&button.into())
+        self.edges.released.contains(&button.into())
     }
 
     /// −1 while only `less` is held, 1 while only `more` is, and otherwise 0.
@@ -93,7 +130,7 @@ impl Input {
     pub fn press(&mut self, button: impl Into<Button>) {
         let button = button.into();
         if self.held.insert(button) {
-            self.pressed.insert(button);
+            self.edges.pressed.insert(button);
         }
     }
 
@@ -101,7 +138,7 @@ impl Input {
     pub fn release(&mut self, button: impl Into<Button>) {
         let button = button.into();
         if self.held.remove(&button) {
-            self.released.insert(button);
+            self.edges.released.insert(button);
         }
     }
 
@@ -116,7 +153,7 @@ impl Input {
     }
 
     pub(super) fn release_keys(&mut self) {
-        self.released.extend(self.held.extract_if(|button| matches!(button, Button::Key(_))));
+        self.edges.released.extend(self.held.extract_if(|button| matches!(button, Button::Key(_))));
     }
 
     pub(super) fn handle_pointer(&mut self, event: &Event, ui: &egui::Context, is_cursor_free: bool) {
@@ -132,14 +169,14 @@ impl Input {
             }
             // The window does not hear of buttons that are released elsewhere.
             Event::WindowFocused(false) => {
-                self.released.extend(self.held.extract_if(|button| matches!(button, Button::Pointer(_))));
+                self.edges.released.extend(self.held.extract_if(|button| matches!(button, Button::Pointer(_))));
             }
             _ => {}
         }
     }
 
     pub(super) fn end_frame(&mut self) {
-        *self = Self { cursor: self.cursor, held: std::mem::take(&mut self.held), ..Self::default() };
+        (self.motion, self.scroll, self.edges) = Default::default();
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Time {
 
 impl Time {
     /// The seconds since the last frame. A slow frame counts as a tenth of a real second at most.
+    ///
+    /// In a fixed schedule, it is the length of the step.
     pub fn delta(&self) -> f32 {
         self.delta
     }
@@ -34,9 +36,13 @@ impl Time {
 
     pub(super) fn advance(&mut self, real_seconds: f32) -> f32 {
         let delta = real_seconds.clamp(0.0, MAX_FRAME_SECONDS) * self.speed;
-        self.delta = if delta.is_finite() { delta } else { 0.0 };
-        self.elapsed += f64::from(self.delta);
+        self.add(if delta.is_finite() { delta } else { 0.0 });
         self.delta
+    }
+
+    pub(super) fn add(&mut self, seconds: f32) {
+        self.delta = seconds;
+        self.elapsed += f64::from(seconds);
     }
 }
 
