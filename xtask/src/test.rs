@@ -7,13 +7,17 @@ use anyhow::{Result, ensure};
 use crate::cargo;
 use crate::setup::{self, Environment, Need};
 
-const WEAKENINGS: [&str; 3] = ["no-pipelines", "no-queries", "least-limits"];
+const WEAKENINGS: [&str; 4] = ["no-pipelines", "no-queries", "least-limits", "moltenvk"];
 
 pub fn environment(needs: &[Need]) -> Result<Environment> {
     let mut environment = setup::provide(&Environment::default(), needs)?;
     // Tests draw few pixels, so lavapipe would spend far longer optimising a kernel than running it.
     if environment.get("GALLIVM_PERF")?.is_none() {
         environment.set("GALLIVM_PERF", "nopt".into());
+    }
+    // glibc keeps an arena for each thread that has run lavapipe's compiler, at its peak size of up to a gigabyte.
+    if environment.get("GLIBC_TUNABLES")?.is_none() {
+        environment.set("GLIBC_TUNABLES", "glibc.malloc.arena_max=2:glibc.malloc.hugetlb=1".into());
     }
     Ok(environment)
 }
