@@ -1,6 +1,6 @@
 //! DirectDraw Surface files: BC1 to BC5, BC7, or plain 8-bit channels.
 
-use ddsfile::{Caps2, D3DFormat, Dds, DxgiFormat, FourCC};
+use ddsfile::{Caps2, D3DFormat, Dds, DxgiFormat, FourCC, Header10, MiscFlag};
 
 use crate::blocks::{self, BlockFormat, Blocks, level_count, level_size};
 use crate::{AssetError, Texture};
@@ -31,7 +31,12 @@ pub fn decode(bytes: &[u8]) -> Result<Texture, AssetError> {
 
 fn parse(bytes: &[u8]) -> Result<Dds, AssetError> {
     let file = Dds::read(bytes).map_err(|error| AssetError::Invalid(format!("bad DDS: {error}")))?;
-    if file.get_depth() > 1 || file.get_num_array_layers() > 1 || file.header.caps2.contains(Caps2::CUBEMAP) {
+    // `get_num_array_layers` overflows on a long array of cubes.
+    let has_layers = |header: &Header10| header.array_size > 1 || header.misc_flag.contains(MiscFlag::TEXTURECUBE);
+    if file.get_depth() > 1
+        || file.header10.as_ref().is_some_and(has_layers)
+        || file.header.caps2.contains(Caps2::CUBEMAP)
+    {
         return Err(AssetError::Invalid("it is a DDS cube, array or volume, not a plain image".into()));
     }
     Ok(file)
@@ -130,5 +135,13 @@ mod tests {
             let error = decode(&bytes).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }
+    }
+
+    #[test]
+    fn an_array_of_cubes_is_refused_however_long() {
+        let header10: [u32; 5] = [DxgiFormat::BC7_UNorm as u32, 3, MiscFlag::TEXTURECUBE.bits(), u32::MAX, 0];
+        let format = [4, u32::from_le_bytes(*b"DX10"), 0, 0, 0, 0, 0];
+        let bytes = file([4, 4], 1, format, &header10.map(u32::to_le_bytes).concat());
+        assert!(decode(&bytes).err().unwrap().to_string().contains("cube"));
     }
 }
