@@ -89,6 +89,13 @@ impl Features {
     /// The plainest scene.
     pub const NONE: Self = Self(0);
 
+    /// All that a scene can have, without those that a view or a kernel adds.
+    pub fn of_any_scene() -> Self {
+        let of_kernels = Self::AOV | Self::RAY_QUERIES | Self::RADIANCE_CACHE | Self::SHADER_ANISOTROPY;
+        let all = Self::NAMED.iter().fold(Self::NONE, |all, &(_, feature)| all | feature);
+        all.without(of_kernels | Self::FOG | Self::TRANSPARENT)
+    }
+
     /// The value of specialisation constant 0.
     pub fn bits(self) -> u32 {
         self.0

@@ -73,6 +73,18 @@ pub enum Command {
     Bake(BakeArguments),
     /// Time the tracers and modes
     Bench(BenchArguments),
+    /// Check that this GPU draws right, and print a report for a bug tracker
+    SelfTest {
+        /// Only this mode [default: all]
+        #[arg(long, value_parser = named(&MODES))]
+        mode: Option<Mode>,
+        /// Only this tracer [default: all that the device has]
+        #[arg(long, value_parser = named(&TRACERS))]
+        tracer: Option<TracerChoice>,
+    },
+    /// Compile every pipeline, and print what the driver says of each
+    #[command(hide = true)]
+    Compile(CompileArguments),
     /// List the devices, or what a scene holds
     Info {
         /// A .gltf or .glb file
@@ -268,6 +280,19 @@ pub struct BakeArguments {
     pub tracer: Option<TracerChoice>,
     #[command(flatten)]
     pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct CompileArguments {
+    /// Only this tracer [default: all that the device has]
+    #[arg(long, value_parser = named(&TRACERS))]
+    pub tracer: Option<TracerChoice>,
+    /// Leave out the scene with every feature
+    #[arg(long)]
+    pub plain: bool,
+    /// Instead, write the shaders that need no ray tracing into this folder
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    pub spirv: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sunlit::prelude::*;
 
-use crate::args::{Loading, MODES};
+use crate::args::Loading;
 use crate::device::DeviceChoice;
 
 pub fn describe_devices(choice: &DeviceChoice) -> Result<()> {
@@ -18,11 +18,7 @@ pub fn describe_devices(choice: &DeviceChoice) -> Result<()> {
             Some(reason) => writeln!(out, "  unusable: {reason}")?,
             None => {
                 writeln!(out, "  tracers: {}", join(device.tracers.iter().map(ToString::to_string)))?;
-                writeln!(
-                    out,
-                    "  auto: {}",
-                    join(MODES.iter().map(|(name, mode)| format!("{} for {name}", device.default_tracer(*mode))))
-                )?;
+                writeln!(out, "  auto: {}", device.default_tracer())?;
             }
         }
     }

@@ -4,11 +4,13 @@ mod args;
 mod bake;
 mod bench;
 mod clay;
+mod compile;
 mod demo;
 mod device;
 mod info;
 mod outputs;
 mod render;
+mod self_test;
 mod signals;
 mod stage;
 mod values;
@@ -60,6 +62,8 @@ fn run(command: Command, device: &DeviceChoice) -> Result<()> {
         Command::Demo { name, output, options, film, stats } => demo::run(device, &name, output, stats, options, film),
         Command::Bake(arguments) => bake::run(device, arguments),
         Command::Bench(arguments) => bench::run(device, &arguments),
+        Command::SelfTest { mode, tracer } => self_test::run(device, mode, tracer.flatten()),
+        Command::Compile(arguments) => compile::run(device, &arguments),
         Command::Info { file: Some(file), loading } => info::describe_scene(&file, &loading),
         Command::Info { file: None, .. } => info::describe_devices(device),
     }

@@ -19,4 +19,4 @@ pub use camera_media::CameraMedia;
 pub use encode::{Coverage, MaterialTraits};
 pub use opacity_map::{AlphaTable, opacity_key, opacity_map};
 pub use store::{MaterialStore, MaterialTables};
-pub use textures::Fidelity;
+pub use textures::{Fidelity, TextureLoad};

@@ -11,7 +11,7 @@ use crate::MaterialTraits;
 use crate::encode::{encode_factors, encode_slot, link, role};
 use crate::encoding::Encoding;
 use crate::samplers::samplers;
-use crate::textures::{Availability, Fidelity, Textures};
+use crate::textures::{Availability, Fidelity, TextureLoad, Textures};
 
 /// Where shaders find the materials.
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +134,16 @@ impl MaterialStore {
     /// It takes effect with the next update.
     pub fn set_fidelity(&mut self, fidelity: Fidelity) {
         self.textures.set_fidelity(fidelity);
+    }
+
+    /// Textures with a longer side lose their largest levels.
+    pub fn set_max_texture_side(&mut self, max_side: Option<u32>) {
+        self.textures.set_max_side(max_side);
+    }
+
+    /// What dropping levels could save. It visits every texture.
+    pub fn texture_load(&self) -> TextureLoad {
+        self.textures.load()
     }
 
     /// Copies `picture`, which holds encoded sRGB, into the images that `texture` has of that size.

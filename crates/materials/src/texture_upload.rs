@@ -2,7 +2,7 @@
 
 use ash::vk::Format;
 use sunlit_scene::Texture;
-use sunlit_scene::blocks::{BlockFormat, Blocks};
+use sunlit_scene::blocks::{BlockFormat, Blocks, level_size};
 use sunlit_vulkan_core::{Device, GpuError, Image, ImageDesc, ImageUsage, Recorder, Result};
 
 use crate::encoding::Encoding;
@@ -14,23 +14,43 @@ pub(crate) struct Uploaded {
     /// Whether its smaller levels have yet to be made.
     pub needs_mips: bool,
     pub is_compressed: bool,
+    /// The texture's level that is the image's largest.
+    pub first_level: usize,
 }
 
 pub(crate) fn supports(device: &Device, format: BlockFormat, encoding: Encoding) -> bool {
     device.supports(image_format(format, encoding), ImageUsage::SAMPLED)
 }
 
-/// From `blocks` if there are any, and otherwise from the texels.
+/// How many levels a texture of this `size` loses, for no side to be longer than `max_side`.
+pub(crate) fn dropped_levels(size: [u32; 2], max_side: u32) -> usize {
+    (0..).take_while(|level| size[0].max(size[1]) >> level > max_side.max(1)).count()
+}
+
+/// From `blocks` if there are any, and otherwise from the texels. It starts at `first_level`.
 pub(crate) fn upload(
     recorder: &mut Recorder,
     texture: &Texture,
     blocks: Option<Blocks>,
     encoding: Encoding,
+    first_level: usize,
 ) -> Result<Uploaded> {
+    let blocks = blocks.filter(|blocks| blocks.levels.len() > first_level);
     let is_compressed = blocks.is_some();
+    let needs_mips = !is_compressed && encoding != Encoding::ColorWithCoverage && first_level == 0;
+    let plain = if encoding.is_srgb() { Format::R8G8B8A8_SRGB } else { Format::R8G8B8A8_UNORM };
+    let format = blocks.as_ref().map_or(plain, |blocks| image_format(blocks.format, encoding));
+    let desc = ImageDesc::new(texture.name(), level_size(texture.size(), first_level), format, ImageUsage::SAMPLED);
     let image = match blocks {
-        Some(blocks) => from_blocks(recorder, texture, &blocks, encoding),
-        None => from_texels(recorder, texture, encoding),
+        Some(Blocks { levels, .. }) => {
+            let levels = &levels[first_level..];
+            from_levels(recorder, desc.with_levels(levels.len() as u32), levels.iter().map(Vec::as_slice))
+        }
+        None if needs_mips => from_levels(recorder, desc.with_mips(), [texture.rgba8()]),
+        None => {
+            let levels = mips::chain(texture, encoding);
+            from_levels(recorder, desc.with_mips(), levels[first_level..].iter().map(|level| level.as_flattened()))
+        }
     };
     let image = match image {
         Err(GpuError::Limit(limit)) => {
@@ -39,28 +59,16 @@ pub(crate) fn upload(
         }
         other => Some(other?),
     };
-    Ok(Uploaded { image, needs_mips: !is_compressed && encoding != Encoding::ColorWithCoverage, is_compressed })
+    Ok(Uploaded { image, needs_mips, is_compressed, first_level })
 }
 
-fn from_texels(recorder: &mut Recorder, texture: &Texture, encoding: Encoding) -> Result<Image> {
-    let format = if encoding.is_srgb() { Format::R8G8B8A8_SRGB } else { Format::R8G8B8A8_UNORM };
-    let image =
-        Image::new(recorder, ImageDesc::new(texture.name(), texture.size(), format, ImageUsage::SAMPLED).with_mips())?;
-    if encoding == Encoding::ColorWithCoverage {
-        for (level, texels) in (0..).zip(mips::chain(texture, encoding)) {
-            recorder.write_image(&image, level, texels.as_flattened())?;
-        }
-    } else {
-        recorder.write_image(&image, 0, texture.rgba8())?;
-    }
-    Ok(image)
-}
-
-fn from_blocks(recorder: &mut Recorder, texture: &Texture, blocks: &Blocks, encoding: Encoding) -> Result<Image> {
-    let desc =
-        ImageDesc::new(texture.name(), texture.size(), image_format(blocks.format, encoding), ImageUsage::SAMPLED);
-    let image = Image::new(recorder, desc.with_levels(blocks.levels.len() as u32))?;
-    for (level, bytes) in (0..).zip(&blocks.levels) {
+fn from_levels<'a>(
+    recorder: &mut Recorder,
+    desc: ImageDesc<'_>,
+    levels: impl IntoIterator<Item = &'a [u8]>,
+) -> Result<Image> {
+    let image = Image::new(recorder, desc)?;
+    for (level, bytes) in (0..).zip(levels) {
         recorder.write_image(&image, level, bytes)?;
     }
     Ok(image)

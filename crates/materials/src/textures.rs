@@ -1,14 +1,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use sunlit_scene::blocks::{BlockFormat, Blocks};
+use sunlit_scene::blocks::{BlockFormat, Blocks, level_size};
 use sunlit_scene::watch::{AssetId, Watched, Watcher};
 use sunlit_scene::{Handle, Texture, background};
 use sunlit_vulkan_core::{Image, Recorder, Result, Upload, Uploads};
 
 use crate::compress::{compress, is_worth_trying};
 use crate::encoding::Encoding;
-use crate::texture_upload::{Uploaded, supports, upload};
+use crate::texture_upload::{Uploaded, dropped_levels, supports, upload};
 
 /// Compression leaves the other cores to the game.
 const MAX_COMPRESSING: usize = 2;
@@ -25,6 +25,17 @@ pub enum Fidelity {
     Compressed,
 }
 
+/// The textures that can give up levels.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextureLoad {
+    /// What they take on the GPU, or will once they have arrived.
+    pub bytes: u64,
+    /// The longest side among them.
+    pub longest_side: u32,
+    /// Whether any is on the GPU at another size than it is to have.
+    pub is_resizing: bool,
+}
+
 type Key = (AssetId, Encoding);
 
 fn keys(id: AssetId) -> impl Iterator<Item = Key> {
@@ -35,6 +46,9 @@ fn keys(id: AssetId) -> impl Iterator<Item = Key> {
 #[derive(Default)]
 pub(crate) struct Textures {
     fidelity: Fidelity,
+    max_side: Option<u32>,
+    /// Those that a view draws into.
+    targets: HashSet<AssetId>,
     watched: HashMap<AssetId, Watched<Texture>>,
     /// An outdated one stays until its successor has arrived.
     images: HashMap<Key, Uploaded>,
@@ -97,6 +111,9 @@ impl Textures {
             self.compressing.retain(|key, _| key.0 != id);
             self.outdated.extend(keys(id).filter(|key| self.lossy.contains(key)));
         }
+        if self.watched.contains_key(&id) && self.targets.insert(id) && self.max_side.is_some() {
+            self.outdate_resized();
+        }
         let uploaded = keys(id).filter_map(|key| self.images.get(&key)).filter(|uploaded| !uploaded.is_compressed);
         let images: Vec<&Image> =
             uploaded.flat_map(|uploaded| &uploaded.image).filter(|image| image.size() == picture.size()).collect();
@@ -109,6 +126,7 @@ impl Textures {
     pub fn forget(&mut self, id: AssetId) {
         self.watched.remove(&id);
         self.edited.remove(&id);
+        self.targets.remove(&id);
         for key in keys(id) {
             self.images.remove(&key);
             self.coming.remove(&key);
@@ -132,6 +150,48 @@ impl Textures {
             let all = self.images.keys().chain(self.coming.keys());
             self.outdated.extend(all.filter(|key| self.watched[&key.0].get().is_some_and(is_transcoded)));
         }
+    }
+
+    /// Drops or restores levels, from the next update on.
+    pub fn set_max_side(&mut self, max_side: Option<u32>) {
+        if std::mem::replace(&mut self.max_side, max_side) != max_side {
+            self.outdate_resized();
+        }
+    }
+
+    fn outdate_resized(&mut self) {
+        let resized = self.images.keys().filter(|&&key| self.is_resized(key));
+        let keys: Vec<Key> = resized.chain(self.coming.keys()).copied().collect();
+        self.outdated.extend(keys);
+    }
+
+    /// Pixel art, a custom material's data and a view's picture need every texel.
+    fn can_shrink(&self, (id, encoding): Key) -> bool {
+        !matches!(encoding, Encoding::ExactData | Encoding::ExactColor) && !self.targets.contains(&id)
+    }
+
+    fn first_level(&self, key: Key, texture: &Texture) -> usize {
+        self.max_side.filter(|_| self.can_shrink(key)).map_or(0, |max_side| dropped_levels(texture.size(), max_side))
+    }
+
+    fn is_resized(&self, key: Key) -> bool {
+        let both = self.images.get(&key).zip(self.watched[&key.0].get());
+        both.is_some_and(|(uploaded, texture)| uploaded.first_level != self.first_level(key, &texture))
+    }
+
+    /// It visits every texture.
+    pub fn load(&self) -> TextureLoad {
+        let mut load = TextureLoad::default();
+        let all = self.images.keys().chain(self.coming.keys().filter(|key| !self.images.contains_key(key)));
+        for &key in all.filter(|&&key| self.can_shrink(key)) {
+            let Some(texture) = self.watched[&key.0].get() else { continue };
+            let [width, height] = level_size(texture.size(), self.first_level(key, &texture));
+            let image = self.images.get(&key).and_then(|uploaded| uploaded.image.as_ref());
+            load.bytes += image.map_or(u64::from(width) * u64::from(height) * 16 / 3, Image::bytes);
+            load.longest_side = load.longest_side.max(width).max(height);
+            load.is_resizing |= self.is_resized(key);
+        }
+        load
     }
 
     /// Uploads what is outdated, and returns the textures that have a new image.
@@ -166,11 +226,12 @@ impl Textures {
 
     fn start(&mut self, recorder: &mut Recorder, uploads: &mut Uploads, key: Key, texture: Arc<Texture>) {
         let (bytes, encoding, may_transcode) = (texture.rgba8().len(), key.1, self.fidelity != Fidelity::Exact);
+        let first_level = self.first_level(key, &texture);
         let job = move |recorder: &mut Recorder| {
             let source = texture.block_source().filter(|source| may_transcode || source.is_exact());
             let blocks =
                 source.and_then(|source| source.blocks(&|format| supports(recorder.device(), format, encoding)));
-            upload(recorder, &texture, blocks, encoding)
+            upload(recorder, &texture, blocks, encoding, first_level)
         };
         self.lossy.remove(&key);
         self.coming.insert(key, uploads.start(recorder, bytes, job));
@@ -197,12 +258,14 @@ impl Textures {
 
     fn upload_compressed(&mut self, recorder: &mut Recorder, uploads: &mut Uploads) {
         // The job has dropped its reference once it has ended, even by a panic.
-        for (key, result) in self.compressing.extract_if(|_, result| Arc::strong_count(result) == 1) {
+        let ended: Vec<_> = self.compressing.extract_if(|_, result| Arc::strong_count(result) == 1).collect();
+        for (key, result) in ended {
             if let Some(blocks) = Arc::into_inner(result).and_then(OnceLock::into_inner).flatten()
                 && let Some(texture) = self.watched[&key.0].get()
             {
                 let bytes = blocks.levels.iter().map(Vec::len).sum();
-                let job = move |recorder: &mut Recorder| upload(recorder, &texture, Some(blocks), key.1);
+                let first_level = self.first_level(key, &texture);
+                let job = move |recorder: &mut Recorder| upload(recorder, &texture, Some(blocks), key.1, first_level);
                 self.coming.insert(key, uploads.start(recorder, bytes, job));
                 self.lossy.insert(key);
             }

@@ -10,7 +10,8 @@ use crate::{Graphics, Program, Variant};
 /// A pipeline that remembers what it was made from.
 #[derive(Clone)]
 pub struct Built {
-    pub(crate) pipeline: Arc<Pipeline>,
+    /// The pipeline.
+    pub pipeline: Arc<Pipeline>,
     source_hashes: Option<Vec<u64>>,
 }
 

@@ -37,14 +37,11 @@ impl Pipelines {
     pub fn get(&mut self, variant: impl Into<Variant>) -> Result<Arc<Pipeline>> {
         let variant: Variant = variant.into();
         self.mark_used(variant);
-        if self.compiling.as_ref().is_some_and(|compile| compile.variants.contains(&variant)) {
-            self.finish_compiling()?;
-        }
         if let Some(built) = self.built.get(&variant) {
             return Ok(built.pipeline.clone());
         }
-        let built = self.shared.find_or_build(&self.shaders, variant)?;
-        Ok(self.built.entry(variant).or_insert(built).pipeline.clone())
+        self.build(&[variant])?;
+        Ok(self.built[&variant].pipeline.clone())
     }
 
     /// Runs `variant` over at least `threads`, with `job` as its push constants.
@@ -69,7 +66,7 @@ impl Pipelines {
         let is_ready = missing.is_empty();
         if !is_ready && self.compiling.is_none() {
             let (shared, shaders, wanted) = (self.shared.clone(), self.shaders.clone(), missing.clone());
-            let compile = move || Built::side_by_side(wanted, |variant| shared.find_or_build(&shaders, variant));
+            let compile = move || shared.build_all(&shaders, wanted);
             self.compiling = Some(BackgroundCompile { variants: missing, thread: std::thread::spawn(compile) });
         }
         Ok(is_ready)
@@ -81,7 +78,9 @@ impl Pipelines {
         if self.compiling.as_ref().is_some_and(|compile| !compile.variants.is_disjoint(&missing)) {
             self.finish_compiling()?;
         }
-        self.built.extend(Built::side_by_side(missing, |variant| self.shared.find_or_build(&self.shaders, variant))?);
+        if !missing.is_empty() {
+            self.built.extend(self.shared.build_all(&self.shaders, missing)?);
+        }
         Ok(())
     }
 

@@ -9,6 +9,8 @@ use crate::{Pacer, Pipelines, Variant};
 const MAX_SAMPLE_PASSES: usize = 48;
 /// A band's height is a multiple of this.
 const BAND_ROWS: u64 = 8;
+/// This many camera rays, with no shading, count as one sample.
+const RAYS_PER_SAMPLE: u64 = 8;
 
 /// A launch of a kernel that waits for a pass to run alongside.
 #[derive(Clone, Copy)]
@@ -30,6 +32,9 @@ pub struct Encoder<'a> {
     pacer: &'a mut Pacer,
     constants: layout::Frame,
     load: Load,
+    /// The samples in the present recording, with those of post-processing.
+    held_samples: u64,
+    is_sampling: bool,
     open_pass: Option<&'static str>,
 }
 
@@ -42,7 +47,7 @@ impl<'a> Encoder<'a> {
         constants: layout::Frame,
     ) -> Self {
         let load = begin(&mut recorder, &constants, pacer);
-        Self { recorder, pipelines, pacer, constants, load, open_pass: None }
+        Self { recorder, pipelines, pacer, constants, load, held_samples: 0, is_sampling: true, open_pass: None }
     }
 
     /// What shaders read as `frame`.
@@ -90,12 +95,29 @@ impl<'a> Encoder<'a> {
         launch: Launch,
         threads: [u32; 2],
     ) -> Result<()> {
-        let [width, height] = threads;
+        self.trace_bands(name, Dispatch { kernel, launch, threads }, 1)
+    }
+
+    /// As [`trace`](Self::trace), for a kernel that only finds the first surface in each of these `pixels`.
+    pub fn trace_camera_rays(
+        &mut self,
+        name: &'static str,
+        kernel: Variant,
+        launch: Launch,
+        pixels: [u32; 2],
+    ) -> Result<()> {
+        self.open_pass = None;
+        self.trace_bands(name, Dispatch { kernel, launch, threads: pixels }, RAYS_PER_SAMPLE)
+    }
+
+    fn trace_bands(&mut self, name: &'static str, dispatch: Dispatch, threads_per_sample: u64) -> Result<()> {
+        let Dispatch { kernel, launch, threads: [width, height] } = dispatch;
         let mut first_row = 0;
         while first_row < height {
-            let affordable_rows = (self.pacer.budget() / u64::from(width)).max(1).next_multiple_of(BAND_ROWS);
+            let affordable = self.pacer.budget(self.constants.size) * threads_per_sample;
+            let affordable_rows = (affordable / u64::from(width)).max(1).next_multiple_of(BAND_ROWS);
             let rows = affordable_rows.min(u64::from(height - first_row)) as u32;
-            self.make_room(u64::from(width) * u64::from(rows))?;
+            self.make_room((u64::from(width) * u64::from(rows)).div_ceil(threads_per_sample))?;
             if self.open_pass != Some(name) {
                 self.pass(name);
             }
@@ -107,23 +129,34 @@ impl<'a> Encoder<'a> {
 
     /// Submits what it holds if `samples` more would be too many.
     fn make_room(&mut self, samples: u64) -> Result<()> {
-        let is_full =
-            self.load.samples + samples > self.pacer.budget() || self.recorder.pass_count() >= MAX_SAMPLE_PASSES;
-        if is_full && self.load.samples > 0 {
-            self.end_sampling();
+        let is_full = self.held_samples + samples > self.pacer.budget(self.constants.size)
+            || self.recorder.pass_count() >= MAX_SAMPLE_PASSES;
+        if is_full && self.held_samples > 0 {
+            self.count_sample_passes();
+            self.held_samples = 0;
             let mut next = Recorder::new(self.recorder.device())?;
             let load = std::mem::replace(&mut self.load, begin(&mut next, &self.constants, self.pacer));
             let full = std::mem::replace(&mut self.recorder, next);
             self.open_pass = None;
             self.pacer.push(full.submit()?, load)?;
         }
-        self.load.samples += samples;
+        self.held_samples += samples;
+        if self.is_sampling {
+            self.load.samples += samples;
+        }
         Ok(())
     }
 
     /// Says that the passes from now on are post-processing, whose time does not count towards a sample's.
     pub fn end_sampling(&mut self) {
-        self.load.sample_passes = self.recorder.pass_count() - self.load.first_sample_pass;
+        self.count_sample_passes();
+        self.is_sampling = false;
+    }
+
+    fn count_sample_passes(&mut self) {
+        if self.is_sampling {
+            self.load.sample_passes = self.recorder.pass_count() - self.load.first_sample_pass;
+        }
     }
 
     /// Ends the frame.

@@ -11,6 +11,9 @@ const TARGET_MILLISECONDS: f64 = 100.0;
 const FIRST_BUDGET: u64 = 1 << 19;
 const MIN_BUDGET: u64 = 1 << 12;
 const MAX_BUDGET: u64 = 1 << 26;
+/// Until all of a picture has been timed, since the sky that set the budget says nothing of what comes next: the whole
+/// paths that a handheld GPU traces in about a second of a heavy scene. It is just over one sample at 1920×1080.
+const WORST_CASE_BUDGET: u64 = 1 << 21;
 
 /// What the time of a sample depends on, beside the scene.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +22,8 @@ pub struct SampleCost {
     pub kernel: Variant,
     /// The limit on its bounces.
     pub bounces: u32,
+    /// Whether a sample is a whole path. That of another mode has at most half as many rays.
+    pub is_path: bool,
 }
 
 /// What a submission holds.
@@ -40,6 +45,8 @@ pub struct Pacer {
     in_flight: VecDeque<(Submission, Load)>,
     budget: u64,
     cost: Option<SampleCost>,
+    /// The pixel samples that have finished since the last restart.
+    timed_samples: u64,
     gathering: Vec<PassTime>,
     /// The passes of the last frame that has finished.
     pub last_frame: Vec<PassTime>,
@@ -56,6 +63,7 @@ impl Default for Pacer {
             in_flight: VecDeque::new(),
             budget: FIRST_BUDGET,
             cost: None,
+            timed_samples: 0,
             gathering: Vec::new(),
             last_frame: Vec::new(),
             last_frame_size: [0; 2],
@@ -66,9 +74,13 @@ impl Default for Pacer {
 }
 
 impl Pacer {
-    /// The pixel samples that one submission may hold.
-    pub(crate) fn budget(&self) -> u64 {
-        self.budget
+    /// The pixel samples that one submission may hold, for a picture of this `size`.
+    pub(crate) fn budget(&self, [width, height]: [u32; 2]) -> u64 {
+        if self.timed_samples >= u64::from(width) * u64::from(height) {
+            return self.budget;
+        }
+        let is_path = self.cost.is_none_or(|cost| cost.is_path);
+        self.budget.min(if is_path { WORST_CASE_BUDGET } else { 2 * WORST_CASE_BUDGET })
     }
 
     /// Forgets what is in flight on another device, which may have been lost.
@@ -80,6 +92,7 @@ impl Pacer {
     pub fn restart(&mut self, cost: Option<SampleCost>) {
         self.accumulation += 1;
         self.accumulation_milliseconds = 0.0;
+        self.timed_samples = 0;
         if std::mem::replace(&mut self.cost, cost) != cost {
             self.budget = FIRST_BUDGET;
         }
@@ -108,6 +121,7 @@ impl Pacer {
             passes.iter().skip(load.first_sample_pass).take(load.sample_passes).map(|pass| pass.milliseconds).sum();
         if load.accumulation == self.accumulation {
             self.accumulation_milliseconds += milliseconds;
+            self.timed_samples += load.samples;
         }
         if milliseconds > 0.0 && load.samples > 0 {
             let affordable = (load.samples as f64 * TARGET_MILLISECONDS / milliseconds) as u64;
@@ -132,13 +146,24 @@ impl Pacer {
 mod tests {
     use super::*;
 
+    fn cost(bounces: u32) -> Option<SampleCost> {
+        Some(SampleCost { kernel: crate::Program::per_pixel("a.comp").into(), bounces, is_path: true })
+    }
+
     #[test]
     fn a_learnt_budget_outlasts_a_restart_only_at_the_same_cost() {
-        let cost = |bounces| Some(SampleCost { kernel: crate::Program::per_pixel("a.comp").into(), bounces });
-        let mut pacer = Pacer { budget: MAX_BUDGET, cost: cost(1), ..Pacer::default() };
+        let mut pacer = Pacer { budget: 2 * FIRST_BUDGET, cost: cost(1), ..Pacer::default() };
         pacer.restart(cost(1));
-        assert_eq!(pacer.budget(), MAX_BUDGET);
+        assert_eq!(pacer.budget([8, 8]), 2 * FIRST_BUDGET);
         pacer.restart(cost(64));
-        assert_eq!(pacer.budget(), FIRST_BUDGET);
+        assert_eq!(pacer.budget([8, 8]), FIRST_BUDGET);
+    }
+
+    #[test]
+    fn a_budget_that_was_learnt_on_another_picture_admits_only_the_worst_case() {
+        let mut pacer = Pacer { budget: MAX_BUDGET, cost: cost(1), timed_samples: 3840 * 2160, ..Pacer::default() };
+        assert_eq!(pacer.budget([3840, 2160]), MAX_BUDGET);
+        pacer.restart(cost(1));
+        assert!((1920 * 1080..3840 * 2160 / 2).contains(&pacer.budget([3840, 2160])));
     }
 }

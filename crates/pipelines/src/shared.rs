@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sunlit_shaders::ShaderSet;
@@ -29,8 +30,14 @@ impl SharedPipelines {
         all.last().map(|(_, built)| built.clone())
     }
 
-    /// Runs the driver's compiler if it has to, and holds no lock meanwhile.
-    pub(crate) fn find_or_build(&self, shaders: &ShaderSet, variant: Variant) -> Result<Built> {
+    /// Runs the driver's compiler where it has to, and holds no lock meanwhile.
+    pub(crate) fn build_all(&self, shaders: &ShaderSet, variants: HashSet<Variant>) -> Result<Vec<(Variant, Built)>> {
+        let built = Built::side_by_side(variants, |variant| self.find_or_build(shaders, variant))?;
+        self.device.save_pipeline_cache();
+        Ok(built)
+    }
+
+    fn find_or_build(&self, shaders: &ShaderSet, variant: Variant) -> Result<Built> {
         if let Some(built) = self.find(shaders, variant) {
             return Ok(built);
         }

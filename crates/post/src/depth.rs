@@ -64,9 +64,7 @@ impl DepthBuffer {
 
     fn launch(encoder: &mut Encoder<'_>, kernel: Variant, job: DepthJob, target: &Image) -> Result<()> {
         let job = encoder.recorder.upload("depth job", &[job])?;
-        let size = target.size();
-        let launch =
-            Launch { job: job.address(), target: target.storage_index(), end_row: size[1], ..Launch::default() };
-        encoder.pass("depth").launch(kernel, &launch, size)
+        let launch = Launch { job: job.address(), target: target.storage_index(), ..Launch::default() };
+        encoder.trace_camera_rays("depth", kernel, launch, target.size())
     }
 }

@@ -21,3 +21,10 @@ pub use lines::draw_lines;
 pub use outline::draw_outlines;
 #[cfg(feature = "egui")]
 pub use overlay::Overlay;
+
+/// The programs that draw triangles over the picture.
+pub const GRAPHICS_PROGRAMS: &[sunlit_pipelines::Program] = &[
+    lines::LINES,
+    #[cfg(feature = "egui")]
+    overlay::OVERLAY,
+];

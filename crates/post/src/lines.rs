@@ -5,7 +5,7 @@ use sunlit_vulkan_core::{Image, Load, Result};
 
 use crate::{DISPLAY_FORMAT, DepthBuffer};
 
-const LINES: Program = Program::Graphics(Graphics {
+pub(crate) const LINES: Program = Program::Graphics(Graphics {
     vertex: "post/lines.vert",
     fragment: "post/lines.frag",
     color: DISPLAY_FORMAT,

@@ -11,7 +11,7 @@ use sunlit_vulkan_core::{Image, ImageDesc, ImageUsage, Load, Recorder, Result, S
 
 use crate::DISPLAY_FORMAT;
 
-const OVERLAY: Program = Program::Graphics(Graphics {
+pub(crate) const OVERLAY: Program = Program::Graphics(Graphics {
     vertex: "post/overlay.vert",
     fragment: "post/overlay.frag",
     color: DISPLAY_FORMAT,

@@ -12,6 +12,7 @@ use sunlit::prelude::*;
 fn main() -> windowing::Outcome {
     windowing::run(|window| {
         let (gpu, mut surface) = Gpu::with_window(&GpuOptions::default(), window.clone(), window.inner_size().into())?;
+        surface.set_pre_present(|window| window.pre_present_notify());
         let mut renderer = Renderer::new(&gpu)?;
         let mut world = World::new();
 

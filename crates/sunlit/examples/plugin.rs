@@ -13,7 +13,8 @@ use sunlit::{SunlitPlugin, Surface};
 
 fn main() -> windowing::Outcome {
     windowing::run(|window| {
-        let (gpu, surface) = Gpu::with_window(&GpuOptions::default(), window.clone(), window.inner_size().into())?;
+        let (gpu, mut surface) = Gpu::with_window(&GpuOptions::default(), window.clone(), window.inner_size().into())?;
+        surface.set_pre_present(|window| window.pre_present_notify());
         let mut app = App::new();
         app.add_plugins(SunlitPlugin::with_surface(Renderer::new(&gpu)?, surface)).add_systems(Update, outline);
         yard::spawn(app.world_mut())?;

@@ -54,7 +54,8 @@ impl FramePlan {
         let key = AccumulationKey::new(recorder.device(), scene, setup);
         let old = view.key.replace(key.clone());
         if old.as_ref() != Some(&key) {
-            view.pacer.restart(Some(SampleCost { kernel: key.kernel, bounces: key.bounces }));
+            let is_path = settings.drawn_mode() == Mode::Path;
+            view.pacer.restart(Some(SampleCost { kernel: key.kernel, bounces: key.bounces, is_path }));
             view.samples = 0;
             recorder.clear(&targets.rejected_samples);
         }

@@ -5,7 +5,7 @@ use ash::vk;
 use sunlit_pipelines::SharedPipelines;
 use sunlit_vulkan_core::{AdapterInfo, Device, DeviceNeeds, DeviceOptions, ValidationLog, list_adapters};
 
-use crate::{Error, Mode, Tracer};
+use crate::{Error, Tracer};
 
 /// How to open a [`Gpu`].
 ///
@@ -34,7 +34,7 @@ impl Default for GpuOptions {
 impl GpuOptions {
     pub(crate) fn for_device(&self) -> DeviceOptions {
         let Self { device, validation, cache_folder } = self.clone();
-        DeviceOptions { device, validation, cache_folder }
+        DeviceOptions { device, validation, cache_folder, statistics: false }
     }
 }
 
@@ -78,17 +78,12 @@ impl DeviceInfo {
         }
     }
 
-    /// The tracer that `mode` uses unless another is asked for.
+    /// The tracer that is used unless another is asked for.
     ///
     /// Only a GPU with ray queries has ray tracing hardware. Elsewhere the driver emulates it, and `compute` is faster.
-    pub fn default_tracer(&self, mode: Mode) -> Tracer {
-        if self.is_cpu || !self.tracers.contains(&Tracer::Query) {
-            Tracer::Compute
-        } else if mode != Mode::Raster && self.tracers.contains(&Tracer::Pipeline) {
-            Tracer::Pipeline
-        } else {
-            Tracer::Query
-        }
+    /// A `pipeline` kernel keeps all its state across each trace, for which RADV spills hundreds of registers.
+    pub fn default_tracer(&self) -> Tracer {
+        if !self.is_cpu && self.tracers.contains(&Tracer::Query) { Tracer::Query } else { Tracer::Compute }
     }
 }
 
@@ -170,6 +165,11 @@ impl Gpu {
     pub fn allocated_bytes(&self) -> u64 {
         self.device.allocated_bytes()
     }
+
+    /// The GPU memory that the system lets Sunlit have at present. A frame that needs more gives up detail.
+    pub fn memory_budget(&self) -> u64 {
+        self.device.memory_use().budget
+    }
 }
 
 #[cfg(test)]
@@ -182,11 +182,11 @@ mod tests {
         let defaults = |is_cpu, tracers: &[Tracer]| {
             let info =
                 DeviceInfo { name: "".into(), driver: "".into(), is_cpu, tracers: tracers.to_vec(), unusable: None };
-            [Mode::Path, Mode::Raster].map(|mode| info.default_tracer(mode))
+            info.default_tracer()
         };
-        assert_eq!(defaults(false, &[Pipeline, Query, Compute]), [Pipeline, Query]);
-        assert_eq!(defaults(false, &[Query, Compute]), [Query, Query]);
-        assert_eq!(defaults(false, &[Pipeline, Compute]), [Compute, Compute]);
-        assert_eq!(defaults(true, &[Pipeline, Query, Compute]), [Compute, Compute]);
+        assert_eq!(defaults(false, &[Pipeline, Query, Compute]), Query);
+        assert_eq!(defaults(false, &[Query, Compute]), Query);
+        assert_eq!(defaults(false, &[Pipeline, Compute]), Compute);
+        assert_eq!(defaults(true, &[Pipeline, Query, Compute]), Compute);
     }
 }

@@ -51,6 +51,7 @@ mod gpu;
 mod gpu_scene;
 mod hierarchy;
 mod loading;
+mod memory_pressure;
 mod pending;
 mod picture;
 mod picture_files;

@@ -66,6 +66,8 @@ enum Report {
 pub(crate) struct Reloader {
     pub error: Option<String>,
     pub reloads: u64,
+    #[cfg(feature = "window")]
+    pub options: HotReload,
     frame: u64,
     /// Each variant with the last frame that used it.
     in_use: Arc<RwLock<HashMap<Variant, u64>>>,
@@ -88,7 +90,16 @@ impl Reloader {
                 worker.catch_up(&mut watcher);
             }
         });
-        Ok(Self { error: None, reloads: 0, frame: 0, in_use, reports, thread: Some((stop, thread)) })
+        Ok(Self {
+            error: None,
+            reloads: 0,
+            #[cfg(feature = "window")]
+            options: options.clone(),
+            frame: 0,
+            in_use,
+            reports,
+            thread: Some((stop, thread)),
+        })
     }
 
     /// Tells the thread what the last frame `used`, and returns what it has finished. It never waits for a compile.

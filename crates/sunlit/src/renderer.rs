@@ -2,14 +2,18 @@ use std::sync::Arc;
 
 use bevy_ecs::resource::Resource;
 use bevy_ecs::world::World;
+use sunlit_materials::TextureLoad;
 use sunlit_pipelines::{Built, Pipelines, Variant};
 use sunlit_shaders::{Features, ShaderSet};
 use sunlit_vulkan_core::{Device, Recorder};
 
 use crate::frame::Frame;
 use crate::gpu_scene::{GpuScene, ParticleView, UpdateOptions, Viewer};
+use crate::memory_pressure::{Demand, MemoryPressure};
 use crate::view_setup::ViewSetup;
-use crate::{DebugLines, Error, FrameBudget, Gpu, Mode, Picture, SceneStats, Tracer, View, technique, view_textures};
+use crate::{
+    DebugLines, Error, FrameBudget, Gpu, GpuError, Mode, Picture, SceneStats, Tracer, View, technique, view_textures,
+};
 
 /// Keeps a copy of a world on the GPU, and draws views of it.
 ///
@@ -33,6 +37,9 @@ pub struct Renderer {
     propagates_transforms: bool,
     budget: FrameBudget,
     streams: bool,
+    pressure: MemoryPressure,
+    /// That of the last scene that a failure took with it.
+    lost_textures: TextureLoad,
     /// Gameplay rays see the world as the last frame did: as far as it has streamed in, and at its time.
     pub(crate) has_streamed: bool,
     pub(crate) last_time: f32,
@@ -60,6 +67,8 @@ impl Renderer {
             propagates_transforms: true,
             budget: FrameBudget::default(),
             streams: false,
+            pressure: MemoryPressure::default(),
+            lost_textures: TextureLoad::default(),
             has_streamed: false,
             last_time: 0.0,
             #[cfg(feature = "hot-reload")]
@@ -82,9 +91,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// The tracer that `mode` runs on.
-    pub fn tracer(&self, mode: Mode) -> Tracer {
-        self.tracer.unwrap_or_else(|| self.gpu.info().default_tracer(mode))
+    /// The tracer that it runs on.
+    pub fn tracer(&self) -> Tracer {
+        self.tracer.unwrap_or_else(|| self.gpu.info().default_tracer())
     }
 
     /// Sunlit derives `GlobalTransform` from `Transform` before each frame. Turn that off if the game does it.
@@ -104,6 +113,9 @@ impl Renderer {
     }
 
     /// Takes the custom materials and post effects that `sunlit_shader_compiler::build_materials` compiled ahead of time.
+    ///
+    /// Shaders are trusted code: one can read or write any of the GPU's memory that this process has, or hang the GPU.
+    /// Never load a pack from someone you would not take a program from.
     pub fn load_materials(&mut self, pack: &[u8]) -> Result<(), Error> {
         self.replace_shaders(Arc::new(ShaderSet::from_pack(pack)?), Vec::new(), true);
         Ok(())
@@ -137,7 +149,12 @@ impl Renderer {
         view.reset();
         let drawn = self.frame(world, &mut [&mut *view], false);
         view.settings = settings;
-        drawn.and_then(|()| self.read(view))
+        drawn?;
+        // On an integrated GPU, the copy that is read back takes from the same budget.
+        self.read(view).or_else(|error| {
+            self.make_room(error, &mut [&mut *view])?;
+            self.render(world, view, samples)
+        })
     }
 
     /// The scene that was last drawn.
@@ -150,9 +167,45 @@ impl Renderer {
     pub(crate) fn frame(&mut self, world: &mut World, views: &mut [&mut View], streams: bool) -> Result<(), Error> {
         let mut of_world = views.first().map(|first| view_textures::take(world, first)).unwrap_or_default();
         let all = views.iter_mut().map(|view| &mut **view).chain(of_world.iter_mut().map(|(_, view, _)| view));
-        let drawn = self.draw_all(world, all.collect(), streams);
+        let drawn = self.draw_within_budget(world, &mut all.collect::<Vec<_>>(), streams);
         view_textures::put_back(world, of_world);
         drawn
+    }
+
+    fn draw_within_budget(&mut self, world: &mut World, views: &mut [&mut View], streams: bool) -> Result<(), Error> {
+        while let Err(error) = self.draw_all(world, views.iter_mut().map(|view| &mut **view).collect(), streams) {
+            self.make_room(error, views)?;
+        }
+        if self.pressure.is_due() {
+            let memory = self.gpu.device.memory_use();
+            if memory.used > memory.budget || self.pressure.is_tight() {
+                self.pressure.check(memory, self.demand(views));
+            }
+        }
+        Ok(())
+    }
+
+    /// Frees everything for another try within tighter limits, or else returns the `error`.
+    fn make_room(&mut self, error: Error, views: &mut [&mut View]) -> Result<(), Error> {
+        let device = &self.gpu.device;
+        let is_over_budget = matches!(error, Error::Gpu(GpuError::OutOfMemory(_))) && device.take_overrun();
+        if !is_over_budget || !self.pressure.tighten(device.memory_use().budget, self.demand(views)) {
+            return Err(error);
+        }
+        self.gpu_scene = None;
+        for view in views {
+            view.targets = None;
+        }
+        Ok(device.finish()?)
+    }
+
+    fn demand(&self, views: &[&mut View]) -> Demand {
+        let realtime = views.iter().filter(|view| view.settings.drawn_mode() == Mode::Realtime);
+        Demand {
+            textures: self.gpu_scene.as_ref().map_or(self.lost_textures, GpuScene::texture_load),
+            render_scale: realtime.map(|view| view.settings.render_scale.min(1.0)).fold(0.0, f32::max),
+            is_streaming: self.gpu_scene.as_ref().is_some_and(|scene| scene.stats().is_streaming),
+        }
     }
 
     fn draw_all(&mut self, world: &mut World, mut views: Vec<&mut View>, streams: bool) -> Result<(), Error> {
@@ -168,10 +221,11 @@ impl Renderer {
         if let Some(view) = views.last() {
             self.last_time = view.settings.finite_time();
         }
-        let tracers: Vec<Tracer> = views.iter().map(|view| self.tracer(view.settings.mode)).collect();
+        let tracer = self.tracer();
+        let max_scale = self.pressure.limits().render_scale;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
-            let set_up = |(view, tracer): (&&mut View, Tracer)| ViewSetup::new(world, view, tracer, pipelines);
-            let setups: Result<Vec<ViewSetup>, Error> = views.iter().zip(tracers).map(set_up).collect();
+            let set_up = |view: &&mut View| ViewSetup::new(world, view, tracer, max_scale, pipelines);
+            let setups: Result<Vec<ViewSetup>, Error> = views.iter().map(set_up).collect();
             let shown: &[ViewSetup] = setups.as_deref().unwrap_or_default();
 
             let needs = |features: Features| {
@@ -233,21 +287,36 @@ impl Renderer {
         world: &mut World,
         work: impl FnOnce(SceneAccess<'_>, &mut World) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        // The tracers of all modes share their acceleration structures.
-        let (device, tracer) = (&self.gpu.device, self.tracer(Mode::Path));
+        let (device, tracer) = (&self.gpu.device, self.tracer());
         let mut scene = match self.gpu_scene.take().filter(|scene| scene.serves(world, tracer)) {
             Some(scene) => scene,
             None => GpuScene::new(device, world, tracer)?,
         };
         scene.propagate_transforms(world, self.propagates_transforms);
+        scene.set_max_texture_side(self.pressure.limits().texture_side);
         let budget = self.has_streamed.then_some(self.budget);
         let result = work(SceneAccess { device, pipelines: &mut self.pipelines, scene: &mut scene, budget }, world);
         // After a failure on the GPU, nobody knows which uploads happened. The next frame copies the world again.
-        if !matches!(result, Err(Error::Gpu(_))) {
+        if matches!(result, Err(Error::Gpu(_))) {
+            self.lost_textures = scene.texture_load();
+        } else {
             scene.start_uploads(device);
             self.gpu_scene = Some(scene);
         }
         result
+    }
+
+    /// Goes on on another device, with the same shaders and settings.
+    #[cfg(feature = "window")]
+    pub(crate) fn move_to(&mut self, gpu: &Gpu) -> Result<(), Error> {
+        self.gpu_scene = None;
+        self.pipelines = Pipelines::new(gpu.pipelines.clone(), self.pipelines.shaders().clone());
+        self.gpu = gpu.clone();
+        #[cfg(feature = "hot-reload")]
+        if let Some(options) = self.reloader.take().map(|reloader| reloader.options.clone()) {
+            self.watch_shaders(&options)?;
+        }
+        self.set_tracer(self.tracer)
     }
 
     fn replace_shaders(&mut self, shaders: Arc<ShaderSet>, prepared: Vec<(Variant, Built)>, is_new_edit: bool) {
@@ -265,6 +334,8 @@ impl Renderer {
     ///
     /// It fails only if a folder cannot be watched. A shader that does not compile shows in
     /// [`shader_error`](Self::shader_error), now or later, while the last good shaders go on drawing.
+    ///
+    /// Shaders are trusted code, as for [`load_materials`](Self::load_materials): watch only folders that you control.
     pub fn watch_shaders(&mut self, options: &crate::HotReload) -> Result<(), Error> {
         self.reloader =
             Some(crate::reload::Reloader::start(&self.gpu.device, self.pipelines.shaders().clone(), options)?);

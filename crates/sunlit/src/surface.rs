@@ -24,6 +24,7 @@ pub struct Surface<W> {
     swapchain: Swapchain,
     pub(crate) screen: Screen,
     size: [u32; 2],
+    pre_present: fn(&W),
     // Last, so that it is dropped after the swapchain.
     window: W,
 }
@@ -33,7 +34,7 @@ impl<W: HasWindowHandle + HasDisplayHandle> Surface<W> {
     pub fn new(gpu: &Gpu, window: W, size: [u32; 2]) -> Result<Self, Error> {
         // SAFETY: `self` keeps the window until the swapchain is gone.
         let swapchain = unsafe { Swapchain::new(&gpu.device, &window) }?;
-        Ok(Self { swapchain, screen: Screen::default(), size, window })
+        Ok(Self { swapchain, screen: Screen::default(), size, pre_present: |_| {}, window })
     }
 }
 
@@ -53,6 +54,13 @@ impl<W> Surface<W> {
         self.swapchain.set_vsync(vsync);
     }
 
+    /// Has `notify` called just before a frame is presented with vsync. With winit, call `pre_present_notify` in it.
+    ///
+    /// On Wayland, presenting to a hidden window can block. winit then holds its redraw requests back instead.
+    pub fn set_pre_present(&mut self, notify: fn(&W)) {
+        self.pre_present = notify;
+    }
+
     /// Paints egui's `output` over every frame from now on. The game must handle its platform output.
     #[cfg(feature = "egui")]
     pub fn set_overlay(&mut self, context: &egui::Context, output: egui::FullOutput) {
@@ -68,7 +76,7 @@ impl Gpu {
     {
         // SAFETY: the surface keeps the window until the swapchain is gone.
         let (device, swapchain) = unsafe { Device::with_window(&options.for_device(), &window) }?;
-        Ok((Self::adopt(device), Surface { swapchain, screen: Screen::default(), size, window }))
+        Ok((Self::adopt(device), Surface { swapchain, screen: Screen::default(), size, pre_present: |_| {}, window }))
     }
 }
 
@@ -91,7 +99,7 @@ impl Renderer {
             return self.frame(world, &mut [], true).map(|()| false);
         }
         surface.screen.compose((self, world), views, (surface.size, true), |recorder, image| {
-            surface.swapchain.present(recorder, image)
+            surface.swapchain.present(recorder, image, || (surface.pre_present)(&surface.window))
         })
     }
 }

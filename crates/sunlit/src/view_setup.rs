@@ -24,8 +24,14 @@ pub(crate) struct ViewSetup {
 }
 
 impl ViewSetup {
-    pub fn new(world: &mut World, view: &View, tracer: Tracer, pipelines: &Pipelines) -> Result<Self, Error> {
-        let settings = view.settings;
+    pub fn new(
+        world: &mut World,
+        view: &View,
+        tracer: Tracer,
+        max_render_scale: f32,
+        pipelines: &Pipelines,
+    ) -> Result<Self, Error> {
+        let settings = Settings { render_scale: view.settings.render_scale.min(max_render_scale), ..view.settings };
         let has_lines = world.get_resource::<DebugLines>().is_some_and(|lines| !lines.for_drawing().is_empty());
         let (reads_depth, reads_surfaces) = EffectChain::reads(&view.post_effects, pipelines);
         let outline_pixels = changes::outline_pixels(world);

@@ -37,6 +37,7 @@ pub(crate) struct Adapter {
     pub queue_family: u32,
     pub timestamp_bits: u32,
     pub max_buffer_bytes: u64,
+    pub is_moltenvk: bool,
 }
 
 /// Every physical device, usable or not.
@@ -132,6 +133,7 @@ pub(crate) fn inspect(
         queue_family: 0,
         timestamp_bits: 0,
         max_buffer_bytes: 0,
+        is_moltenvk: false,
     };
     adapter.info.unusable = adapter.qualify(instance, &families, surface).err();
     Ok(adapter)
@@ -153,6 +155,7 @@ impl Adapter {
         let driver: vk::PhysicalDeviceDriverProperties<'_> = properties_of(instance, self.raw);
         self.info.driver =
             format!("{} {}", text(driver.driver_name_as_c_str().ok()), text(driver.driver_info_as_c_str().ok()));
+        self.is_moltenvk = driver.driver_id == vk::DriverId::MOLTENVK;
         let memory: vk::PhysicalDeviceVulkan11Properties<'_> = properties_of(instance, self.raw);
         let buffers: vk::PhysicalDeviceVulkan13Properties<'_> = properties_of(instance, self.raw);
         self.max_buffer_bytes = buffers.max_buffer_size.min(memory.max_memory_allocation_size);

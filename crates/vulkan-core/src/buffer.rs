@@ -52,9 +52,9 @@ impl Buffer {
         }
         let info = vk::BufferCreateInfo::default().size((size as u64).max(ALIGNMENT)).usage(usage);
         // SAFETY: the size is within the limits, and each usage belongs to an enabled feature.
-        let (raw, allocation) =
-            unsafe { device.0.allocator.create_buffer_with_alignment(&info, &memory.allocation_info(), ALIGNMENT) }
-                .or_fail_to("allocate a buffer")?;
+        let created =
+            unsafe { device.0.allocator.create_buffer_with_alignment(&info, &memory.allocation_info(), ALIGNMENT) };
+        let (raw, allocation) = device.check_allocation(created, info.size, "allocate a buffer")?;
         // SAFETY: the buffer is bound and has the device-address usage.
         let address =
             unsafe { device.raw().get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw)) };

@@ -1,6 +1,7 @@
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -31,6 +32,8 @@ pub struct DeviceOptions {
     pub validation: Option<ValidationLog>,
     /// Where compiled pipelines are kept between runs.
     pub cache_folder: Option<PathBuf>,
+    /// Keeps what the driver's compiler says of each pipeline.
+    pub statistics: bool,
 }
 
 /// A Vulkan device with one queue. Clones share it, and it may be used from several threads.
@@ -50,6 +53,9 @@ pub(crate) struct Shared {
     pub adapter: Adapter,
     /// 1 if anisotropic filtering is not enabled.
     max_anisotropy: f32,
+    pub has_statistics: bool,
+    /// Whether an allocation has failed that would have exceeded the memory budget.
+    pub has_overrun: AtomicBool,
     pub allocator: ManuallyDrop<vk_mem::Allocator>,
     pub bindless: Bindless,
     pub pipeline_cache: PipelineCache,
@@ -82,6 +88,9 @@ impl Device {
         let mut needs = DeviceNeeds::for_adapter(adapter::choose(&instance, options.device.as_deref(), surface)?);
         if instance.has(khr::surface::NAME) && needs.adapter.has(khr::swapchain::NAME) {
             needs.extensions.push(khr::swapchain::NAME);
+        }
+        if options.statistics && needs.adapter.has(khr::pipeline_executable_properties::NAME) {
+            needs.extensions.push(khr::pipeline_executable_properties::NAME);
         }
         let raw = match needs.create_device(&instance.raw) {
             Err(error) if needs.adapter.info.ray_tracing.any() => {
@@ -144,6 +153,8 @@ impl Device {
             idle_slots: Mutex::default(),
             deferred_submits: Mutex::default(),
             owners: Mutex::default(),
+            has_statistics: options.statistics && needs.has_statistics(),
+            has_overrun: AtomicBool::new(false),
             max_anisotropy: match needs.features.sampler_anisotropy {
                 vk::FALSE => 1.0,
                 // Lavapipe's filter smears a texture wherever neighbouring threads read far apart.
@@ -223,10 +234,16 @@ impl Device {
         needs.iter().all(|&(used, feature)| !usage.contains(used) || offered.optimal_tiling_features.contains(feature))
     }
 
-    /// The bytes in live allocations.
-    pub fn allocated_bytes(&self) -> u64 {
-        let budgets = self.0.allocator.get_heap_budgets().unwrap_or_default();
-        budgets.iter().map(|heap| heap.statistics.allocationBytes).sum()
+    /// Writes the pipeline cache if it has grown, so that a crash or a kill does not lose it.
+    pub fn save_pipeline_cache(&self) {
+        self.0.pipeline_cache.save(self.raw());
+    }
+
+    /// Waits for all that has been submitted, and frees what has been dropped.
+    pub fn finish(&self) -> Result<()> {
+        let last_submitted = lock(&self.0.queue).last_submitted;
+        self.0.wait_for(last_submitted)?;
+        self.0.collect().map(drop)
     }
 
     /// Runs `destroy` once every recording that has begun so far has finished on the GPU.
@@ -251,6 +268,10 @@ impl Shared {
 
     /// Blocks until the timeline has reached `value`, which a submitted batch signals.
     pub fn wait_for(&self, value: u64) -> Result<()> {
+        self.wait_with_limit(value).or_fail_to("wait for a frame")
+    }
+
+    fn wait_with_limit(&self, value: u64) -> ash::prelude::VkResult<()> {
         if value == 0 {
             return Ok(());
         }
@@ -259,7 +280,7 @@ impl Shared {
         let values = [value];
         let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the timeline belongs to this device.
-        unsafe { self.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }.or_fail_to("wait for a frame")
+        unsafe { self.raw.wait_semaphores(&wait, limit.as_nanos() as u64) }
     }
 
     /// Destroys what the GPU has finished with, and returns how far the timeline has come.
@@ -285,8 +306,16 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // A lost device counts as finished.
-        let _ = self.wait_for(lock(&self.queue).last_submitted);
+        // A lost device counts as finished. One that does not answer may still be using everything.
+        if !matches!(
+            self.wait_with_limit(lock(&self.queue).last_submitted),
+            Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST)
+        ) {
+            tracing::warn!("{} does not answer, so its memory is not freed", self.adapter.info.name);
+            std::mem::forget((self.instance.clone(), std::mem::take(&mut self.owners)));
+            return;
+        }
+        self.pipeline_cache.save(&self.raw);
         let remaining = lock(&self.retirement).collect(u64::MAX);
         for destroy in remaining {
             destroy(self);
@@ -294,7 +323,7 @@ impl Drop for Shared {
         // SAFETY: the GPU has finished, and no other object of this device is left, since each keeps it alive.
         unsafe {
             lock(&self.idle_slots).drain(..).for_each(|slot| slot.destroy(&self.raw));
-            self.pipeline_cache.save_and_destroy(&self.raw);
+            self.raw.destroy_pipeline_cache(self.pipeline_cache.raw, None);
             self.bindless.destroy(&self.raw, &self.allocator);
             self.raw.destroy_semaphore(self.timeline, None);
             ManuallyDrop::drop(&mut self.allocator);
@@ -310,6 +339,8 @@ fn create_allocator(instance: &Instance, device: &ash::Device, adapter: &Adapter
     let mut info = vk_mem::AllocatorCreateInfo::new(&instance.raw, device, adapter.raw);
     info.vulkan_api_version = vk::API_VERSION_1_3;
     info.flags = vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS;
+    // It only queries the physical device, so the extension need not be enabled.
+    info.flags.set(vk_mem::AllocatorCreateFlags::EXT_MEMORY_BUDGET, adapter.has(ext::memory_budget::NAME));
     // SAFETY: `Shared` drops the allocator before the device and the instance.
     unsafe { vk_mem::Allocator::new(info) }.or_fail_to("create the allocator")
 }

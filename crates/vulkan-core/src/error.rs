@@ -3,6 +3,11 @@ use ash::vk;
 /// The result of talking to the GPU.
 pub type Result<T> = std::result::Result<T, GpuError>;
 
+const HOW_TO_GET_VULKAN: &str = cfg_select! {
+    target_os = "macos" => "Install MoltenVK 1.3 or later: `brew install molten-vk`, or the Vulkan SDK",
+    _ => "Install your GPU's Vulkan driver, or Mesa's lavapipe to render on the CPU",
+};
+
 /// Why the GPU could not do what was asked.
 ///
 /// ```no_run
@@ -15,7 +20,7 @@ pub type Result<T> = std::result::Result<T, GpuError>;
 #[non_exhaustive]
 pub enum GpuError {
     /// There is no Vulkan loader or driver.
-    #[error("Vulkan is not available: {0}. Install your GPU's Vulkan driver, or Mesa's lavapipe to render on the CPU")]
+    #[error("Vulkan is not available: {0}. {HOW_TO_GET_VULKAN}")]
     NoVulkan(String),
     /// No device is usable. The text says why each was passed over.
     #[error("no usable Vulkan device:{0}")]

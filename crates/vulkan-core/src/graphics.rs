@@ -62,6 +62,7 @@ impl Pipeline {
         let shaders = [(vk::ShaderStageFlags::VERTEX, desc.vertex), (vk::ShaderStageFlags::FRAGMENT, desc.fragment)];
         let raw = with_stages(device, &shaders, &[desc.variant], |stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
+                .flags(device.pipeline_flags())
                 .stages(stages)
                 .vertex_input_state(&vertex_input)
                 .input_assembly_state(&assembly)

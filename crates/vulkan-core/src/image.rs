@@ -105,8 +105,9 @@ impl Image {
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
         // SAFETY: the size is within the device's limit, and the format supports the usage.
-        let (raw, allocation) = unsafe { device.0.allocator.create_image(&info, &Memory::Gpu.allocation_info()) }
-            .or_fail_to("allocate an image")?;
+        let created = unsafe { device.0.allocator.create_image(&info, &Memory::Gpu.allocation_info()) };
+        let bytes = block.bytes_in(desc.extent()) as u64;
+        let (raw, allocation) = device.check_allocation(created, bytes, "allocate an image")?;
         device.name(raw, desc.name);
         // From here `Drop` cleans up after a failure.
         let mut image = Self {
@@ -199,6 +200,11 @@ impl Image {
     pub fn level_size(&self, level: u32) -> [u32; 2] {
         let extent = self.level_extent(level);
         [extent.width, extent.height]
+    }
+
+    /// The size of all its levels, without padding.
+    pub fn bytes(&self) -> u64 {
+        (0..self.levels).map(|level| self.block.bytes_in(self.level_extent(level)) as u64).sum()
     }
 
     pub(crate) fn level_extent(&self, level: u32) -> vk::Extent3D {

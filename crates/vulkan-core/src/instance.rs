@@ -58,8 +58,7 @@ pub(crate) struct Instance {
 impl Instance {
     pub fn new(validation: Option<&ValidationLog>) -> Result<Arc<Self>> {
         let alone = lock(&CREATION_LOCK);
-        // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
+        let entry = crate::loader::load()?;
         // SAFETY: the entry is valid and no layer is named.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.or_fail_to("list extensions")?;
         let extensions: Vec<&CStr> =

@@ -90,12 +90,19 @@ impl DeviceNeeds {
         )
     }
 
+    pub(crate) fn has_statistics(&self) -> bool {
+        self.extensions.contains(&khr::pipeline_executable_properties::NAME)
+    }
+
     pub(crate) fn create_device(&self, instance: &ash::Instance) -> Result<ash::Device> {
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family()).queue_priorities(&[1.0])];
         let _alone = lock(&CREATION_LOCK);
         // SAFETY: the adapter offers every extension and feature named here.
         self.with_create_info(|info| unsafe {
+            let mut statistics =
+                vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
+            let info = if self.has_statistics() { info.push_next(&mut statistics) } else { info };
             instance.create_device(self.adapter.raw, &info.queue_create_infos(&queues), None)
         })
         .or_fail_to("create the device")

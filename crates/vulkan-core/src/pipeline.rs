@@ -8,7 +8,7 @@ pub type Stage<'a> = &'a [u32];
 
 /// A compute, ray tracing or graphics pipeline. Any thread may create one.
 pub struct Pipeline {
-    device: Device,
+    pub(crate) device: Device,
     pub(crate) raw: vk::Pipeline,
     pub(crate) bind_point: vk::PipelineBindPoint,
     pub(crate) workgroup: [u32; 2],
@@ -20,12 +20,15 @@ impl Pipeline {
     /// A compute pipeline whose workgroup is `workgroup` threads.
     ///
     /// Specialisation constant 0 is `variant`, as in every pipeline. Constants 1 and 2 are the workgroup's size.
+    /// Constant 3 says whether the driver is MoltenVK.
     pub fn compute(device: &Device, name: &str, shader: Stage<'_>, variant: u32, workgroup: [u32; 2]) -> Result<Self> {
-        let constants = [variant, workgroup[0], workgroup[1]];
+        let constants = [variant, workgroup[0], workgroup[1], device.0.adapter.is_moltenvk.into()];
         let stages = [(vk::ShaderStageFlags::COMPUTE, shader)];
         let raw = with_stages(device, &stages, &constants, |stages| {
-            let info =
-                vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(device.0.bindless.pipeline_layout);
+            let info = vk::ComputePipelineCreateInfo::default()
+                .flags(device.pipeline_flags())
+                .stage(stages[0])
+                .layout(device.0.bindless.pipeline_layout);
             // SAFETY: the stage is a compute shader written for the one layout.
             unsafe { device.raw().create_compute_pipelines(device.0.pipeline_cache.raw, &[info], None) }
         })?;

@@ -1,10 +1,13 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+use std::sync::Mutex;
 
 use ash::vk;
 
 use crate::adapter::Adapter;
+use crate::sync::lock;
 use crate::{Result, VkContext};
 
 /// A cache that has outgrown this is started afresh: edited shaders leave entries that are never used again.
@@ -15,7 +18,8 @@ const MAX_BYTES: usize = 128 << 20;
 pub(crate) struct PipelineCache {
     pub raw: vk::PipelineCache,
     file: Option<PathBuf>,
-    loaded_bytes: usize,
+    /// The size of the data in the file.
+    saved_bytes: Mutex<usize>,
 }
 
 impl PipelineCache {
@@ -29,23 +33,25 @@ impl PipelineCache {
         let raw =
             unsafe { device.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default().initial_data(data), None) }
                 .or_fail_to("create the pipeline cache")?;
-        Ok(Self { raw, file, loaded_bytes: data.len() })
+        Ok(Self { raw, file, saved_bytes: Mutex::new(data.len()) })
     }
 
-    /// # Safety
-    /// No other thread may be creating a pipeline.
-    pub unsafe fn save_and_destroy(&self, device: &ash::Device) {
-        if let Some(file) = &self.file {
-            // SAFETY: a cache with a file was created on this device.
-            let data = unsafe { device.get_pipeline_cache_data(self.raw) }.unwrap_or_default();
-            if data.len() > self.loaded_bytes
-                && let Err(error) = save(file, &data)
-            {
-                tracing::warn!("cannot save the pipeline cache {}: {error}", file.display());
+    pub fn save(&self, device: &ash::Device) {
+        let Some(file) = &self.file else { return };
+        let mut saved_bytes = lock(&self.saved_bytes);
+        let mut bytes = 0;
+        // SAFETY: a cache with a file was created on this device, and the driver synchronizes access to it.
+        let data = unsafe {
+            let _ = (device.fp_v1_0().get_pipeline_cache_data)(device.handle(), self.raw, &mut bytes, null_mut());
+            if bytes <= *saved_bytes {
+                return;
             }
+            device.get_pipeline_cache_data(self.raw).unwrap_or_default()
+        };
+        *saved_bytes = bytes;
+        if let Err(error) = save(file, &data) {
+            tracing::warn!("cannot save the pipeline cache {}: {error}", file.display());
         }
-        // SAFETY: the caller's promise.
-        unsafe { device.destroy_pipeline_cache(self.raw, None) };
     }
 }
 

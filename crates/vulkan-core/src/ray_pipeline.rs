@@ -37,6 +37,7 @@ impl Pipeline {
         let (shaders, groups) = lay_out_groups(desc);
         let raw = with_stages(device, &shaders, &[desc.variant], |stages| {
             let info = vk::RayTracingPipelineCreateInfoKHR::default()
+                .flags(device.pipeline_flags())
                 .stages(stages)
                 .groups(&groups)
                 .max_pipeline_ray_recursion_depth(1)

@@ -273,6 +273,11 @@ impl Recorder {
         }
     }
 
+    /// Submits what it has recorded so far, and goes on in a new recording.
+    pub fn flush(&mut self) -> Result<()> {
+        std::mem::replace(self, Self::new(self.device())?).submit().map(drop)
+    }
+
     /// Hands the recording to the GPU.
     pub fn submit(self) -> Result<Submission> {
         self.submit_between(None, None)

@@ -92,8 +92,9 @@ impl Swapchain {
 
     /// Submits `recorder` and shows `picture`, which holds sRGB-encoded values and has the window's size.
     ///
-    /// Returns false if the window could not take it, as when it is minimised.
-    pub fn present(&mut self, mut recorder: Recorder, picture: &Image) -> Result<bool> {
+    /// Returns false if the window could not take it, as when it is minimised. `before_vsync` is called only once it is
+    /// certain that an image will be presented and wait for the display.
+    pub fn present(&mut self, mut recorder: Recorder, picture: &Image, before_vsync: impl FnOnce()) -> Result<bool> {
         let acquired = self.semaphore()?;
         let index = self.acquire(picture.size(), acquired);
         // SAFETY: the open recording is the only one that can wait on it, and retirement outlasts that recording.
@@ -107,6 +108,9 @@ impl Swapchain {
         // An image that is never presented stays acquired, so after a failure the swapchain must be recreated.
         recorder.submit_between(Some(acquired), Some(drawn)).inspect_err(|_| self.made_for = None)?;
 
+        if self.has_vsync {
+            before_vsync();
+        }
         let waits = [drawn];
         let chains = [self.raw];
         let indices = [index];

@@ -21,12 +21,33 @@ const uint MAX_UNLIMITED_REFLECTIONS = 12u;
 
 struct Branches {
     Branch next;  // the strongest, which goes on at once and so is never dropped; black if there is none
-    Branch waiting[MAX_WAITING_BRANCHES];
-    uint count;
+    uint count;   // of those that wait
 };
 
+// Mesa splits an array of structs by member, and keeps such small arrays in registers, which then spill. One large
+// array goes to scratch memory.
+const uint BRANCH_ROWS = 5u;
+uvec4 waiting_branches[BRANCH_ROWS * MAX_WAITING_BRANCHES];
+
 void put_off(inout Branches branches, Branch branch) {
-    if (max_component(branch.weight) > 0.0 && branches.count < MAX_WAITING_BRANCHES) branches.waiting[branches.count++] = branch;
+    if (max_component(branch.weight) <= 0.0 || branches.count == MAX_WAITING_BRANCHES) return;
+    uint row = BRANCH_ROWS * branches.count++;
+    waiting_branches[row] = floatBitsToUint(vec4(branch.ray.origin, branch.ray.t_min));
+    waiting_branches[row + 1u] = floatBitsToUint(vec4(branch.ray.direction, branch.ray.t_max));
+    waiting_branches[row + 2u] = floatBitsToUint(vec4(branch.weight, branch.wavelength));
+    waiting_branches[row + 3u] = uvec4(floatBitsToUint(vec2(branch.cone.width, branch.cone.spread)), branch.bounce, branch.reflections);
+    if (HAS_VOLUMES) waiting_branches[row + 4u] = branch.media.materials;
+}
+
+Branch waiting_branch(uint index) {
+    uint row = BRANCH_ROWS * index;
+    vec4 start = uintBitsToFloat(waiting_branches[row]), heading = uintBitsToFloat(waiting_branches[row + 1u]);
+    vec4 light = uintBitsToFloat(waiting_branches[row + 2u]);
+    uvec4 rest = waiting_branches[row + 3u];
+    Media media = IN_AIR;
+    if (HAS_VOLUMES) media.materials = waiting_branches[row + 4u];
+    RayCone cone = RayCone(uintBitsToFloat(rest.x), uintBitsToFloat(rest.y));
+    return Branch(Ray(start.xyz, start.w, heading.xyz, heading.w), light.rgb, media, cone, light.w, rest.z, rest.w);
 }
 
 void add_branch(inout Branches branches, Branch branch) {
@@ -42,7 +63,7 @@ void add_branch(inout Branches branches, Branch branch) {
 // Returns whether there was one.
 bool take_branch(inout Branches branches, inout Branch branch) {
     if (max_component(branches.next.weight) > 0.0) branch = branches.next;
-    else if (branches.count > 0u) branch = branches.waiting[--branches.count];
+    else if (branches.count > 0u) branch = waiting_branch(--branches.count);
     else return false;
     branches.next.weight = vec3(0.0);
     return true;

@@ -51,7 +51,7 @@ vec3 direct_light(SurfacePoint point, Bsdf bsdf, uint medium, bool is_soft) {
         if (is_emitter) light = emitter_as_lamp(index - frame.lights.lamp_count, receiver_at(point, bsdf), seed);
         else if (index < frame.lights.sun_count) light = sample_sun(sun_at(frame.lights.lamps.at[index], point.position), u, is_soft);
         else light = sample_lamp(frame.lights.lamps.at[index], point.position, u, is_soft);
-        if (!(max_component(light.weight) > 0.0)) continue;
+        if (!exceeds(max_component(light.weight), 0.0)) continue;
 
         // Rays show what lies behind glass and the reflections of emitters and particles, so here those light only the diffuse lobes.
         light.pdf = 0.0;
@@ -60,7 +60,7 @@ vec3 direct_light(SurfacePoint point, Bsdf bsdf, uint medium, bool is_soft) {
         vec3 scattered = response.scattering.value;
         bool is_seen_by_rays = is_emitter || (HAS_PARTICLES && frame.lights.lamps.at[index].spread > 0.0);
         if ((is_seen_by_rays && dot(light.direction, point.normal) > 0.0) || is_behind_glass) scattered = evaluate_diffuse(bsdf, light.direction, false).value;
-        if (!(max_component(scattered) > 0.0)) continue;
+        if (!exceeds(max_component(scattered), 0.0)) continue;
 
         RayOptions options = ray_options(RAY_SHADOW | crossing_flags(CROSSES_ALL), 0u);
         vec3 passed = trace_transmittance(make_shadow_ray(shadow_ray(response.shadow_origin, light), options, medium));

@@ -138,7 +138,7 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
                 gathered.radiance += weight * light_surface(branches, arriving, at, bsdf, is_raster);
             }
         }
-        if (!(HAS_BLENDING || (HAS_GLASS && is_raster)) || !(max_component(branch.weight) > MIN_TRANSMITTANCE)) return;
+        if (!(HAS_BLENDING || (HAS_GLASS && is_raster)) || !exceeds(max_component(branch.weight), MIN_TRANSMITTANCE)) return;
     }
 }
 

@@ -16,6 +16,12 @@ bool is_finite(vec3 v) {
     return all(lessThan(floatBitsToUint(v) & 0x7fffffffu, uvec3(0x7f800000u)));
 }
 
+// `x > limit`, for a limit that is not negative. A NaN gives false, where fast math could make it either.
+bool exceeds(float x, float limit) {
+    uint bits = floatBitsToUint(x);
+    return x > limit && bits <= 0x7f800000u;
+}
+
 // Works at any scale, where the squared length would overflow or vanish.
 vec3 normalize_or(vec3 v, vec3 fallback) {
     float size = max_component(abs(v));

@@ -67,7 +67,7 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
         vec3 local = inverse(linear_part(instance)) * (origin - translation(instance));
         float height = unit_sphere_cone(local);
         vec3 direction = basis_around(-normalize(local)) * sample_cone(u, height);
-        if (height == 0.0 || !(approach_unit_sphere(local, direction).half_chord > 0.0)) return NO_LIGHT;
+        if (height == 0.0 || !exceeds(approach_unit_sphere(local, direction).half_chord, 0.0)) return NO_LIGHT;
         hit.coordinates = crossing_coordinates(local, direction, true);
     } else {
         uint part = instance.first_part + geometry;
@@ -82,7 +82,7 @@ LightSample sample_emitter(uint instance_index, uint geometry, vec3 origin, vec2
     vec3 direction = normalize_or(point_at(isect, vec3(0.0)).position - origin, vec3(0.0));
     SurfacePoint point = point_at(isect, direction);
     float pdf = emitter_pdf(isect, cell, point, origin);
-    if (!(pdf > 0.0 && pdf < FAR_AWAY)) return NO_LIGHT;
+    if (!exceeds(pdf, 0.0) || pdf >= FAR_AWAY) return NO_LIGHT;
     vec3 radiance = sampled_emission(isect, point, direction) * coverage(isect, direction);
     // No other ray finds an emitter that is hidden from both shadows and bounces.
     bool is_alone = HAS_SPLIT_VISIBILITY && (ray_kinds_that_see(instance_index) & (RAY_SHADOW | RAY_BOUNCE)) == 0u;

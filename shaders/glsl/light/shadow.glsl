@@ -56,7 +56,7 @@ vec3 layer_transmittance(ShadowRay shadow) {
             }
         }
         passed *= composites ? mix(vec3(1.0), through, coverage(isect, ray.direction)) : through;
-        if (!(max_component(passed) > MIN_TRANSMITTANCE)) return vec3(0.0);
+        if (!exceeds(max_component(passed), MIN_TRANSMITTANCE)) return vec3(0.0);
         if (!composites || !has_flag(isect, MATERIAL_BLEND)) step_past(ray, hit, cursor);
     }
     return passed * rest_of_medium(innermost(media), ray, last_boundary);

@@ -13,7 +13,7 @@ void main() {
     if (trial.leaf == NONE) return;
     Receiver receiver = Receiver(trial.position, trial.normal);
     Descent whole = descent_to(trial.leaf, receiver, trial.region);
-    if (!(whole.probabilities.x > 0.0)) return;
+    if (!exceeds(whole.probabilities.x, 0.0)) return;
 
     // What is wanted is the visible fraction of a node's importance. Descents below it avoid what is hidden, so a light
     // that was seen counts as often as importance alone would have picked it.

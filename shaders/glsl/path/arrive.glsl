@@ -162,7 +162,7 @@ Vertex reach_surface(inout Path path, Segment segment, Cursor cursor) {
 
 // The MIS-weighted light that the surface emits.
 vec3 surface_light(Path path, Vertex vertex, uint primitive) {
-    if (!(max_component(vertex.surface.emission) > 0.0)) return vec3(0.0);
+    if (!exceeds(max_component(vertex.surface.emission), 0.0)) return vec3(0.0);
     return vertex.surface.emission * emitter_mis_weight(path.previous, vertex.isect, primitive, vertex.point);
 }
 

@@ -18,7 +18,7 @@ Approach approach_unit_sphere(vec3 origin, vec3 direction) {
 // The distances at which a ray enters and leaves the unit sphere.
 bool cross_unit_sphere(vec3 origin, vec3 direction, out vec2 crossings) {
     Approach approach = approach_unit_sphere(origin, direction);
-    if (!(approach.half_chord > 0.0)) return false;
+    if (!exceeds(approach.half_chord, 0.0)) return false;
     // The root whose terms have the same sign is free of cancellation, and the product of the roots gives the other.
     float outer = approach.ahead + (approach.ahead < 0.0 ? -approach.half_chord : approach.half_chord);
     float inner = (dot(origin, origin) - 1.0) / outer;

@@ -18,11 +18,17 @@ pub struct Faults {
     pub objects: AtomicI64,
     /// While it is set, submitting and waiting report a lost device.
     pub is_lost: AtomicBool,
+    /// While it is set, waiting times out.
+    pub is_hung: AtomicBool,
 }
 
 #[unsafe(no_mangle)]
-static SUNLIT_FAULTS: Faults =
-    Faults { until_failure: AtomicI64::new(-1), objects: AtomicI64::new(0), is_lost: AtomicBool::new(false) };
+static SUNLIT_FAULTS: Faults = Faults {
+    until_failure: AtomicI64::new(-1),
+    objects: AtomicI64::new(0),
+    is_lost: AtomicBool::new(false),
+    is_hung: AtomicBool::new(false),
+};
 
 type Pointer = *const c_void;
 
@@ -119,7 +125,11 @@ unsafe extern "system" fn submit(
 
 unsafe extern "system" fn wait(device: vk::Device, info: *const vk::SemaphoreWaitInfo<'_>, limit: u64) -> vk::Result {
     let next: vk::PFN_vkWaitSemaphores = typed(next_of_device(device, c"vkWaitSemaphores"));
-    if is_lost(device) { vk::Result::ERROR_DEVICE_LOST } else { next(device, info, limit) }
+    match () {
+        () if is_lost(device) => vk::Result::ERROR_DEVICE_LOST,
+        () if SUNLIT_FAULTS.is_hung.load(SeqCst) => vk::Result::TIMEOUT,
+        () => next(device, info, limit),
+    }
 }
 
 unsafe extern "system" fn read_counter(device: vk::Device, semaphore: vk::Semaphore, value: *mut u64) -> vk::Result {

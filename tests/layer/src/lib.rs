@@ -5,6 +5,7 @@
 
 mod chain;
 mod faults;
+mod memory;
 mod weakening;
 
 use std::ffi::{CStr, c_char};
@@ -35,7 +36,7 @@ unsafe extern "system" fn sunlit_instance_function(
         c"vkCreateDevice" => chain::create_device,
     });
     let next = chain::next_of_instance(instance, name)?;
-    weakening::function(name).or(Some(next))
+    weakening::function(name).or(memory::function(name)).or(Some(next))
 }
 
 #[unsafe(no_mangle)]
@@ -43,5 +44,5 @@ unsafe extern "system" fn sunlit_device_function(device: vk::Device, name: *cons
     let name = CStr::from_ptr(name);
     intercept!(name, { c"vkGetDeviceProcAddr" => sunlit_device_function, });
     let next = chain::next_of_device(device, name)?;
-    faults::function(name).or(Some(next))
+    memory::function(name).or(faults::function(name)).or(Some(next))
 }

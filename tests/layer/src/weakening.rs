@@ -1,13 +1,14 @@
 //! Hides extensions and tightens limits, as the comma-separated list in `SUNLIT_TEST_DEVICE` asks.
 
 use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::{khr, vk};
 
 use crate::chain::{next_of_instance, typed};
 use crate::intercept;
 
-fn is_asked(word: &str) -> bool {
+pub fn is_asked(word: &str) -> bool {
     std::env::var("SUNLIT_TEST_DEVICE").is_ok_and(|words| words.split(',').any(|asked| asked == word))
 }
 
@@ -16,8 +17,26 @@ pub unsafe fn function(name: &CStr) -> vk::PFN_vkVoidFunction {
         c"vkEnumerateDeviceExtensionProperties" => extensions,
         c"vkGetPhysicalDeviceProperties" => properties,
         c"vkGetPhysicalDeviceProperties2" => chained_properties,
+        c"vkGetPhysicalDeviceSurfaceSupportKHR" => surface_support,
     });
     None
+}
+
+/// With `display-elsewhere`, the first device that is asked cannot present.
+unsafe extern "system" fn surface_support(
+    device: vk::PhysicalDevice,
+    family: u32,
+    surface: vk::SurfaceKHR,
+    is_supported: *mut vk::Bool32,
+) -> vk::Result {
+    static HAS_REFUSED: AtomicBool = AtomicBool::new(false);
+    let next: vk::PFN_vkGetPhysicalDeviceSurfaceSupportKHR =
+        typed(next_of_instance(device, c"vkGetPhysicalDeviceSurfaceSupportKHR"));
+    let result = next(device, family, surface, is_supported);
+    if is_asked("display-elsewhere") && !HAS_REFUSED.swap(true, Ordering::SeqCst) {
+        *is_supported = vk::FALSE;
+    }
+    result
 }
 
 unsafe extern "system" fn extensions(
@@ -74,6 +93,9 @@ unsafe extern "system" fn chained_properties(
                 let limits = &mut *link.cast::<vk::PhysicalDeviceRayTracingPipelinePropertiesKHR<'_>>();
                 (limits.shader_group_base_alignment, limits.shader_group_handle_alignment) = (64, 32);
                 (limits.max_ray_recursion_depth, limits.max_ray_hit_attribute_size) = (1, 32);
+            }
+            vk::StructureType::PHYSICAL_DEVICE_DRIVER_PROPERTIES if is_asked("moltenvk") => {
+                (*link.cast::<vk::PhysicalDeviceDriverProperties<'_>>()).driver_id = vk::DriverId::MOLTENVK;
             }
             _ => {}
         }

@@ -96,10 +96,19 @@ mod in_a_window {
     }
 
     #[test]
-    fn hello_turns_its_model_by_the_keyboard() {
+    fn hello_finds_the_gpu_with_the_display_and_turns_its_model_by_the_keyboard() {
         const RIGHT_ARROW: u32 = 0xff53;
         let run = Run::new();
-        let mut desktop = Desktop::open(run.command("hello"));
+        let mut hello = run.command("hello");
+        let manifests = concat!(env!("CARGO_MANIFEST_DIR"), "/layer/linux");
+        // The loader searches the second only where the first is not set.
+        if let Ok(others) = std::env::var("VK_LAYER_PATH") {
+            hello.env("VK_LAYER_PATH", format!("{manifests}:{others}"));
+        }
+        hello.env("VK_ADD_LAYER_PATH", manifests);
+        hello.env("VK_INSTANCE_LAYERS", "VK_LAYER_SUNLIT_test:VK_LAYER_KHRONOS_validation");
+        hello.env("SUNLIT_TEST_DEVICE", std::env::var("SUNLIT_TEST_DEVICE").unwrap_or_default() + ",display-elsewhere");
+        let mut desktop = Desktop::open(hello);
         desktop.resize([320, 180]);
         let has_visor = |desktop: &Desktop| {
             desktop.picture().pixels().any(|pixel| pixel[2] > 150 && pixel[2].saturating_sub(pixel[0]) > 50)

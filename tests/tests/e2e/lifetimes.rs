@@ -58,3 +58,13 @@ fn the_pipeline_cache_is_kept_on_disk_and_a_damaged_one_is_ignored() {
     }
     assert_eq!(log.messages(), [""; 0]);
 }
+
+#[test]
+fn the_pipeline_cache_is_saved_while_the_device_is_still_open() {
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), GpuOptions::default());
+    options.cache_folder = Some(folder.path().into());
+    let mut renderer = Renderer::new(&Gpu::new(&options).unwrap()).unwrap();
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+    renderer.cast_rays(&mut floor(), &[Ray::new(Vec3::Y, Vec3::NEG_Y)]).unwrap().wait().unwrap();
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+}

@@ -84,6 +84,13 @@ fn after_a_failure_in_a_load_or_a_resize_the_next_frame_is_right_and_nothing_lea
             view.set_overlay(&context, label);
         });
         assert!(loading > 20 && resizing > 20, "{loading} and {resizing}");
+        if mode == Mode::Realtime {
+            let effects = fail_each(&turn, &mut renderer, mode, |world, view| {
+                scene::add_effects(world);
+                scene::add_lens(world, view);
+            });
+            assert!(effects > loading, "{effects}");
+        }
         assert_eq!(log.messages(), [""; 0]);
     }
     drop(gpu);
@@ -109,4 +116,19 @@ fn a_lost_device_is_an_error_and_a_new_one_draws_the_same_world_into_the_same_vi
     assert_eq!(Renderer::new(&gpu).unwrap().render(&mut world, &mut view, 4).unwrap().radiance(), wanted.radiance());
     drop((gpu, view));
     assert_eq!((turn.objects(), log.messages()), (before, vec![]));
+}
+
+#[test]
+fn a_device_that_does_not_answer_keeps_its_memory() {
+    let turn = Turn::on("");
+    let (before, (gpu, _)) = (turn.objects(), validated_gpu());
+    let mut renderer = Renderer::new(&gpu).unwrap();
+    renderer.draw_views(&mut scene::empty(), []).unwrap();
+    drop(renderer);
+    let held = turn.objects();
+    turn.faults.is_hung.store(true, SeqCst);
+    let said = crate::warnings(|| drop(gpu));
+    turn.faults.is_hung.store(false, SeqCst);
+    assert!(said.len() == 1 && said[0].contains("does not answer"), "{said:?}");
+    assert!(held > before && turn.objects() == held);
 }

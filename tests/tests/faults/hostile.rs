@@ -154,3 +154,27 @@ fn a_bad_effect_gets_one_warning_and_never_a_hang() {
     }
     assert_eq!(log.messages(), [""; 0]);
 }
+
+#[test]
+fn nonsense_in_a_lens_an_outline_or_a_projection_leaves_the_picture_finite() {
+    let _turn = Turn::on("");
+    let (gpu, log) = validated_gpu();
+    let (mut renderer, mut view) = (Renderer::new(&gpu).unwrap(), scene::view(Mode::Realtime, [8, 6]));
+    for value in [f32::NAN, f32::INFINITY, -1.0, 1e30] {
+        let mut world = scene::empty();
+        let pattern = Texture::from_fn(2, 2, |_, _| [255; 4]).unwrap();
+        world.spawn((Light::directional(1.0), sunlit::ProjectedTexture::new(pattern).with_tile_size(value), DOWN));
+        let floor = spawn(&mut world, Geometry::plane(9.0, 9.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+        world.entity_mut(floor).insert(sunlit::Outline::new([value; 3]).with_width(value));
+        (view.settings.motion_blur, view.settings.render_scale, view.settings.time) = (value, value, value);
+        for (aperture, distance) in [(0.0, 1.0), (value, 1.0), (0.01, value)] {
+            *world.query::<&mut Camera>().single_mut(&mut world).unwrap() =
+                Camera::default().with_depth_of_field(aperture, distance);
+            match renderer.render(&mut world, &mut view, 2) {
+                Ok(picture) => assert!(picture.rejected_samples() == 0 && mean(&picture).is_finite(), "{value}"),
+                Err(error) => assert!(aperture != 0.0 && error.to_string().contains("camera"), "{value}: {error}"),
+            }
+        }
+    }
+    assert_eq!(log.messages(), [""; 0]);
+}

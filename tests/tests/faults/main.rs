@@ -4,6 +4,7 @@
 mod failures;
 mod hostile;
 mod scene;
+mod small_gpus;
 #[cfg(feature = "shader-compiler")]
 mod soak;
 mod weak_devices;

@@ -85,12 +85,54 @@ fn memory_and_objects_stay_flat_under_churn() {
                 break;
             }
         }
-        levels.push([HOST.0.load(Relaxed), gpu.allocated_bytes() as i64, turn.objects()]);
+        levels.push(level(&turn, &gpu));
         assert_eq!(log.messages(), [""; 0]);
         if round % 20 == 0 {
             println!("frame {}, {:.0?}: {:?}", (round + 1) * ROUND, started.elapsed(), levels[round as usize]);
         }
     }
+    assert_flat(&levels);
+}
+
+#[test]
+fn they_stay_flat_while_effects_come_and_go() {
+    const FRAMES: u32 = 24;
+    let frames: u32 = std::env::var("SUNLIT_SOAK_FRAMES").map_or(5 * FRAMES, |frames| frames.parse().unwrap());
+    let turn = Turn::on("");
+    let (gpu, log) = validated_gpu();
+    let (mut renderer, mut world, mut view) =
+        (Renderer::new(&gpu).unwrap(), scene::empty(), scene::view(Mode::Realtime, [8, 6]));
+    // One set stays, so that one set of kernels serves throughout.
+    scene::add_effects(&mut world);
+    let mut levels = Vec::with_capacity(frames as usize);
+    for _ in 0..frames.div_ceil(FRAMES) {
+        let mut visitors = std::collections::VecDeque::new();
+        for frame in 0..FRAMES {
+            renderer.set_streams((4..16).contains(&frame));
+            if frame < 16 && frame % 2 == 0 {
+                visitors.push_back(scene::add_effects(&mut world));
+                scene::add_lens(&mut world, &mut view);
+                world.insert_resource(Environment::Sky(Sky::at_hour(1.5 * frame as f32).with_clouds(0.4)));
+            }
+            let kept = if frame < 16 { 2 } else { 0 };
+            visitors.drain(..visitors.len().saturating_sub(kept)).for_each(|visitor| _ = world.despawn(visitor));
+            view.settings.time += 0.05;
+            renderer.draw(&mut world, &mut view).unwrap();
+            world.clear_trackers();
+        }
+        assert_eq!(renderer.read(&mut view).unwrap().rejected_samples(), 0);
+        levels.push(level(&turn, &gpu));
+        assert_eq!(log.messages(), [""; 0]);
+    }
+    assert_flat(&levels);
+}
+
+/// Host bytes, GPU bytes and objects.
+fn level(turn: &Turn, gpu: &Gpu) -> [i64; 3] {
+    [HOST.0.load(Relaxed), gpu.allocated_bytes() as i64, turn.objects()]
+}
+
+fn assert_flat(levels: &[[i64; 3]]) {
     // The first rounds compile kernels and grow tables. The minimum is compared, since a busy worker adds to a level.
     let (early, late) = levels[1..].split_at(levels.len() / 2);
     let least = |levels: &[[i64; 3]], kind: usize| levels.iter().map(|level| level[kind]).min().unwrap();

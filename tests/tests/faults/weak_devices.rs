@@ -57,3 +57,21 @@ fn an_old_driver_is_refused_with_advice() {
     let message = Gpu::new(&GpuOptions::default()).err().unwrap().to_string();
     assert!(message.contains("has Vulkan 1.2") && message.contains("update its driver"), "{message}");
 }
+
+#[test]
+fn the_triangle_test_that_moltenvk_gets_is_watertight() {
+    let _turn = Turn::on("moltenvk");
+    let (gpu, log) = validated_gpu();
+    let (mut renderer, mut view) = (Renderer::new(&gpu).unwrap(), scene::view(Mode::Path, [64, 64]));
+    renderer.set_tracer(Some(Tracer::Compute)).unwrap();
+    let turn = Quat::from_rotation_z(0.3);
+    // The narrow view aims its rays at the pole, where 200 triangles meet.
+    for (fov, target) in [(2.8, Vec3::X), (1e-5, Vec3::Y)] {
+        let mut world = stage(Camera::perspective(fov), Vec3::ZERO, turn * target);
+        world.insert_resource(Environment::Constant(Vec3::splat(1e6)));
+        let black = Material::diffuse([0.0; 3]).with(|black| black.double_sided = true);
+        spawn(&mut world, Geometry::uv_sphere(3.0, 200), black, Transform::from_rotation(turn));
+        assert_eq!(mean(&renderer.render(&mut world, &mut view, 16).unwrap()), Vec3::ZERO);
+    }
+    assert_eq!(log.messages(), [""; 0]);
+}

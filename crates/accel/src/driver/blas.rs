@@ -74,6 +74,10 @@ impl Blases {
         Ok(built)
     }
 
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     fn take_built(&mut self, uploads: &Uploads) -> Result<Vec<(BlasId, Address)>> {
         let Some(result) = self.building.as_ref().and_then(|building| building.take(uploads)) else {
             return Ok(Vec::new());

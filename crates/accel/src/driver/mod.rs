@@ -13,6 +13,9 @@ use sunlit_vulkan_core::{Address, Device, Recorder, Result, Uploads};
 use crate::backend::{Backend, BlasId, BuildLimits, Content, InstanceTable};
 use crate::policy::Update;
 
+/// A submission takes no further BLAS once it has this many, since Windows resets a GPU that spends two seconds on one.
+const MAX_SUBMITTED_TRIANGLES: usize = 2_000_000;
+
 pub(crate) struct Driver {
     blas: blas::Blases,
     tlas: tlas::Tlas,
@@ -48,8 +51,14 @@ impl Backend for Driver {
         limits: Option<BuildLimits>,
     ) -> Result<Vec<(BlasId, Address)>> {
         let BuildLimits { triangles, bytes } =
-            limits.unwrap_or(BuildLimits { triangles: usize::MAX, bytes: usize::MAX });
-        Ok([self.blas.compact(recorder, bytes)?, self.blas.build(recorder, uploads, triangles)?].concat())
+            limits.unwrap_or(BuildLimits { triangles: MAX_SUBMITTED_TRIANGLES, bytes: usize::MAX });
+        let mut placed = self.blas.compact(recorder, bytes)?;
+        placed.extend(self.blas.build(recorder, uploads, triangles)?);
+        while limits.is_none() && self.blas.has_waiting() {
+            recorder.flush()?;
+            placed.extend(self.blas.build(recorder, uploads, triangles)?);
+        }
+        Ok(placed)
     }
 
     fn update_posed(&mut self, recorder: &mut Recorder, _: &mut Pipelines, updates: &[(BlasId, Update)]) -> Result<()> {

@@ -53,7 +53,7 @@ pub fn stats(shooting: &Shooting<'_>, job: &Job, cameras: Vec<Value>) -> Value {
     let scene = renderer.scene_stats();
     let mut stats = json!({
         "device": renderer.gpu().info().name,
-        "tracer": renderer.tracer(settings.mode).to_string(),
+        "tracer": renderer.tracer().to_string(),
         "mode": settings.mode.to_string(),
         "size": settings.size,
         "samples": shooting.samples,

@@ -59,7 +59,8 @@ impl OpenWindow {
         let window = Arc::new(
             event_loop.create_window(Window::default_attributes().with_title(title(&stage)).with_inner_size(size))?,
         );
-        let (gpu, surface) = Gpu::with_window(&device.options, window.clone(), window.inner_size().into())?;
+        let (gpu, mut surface) = Gpu::with_window(&device.options, window.clone(), window.inner_size().into())?;
+        surface.set_pre_present(|window| window.pre_present_notify());
         let mut renderer = Renderer::new(&gpu)?;
         let tracer = stage.tracer(&gpu, &options);
         renderer.set_tracer(tracer)?;

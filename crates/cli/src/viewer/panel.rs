@@ -79,7 +79,7 @@ impl Panel {
             ui.add(Slider::new(&mut settings.samples_per_frame, 1..=64).logarithmic(true).text("samples a frame"));
         }
         ui.collapsing("More", |ui| {
-            ui.label(format!("Running on {}", renderer.tracer(settings.mode)));
+            ui.label(format!("Running on {}", renderer.tracer()));
             ui.add(
                 Slider::new(&mut settings.bounces, 0..=sunlit::Settings::UNLIMITED_BOUNCES)
                     .logarithmic(true)

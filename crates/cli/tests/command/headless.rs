@@ -142,3 +142,13 @@ fn with_no_driver_the_message_says_what_to_install() {
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(1) && message.contains("Install your GPU's Vulkan driver"), "{message}");
 }
+
+#[test]
+fn the_self_test_reports_a_right_picture() {
+    let report = Sandbox::new().run("self-test --mode=path --tracer=compute", 0).stdout;
+    let row = report.lines().last().unwrap();
+    assert!(
+        report.contains("- Driver: ") && row.starts_with("| compute | path | ") && row.ends_with("| right |"),
+        "{report}"
+    );
+}

@@ -10,7 +10,7 @@ use sunlit_vulkan_core::{Buffer, Memory, Recorder};
 use super::BakeOptions;
 use crate::gpu_scene::{ParticleView, UpdateOptions, Viewer};
 use crate::renderer::SceneAccess;
-use crate::{Error, Mode, Renderer, Settings};
+use crate::{Error, Renderer, Settings};
 
 /// Enough to fill a large GPU, in 44 MB.
 const BATCH_POINTS: usize = 1 << 19;
@@ -21,7 +21,7 @@ pub(super) fn shown_instances(
     world: &mut World,
     entities: &[Entity],
 ) -> Result<Vec<(Entity, u32)>, Error> {
-    let (tracer, time) = (renderer.tracer(Mode::Path), renderer.last_time);
+    let (tracer, time) = (renderer.tracer(), renderer.last_time);
     renderer.has_streamed = false;
     renderer.with_scene(world, |SceneAccess { device, pipelines, scene, .. }, world| {
         let mut recorder = Recorder::new(device)?;
@@ -52,7 +52,7 @@ pub(super) fn trace(
     options: &BakeOptions<'_>,
     mut progress: impl FnMut(f32),
 ) -> Result<Vec<BakeMean>, Error> {
-    let (tracer, time, total) = (renderer.tracer(Mode::Path), renderer.last_time, points.len());
+    let (tracer, time, total) = (renderer.tracer(), renderer.last_time, points.len());
     renderer.with_scene(world, |SceneAccess { device, pipelines, scene, .. }, _| {
         // What drifts in the air does not belong in a lightmap.
         let kernel = Program::kernel("bake/texels.rgen", tracer).with(scene.features().without(Features::PARTICLES));

@@ -127,6 +127,14 @@ impl Batches {
         self.materials.set_fidelity(fidelity);
     }
 
+    pub fn set_max_texture_side(&mut self, max_side: Option<u32>) {
+        self.materials.set_max_texture_side(max_side);
+    }
+
+    pub fn texture_load(&self) -> sunlit_materials::TextureLoad {
+        self.materials.texture_load()
+    }
+
     pub fn material_rows<'a>(&'a mut self, recorder: &'a mut Recorder, uploads: &'a mut Uploads) -> MaterialRows<'a> {
         MaterialRows { store: &mut self.materials, recorder, uploads }
     }

@@ -34,7 +34,7 @@ pub(crate) use revisions::Revisions;
 pub use stats::{FrameBudget, SceneStats};
 use sunlit_accel::{Accel, BuildLimits};
 use sunlit_lighting::{FogExtent, GpuEnvironment, GpuLights, LightChanges};
-use sunlit_materials::{AlbedoTables, Fidelity};
+use sunlit_materials::{AlbedoTables, Fidelity, TextureLoad};
 use sunlit_pipelines::{Pipelines, Variant};
 use sunlit_rasterizer::DrawList;
 use sunlit_rt_renderer::LightCache;
@@ -341,6 +341,14 @@ impl GpuScene {
         self.uploads.end_frame(device);
     }
 
+    pub fn set_max_texture_side(&mut self, max_side: Option<u32>) {
+        self.entities.batches.set_max_texture_side(max_side);
+    }
+
+    pub fn texture_load(&self) -> TextureLoad {
+        self.entities.batches.texture_load()
+    }
+
     /// Drops what shaders had worked out, after they have changed.
     pub fn forget_shader_results(&mut self) {
         self.albedo_tables.forget();
@@ -405,12 +413,12 @@ impl GpuScene {
         self.entities.instances.flush_owners(recorder)
     }
 
-    /// The instance slots, free ones included.
     #[cfg(feature = "bake")]
     pub fn slot_of(&self, entity: bevy_ecs::entity::Entity) -> Option<u32> {
         self.entities.instances.shown_slot(entity, &self.entities.batches)
     }
 
+    /// The instance slots, free ones included.
     pub fn slot_count(&self) -> u32 {
         self.entities.instances.slot_count()
     }

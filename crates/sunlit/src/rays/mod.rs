@@ -13,7 +13,7 @@ use sunlit_vulkan_core::{Buffer, Memory, Recorder, Result as GpuResult};
 
 use crate::gpu_scene::UpdateOptions;
 use crate::renderer::SceneAccess;
-use crate::{Error, Layers, Mode, Pending, Renderer, View, camera};
+use crate::{Error, Layers, Pending, Renderer, View, camera};
 
 /// Keeps one submission far below the time after which a system resets its GPU.
 const MAX_RAYS: usize = 1 << 22;
@@ -107,7 +107,7 @@ impl Renderer {
         batch: QueryBatch<'_>,
         read: fn(&Buffer) -> GpuResult<T>,
     ) -> Result<Pending<T>, Error> {
-        let tracer = self.tracer(Mode::Path);
+        let tracer = self.tracer();
         let time = self.last_time;
         let QueryBatch { kernel, kind, queries, samples, .. } = batch;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {

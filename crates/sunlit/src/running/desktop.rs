@@ -1,23 +1,25 @@
 //! Runs a [`GameLoop`] in a winit window.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{CursorGrabMode, Fullscreen, WindowId};
 
 use super::game_loop::{GameLoop, Ui, Window};
 use super::input::Input;
 use super::steps::{HIDDEN_PAUSE, with_views};
-use crate::{Error, Renderer, Surface, files};
+use crate::{Error, Gpu, GpuError, GpuOptions, Renderer, Surface, files};
 
 /// Enough for `realtime` to settle.
 const FRAMES_WITHOUT_DISPLAY: usize = 16;
+/// A window that is given no redraw for this long after a frame counts as hidden.
+const REDRAW_PATIENCE: Duration = Duration::from_millis(100);
 
 impl GameLoop {
     /// Opens the window, and runs until it closes. Call it once, on the main thread.
@@ -60,6 +62,8 @@ struct OpenWindow {
     /// The settings that the real window has.
     applied: Window,
     last_frame: Instant,
+    /// When the game goes on without a redraw.
+    next_tick: Instant,
     /// An X server sends each raw motion twice during a grab: to the grab, and to the listener on the root window.
     repeats_motion: bool,
     /// The motion whose repeat is still to come.
@@ -69,6 +73,17 @@ struct OpenWindow {
 }
 
 impl Application {
+    fn frame(&mut self, event_loop: &ActiveEventLoop, is_redraw: bool) {
+        let Some(open) = &mut self.open else { return };
+        match open.frame(&mut self.game, is_redraw) {
+            Ok(()) if !open.applied.closes => {
+                open.next_tick = Instant::now() + if is_redraw { REDRAW_PATIENCE } else { HIDDEN_PAUSE };
+                open.surface.window().request_redraw();
+            }
+            outcome => self.stop(event_loop, outcome),
+        }
+    }
+
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
         // The swapchain must go while the display is still connected.
         self.open = None;
@@ -103,11 +118,18 @@ impl ApplicationHandler for Application {
                     self.game.world.resource_mut::<Input>().release_keys();
                 }
             }
-            WindowEvent::RedrawRequested => match open.frame(&mut self.game) {
-                Ok(()) if !open.applied.closes => open.surface.window().request_redraw(),
-                outcome => self.stop(event_loop, outcome),
-            },
+            WindowEvent::RedrawRequested => self.frame(event_loop, true),
             _ => {}
+        }
+    }
+
+    /// Wayland sends a hidden window no redraws, and the game must not stop for that.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.as_ref().is_some_and(|open| Instant::now() >= open.next_tick) {
+            self.frame(event_loop, false);
+        }
+        if let Some(open) = &self.open {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(open.next_tick));
         }
     }
 
@@ -130,13 +152,24 @@ impl OpenWindow {
         let ui = egui::Context::clone(game.world.resource::<Ui>());
         let events = egui_winit::State::new(ui, egui::ViewportId::ROOT, &window, None, None, None);
         window.request_redraw();
-        let mut surface = Surface::new(game.world.resource::<Renderer>().gpu(), window, applied.size)?;
+        let mut renderer = game.world.resource_mut::<Renderer>();
+        let mut surface = match Surface::new(renderer.gpu(), window.clone(), applied.size) {
+            // The device was chosen before there was a window, and the display may hang on another.
+            Err(Error::Gpu(GpuError::Unsupported(_))) if game.chooses_gpu => {
+                let (gpu, surface) = Gpu::with_window(&GpuOptions::default(), window, applied.size)?;
+                renderer.move_to(&gpu)?;
+                surface
+            }
+            other => other?,
+        };
+        surface.set_pre_present(|window| window.pre_present_notify());
         surface.screen = std::mem::take(&mut game.screen);
         Ok(Self {
             events,
             surface,
             applied,
             last_frame: Instant::now(),
+            next_tick: Instant::now() + REDRAW_PATIENCE,
             repeats_motion: false,
             awaited_repeat: None,
             #[cfg(feature = "gamepad")]
@@ -144,11 +177,11 @@ impl OpenWindow {
         })
     }
 
-    fn frame(&mut self, game: &mut GameLoop) -> Result<(), Error> {
+    fn frame(&mut self, game: &mut GameLoop, is_redraw: bool) -> Result<(), Error> {
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.applied.size = self.surface.window().inner_size().into();
         game.world.resource_mut::<Window>().size = self.applied.size;
-        self.surface.resize(self.applied.size);
+        self.surface.resize(if is_redraw { self.applied.size } else { [0, 0] });
 
         #[cfg(feature = "gamepad")]
         if let Some(gamepads) = &mut self.gamepads {
@@ -164,9 +197,10 @@ impl OpenWindow {
         self.surface.set_overlay(&ui, output);
         let is_shown =
             with_views(&mut game.world, |renderer, world, views| renderer.present(world, views, &mut self.surface))?;
-        if !is_shown {
+        if !is_shown && is_redraw {
             std::thread::sleep(HIDDEN_PAUSE);
-        } else if let Some(path) = game.world.resource_mut::<Window>().screenshot.take()
+        } else if is_shown
+            && let Some(path) = game.world.resource_mut::<Window>().screenshot.take()
             && let Err(error) = self.surface.screen.save(&path)
         {
             // A full disk is no reason to end the game.

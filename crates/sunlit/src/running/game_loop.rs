@@ -43,6 +43,8 @@ pub struct GameLoop {
     /// In seconds, 0.0001 at least. A sixtieth by default.
     pub fixed_step: f32,
     pub(super) screen: Screen,
+    /// Whether the game has left the choice of the device to it.
+    pub(super) chooses_gpu: bool,
     fixed: FixedStep,
     /// Whether fixed systems have yet to see the last frame's messages.
     keeps_messages: bool,
@@ -73,7 +75,7 @@ pub struct Window {
     pub grabs_cursor: bool,
     /// Ends the loop.
     pub closes: bool,
-    /// Saves this frame there, with the user interface, as PNG or JPEG. It is `None` again on the next frame.
+    /// Saves this frame there, with the user interface, as PNG or JPEG. It is `None` again once a frame has been shown.
     pub screenshot: Option<PathBuf>,
 }
 
@@ -104,10 +106,12 @@ impl std::ops::Deref for Ui {
 }
 
 impl GameLoop {
-    /// Opens the best device. Unless the game has set up `tracing`, warnings go to the standard error from now on.
+    /// Opens the best device, and later moves to another if that one cannot present to the window.
+    ///
+    /// Unless the game has set up `tracing`, warnings go to the standard error from now on.
     pub fn new(title: impl Into<String>) -> Result<Self, Error> {
         let _ = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).try_init();
-        Self::on(&Gpu::new(&GpuOptions::default())?, title)
+        Ok(Self { chooses_gpu: true, ..Self::on(&Gpu::new(&GpuOptions::default())?, title)? })
     }
 
     /// On this device.
@@ -134,6 +138,7 @@ impl GameLoop {
             fixed_schedule: Schedule::default(),
             fixed_step: 1.0 / 60.0,
             screen: Screen::default(),
+            chooses_gpu: false,
             fixed: FixedStep::default(),
             keeps_messages: false,
             last_frame_tick,

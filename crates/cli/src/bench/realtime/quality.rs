@@ -24,7 +24,7 @@ const LAMP_CANDELA: f32 = 40.0;
 pub fn quality(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let size = bench.arguments.options.size.unwrap_or(bench.size.map(|side| side / 3));
     let stage = bench.stage(|options| options.size = Some(size))?;
-    let tracer = bench.arguments.options.tracer.flatten().unwrap_or(bench.gpu.info().default_tracer(Mode::Realtime));
+    let tracer = bench.arguments.options.tracer.flatten().unwrap_or(bench.gpu.info().default_tracer());
     let reference_samples = bench.arguments.options.spp.unwrap_or(bench.by_device(1024, 128));
     let mut trial = Trial::new(stage, bench.renderer(tracer)?, reference_samples)?;
     Ok(vec![trial.still()?, trial.light_off()?, trial.walking()?])
@@ -118,7 +118,7 @@ impl Trial {
     }
 
     fn row(&self, name: &str, times: Vec<f64>) -> Row {
-        Row::new(name, self.renderer.tracer(Mode::Realtime), times)
+        Row::new(name, self.renderer.tracer(), times)
     }
 }
 

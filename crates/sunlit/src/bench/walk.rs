@@ -1,5 +1,3 @@
-//! For `sunlit bench`, and not part of the API.
-
 use bevy_ecs::world::World;
 use glam::{DVec4, Vec4};
 use sunlit_pipelines::{Encoder, Film, Pacer, Program, SampleCost};
@@ -8,7 +6,7 @@ use sunlit_vulkan_core::{Buffer, Memory, Recorder};
 
 use crate::gpu_scene::UpdateOptions;
 use crate::renderer::SceneAccess;
-use crate::{Error, Mode, Renderer, Settings, camera};
+use crate::{Error, Renderer, Settings, camera};
 
 /// The ray walk: each pixel traces a diffuse path of closest-hit rays under a white sky.
 #[derive(Default)]
@@ -34,7 +32,7 @@ impl RayWalk {
         settings: &Settings,
         samples: u32,
     ) -> Result<f64, Error> {
-        let tracer = renderer.tracer(Mode::Path);
+        let tracer = renderer.tracer();
         renderer.with_scene(world, |SceneAccess { device, pipelines, scene, .. }, world| {
             let camera = camera::resolve(world, settings)?;
             let mut recorder = Recorder::new(device)?;
@@ -56,7 +54,7 @@ impl RayWalk {
 
             let kernel = Program::kernel("bench/walk.rgen", tracer).with(scene.features());
             film.prepare(&mut recorder, kernel.features)?;
-            self.pacer.restart(Some(SampleCost { kernel, bounces }));
+            self.pacer.restart(Some(SampleCost { kernel, bounces, is_path: true }));
             let mut encoder = Encoder::new(recorder, pipelines, &mut self.pacer, constants);
             for sample in 0..samples {
                 encoder.trace("ray walk", kernel, film.launch(sample))?;
