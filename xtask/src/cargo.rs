@@ -1,8 +1,8 @@
-//! Runs Cargo against what set-up provided.
+//! Runs Cargo and other programs against what set-up provided.
 
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::setup::{self, Environment, Need};
 
@@ -27,4 +27,19 @@ pub fn run(options: &[&str], needs: &[Need]) -> Result<Command> {
 pub fn finish(cargo: &mut Command) -> Result<ExitCode> {
     let status = cargo.status().context("cannot run cargo")?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    ensure!(status.success(), "{:?} {:?} has failed", command.get_program(), Vec::from_iter(command.get_args()));
+    Ok(())
+}
+
+/// What `command` prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    ensure!(output.status.success(), "{printed}{:?} has failed", Vec::from_iter(command.get_args()));
+    Ok(printed)
 }

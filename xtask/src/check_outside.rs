@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cargo;
+use crate::cargo::{self, succeed};
 use crate::setup::{self, Environment, Need};
 
 struct Outside {
@@ -188,10 +188,4 @@ impl Outside {
         }
         Ok(cargo)
     }
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
-    ensure!(status.success(), "{:?} {:?} has failed", command.get_program(), Vec::from_iter(command.get_args()));
-    Ok(())
 }

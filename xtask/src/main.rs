@@ -4,6 +4,7 @@ mod bench;
 mod bevy;
 mod cargo;
 mod check_outside;
+mod check_platforms;
 mod env;
 mod run_demo;
 mod setup;
@@ -20,11 +21,12 @@ Usage: cargo xtask COMMAND
   run-demo game              Build and start the example game
   run-demo bevy              Build Bevy, and start a Bevy game that has the plugin
   test [ARGUMENTS]           Run the tests. The arguments go to `cargo test`
-  test --weaken=WORDS [...]  The same, on a device with no-pipelines, no-queries or least-limits
+  test --weaken=WORDS [...]  The same, on a device with no-pipelines, no-queries, least-limits or moltenvk
   test-bevy [ARGUMENTS]      Build Bevy, and run the tests of the plugin
   shaders                    Compile the shaders into shaders/builtin.pack
   bench [ARGUMENTS]          Make a release build, and run `sunlit bench`
   check-outside [bevy]       Install the last commit and depend on it from new projects, as a user would
+  check-platforms [NAME...]  Check amd, intel, metal, macos, windows and wayland, with none of them at hand
   env                        Print the shell exports that build and run against what set-up installed";
 
 fn main() -> ExitCode {
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         (Some("bench"), rest) => bench::run(rest),
         (Some("check-outside"), []) => check_outside::run(false),
         (Some("check-outside"), [only]) if only == "bevy" => check_outside::run(true),
+        (Some("check-platforms"), rest) => check_platforms::run(rest),
         (Some("env"), []) => env::run(),
         (Some(setup::probe::COMMAND), []) => Ok(setup::probe::report()),
         (Some("help" | "--help" | "-h"), _) => {

@@ -7,15 +7,24 @@ pub mod probe;
 mod shaderc;
 mod system_packages;
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, ensure};
 pub use environment::Environment;
 pub use need::Need;
-use prefix::Prefix;
+pub use prefix::Prefix;
 use system_packages::advice;
 
 /// Extends `base` until it meets `needs`. An error ends with the line that installs what is missing.
 pub fn provide(base: &Environment, needs: &[Need]) -> Result<Environment> {
     let mut environment = base.clone();
+    if cfg!(target_os = "macos") {
+        // dyld searches none of these by itself.
+        let sdk = std::env::var_os("VULKAN_SDK").map(|sdk| PathBuf::from(sdk).join("lib"));
+        for folder in ["/usr/local/lib", "/opt/homebrew/lib"].map(PathBuf::from).into_iter().chain(sdk) {
+            environment.load_libraries_from(folder);
+        }
+    }
     let missing = find_missing(&mut environment, needs)?;
     if !missing.is_empty() {
         install(&mut environment, needs, missing.clone())
@@ -39,6 +48,10 @@ fn install(environment: &mut Environment, needs: &[Need], mut missing: Vec<Need>
         prefix.supply(&[Need::Loader], environment)?;
         missing = find_missing(environment, needs)?;
     }
+    ensure!(
+        !(cfg!(target_os = "macos") && missing.contains(&Need::Driver)),
+        "a Mac's GPU needs MoltenVK 1.3 or later, from Homebrew or the Vulkan SDK"
+    );
     prefix.supply(&missing, environment)?;
     let broken = find_missing(environment, needs)?;
     ensure!(broken.is_empty(), "{} cannot be used with the packages in {prefix}", Need::list(&broken));

@@ -23,14 +23,20 @@ impl Prefix {
         self.install(needs.iter().flat_map(|need| need.conda_packages()).copied().collect())?;
         let root = if cfg!(windows) { self.folder().join("Library") } else { self.folder() };
         let libraries = root.join(if cfg!(windows) { "bin" } else { "lib" });
-        let manifests = |kind| if cfg!(windows) { libraries.clone() } else { root.join("share/vulkan").join(kind) };
+        let layers = if cfg!(windows) { libraries.clone() } else { root.join("share/vulkan/explicit_layer.d") };
         // This also puts conda's C++ library first: the system's may be too old for these packages.
         environment.load_libraries_from(libraries.clone());
         for need in needs {
             match need {
-                Need::Driver => environment.set("VK_DRIVER_FILES", lavapipe_manifest(manifests("icd.d"))?),
-                Need::Validation => environment.prepend("VK_LAYER_PATH", manifests("explicit_layer.d")),
-                Need::Shaderc => environment.set(super::shaderc::FOLDER_VARIABLE, root.join("lib")),
+                Need::Driver => environment.set("VK_DRIVER_FILES", lavapipe_manifest(root.join("share/vulkan/icd.d"))?),
+                Need::Validation => environment.prepend("VK_LAYER_PATH", layers.clone()),
+                Need::Shaderc => {
+                    // `shaderc-sys` wants the DLL beside its import library.
+                    if cfg!(windows) && !root.join("lib/shaderc.dll").exists() {
+                        fs::copy(root.join("bin/shaderc.dll"), root.join("lib/shaderc.dll"))?;
+                    }
+                    environment.set(super::shaderc::FOLDER_VARIABLE, root.join("lib"));
+                }
                 Need::Xvfb => environment.prepend("PATH", root.join("bin")),
                 Need::Udev => {
                     environment.set("PKG_CONFIG", root.join("bin/pkg-config"));
@@ -40,6 +46,18 @@ impl Prefix {
             }
         }
         Ok(())
+    }
+
+    /// The source of Rust's standard library, for targets that the toolchain lacks.
+    pub fn rust_source(&self, version: &str) -> Result<PathBuf> {
+        let prefix = Self { cache: self.cache.join(format!("rust-src-{version}")) };
+        prefix.install(vec![&format!("rust-src={version}")])?;
+        Ok(prefix.folder().join("lib/rustlib/src/rust/library"))
+    }
+
+    /// Where other things that set-up makes belong.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.cache.join(name)
     }
 
     fn folder(&self) -> PathBuf {
@@ -84,7 +102,7 @@ impl Prefix {
         bail!("micromamba failed ({status})")
     }
 
-    fn lock(&self) -> Result<File> {
+    pub fn lock(&self) -> Result<File> {
         fs::create_dir_all(&self.cache)?;
         let file = File::options().read(true).append(true).create(true).open(self.cache.join("lock"))?;
         if file.try_lock().is_err() {

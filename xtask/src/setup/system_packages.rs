@@ -55,7 +55,16 @@ const MANAGERS: [Manager; 5] = [
     Manager {
         program: "brew",
         install: "brew install",
-        packages: ["vulkan-loader", "mesa", "vulkan-validationlayers", "shaderc", "", "", "open-image-denoise", ""],
+        packages: [
+            "vulkan-loader",
+            "molten-vk",
+            "vulkan-validationlayers",
+            "shaderc",
+            "",
+            "",
+            "open-image-denoise",
+            "",
+        ],
     },
     Manager {
         program: "winget",
