@@ -49,7 +49,7 @@ features! {
     AOV,
     /// The kernel answers gameplay rays.
     RAY_QUERIES,
-    /// The view has fog.
+    /// The view has fog or a fade.
     FOG,
     /// Something is hidden from shadow rays or from bounces.
     SPLIT_VISIBILITY,

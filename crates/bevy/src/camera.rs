@@ -6,10 +6,10 @@ use bevy::camera::Exposure;
 use bevy::camera::visibility::RenderLayers;
 use bevy::core_pipeline::prepass::MotionVectorPrepass;
 use bevy::prelude::*;
-use sunlit::{Mode, Quality, Settings, ToneMap};
+use sunlit::{Fade, Falloff, Mode, Quality, Settings, ToneMap};
 
 use crate::scene::layers_of;
-use crate::units::per_nit;
+use crate::units::{linear, per_nit};
 use crate::warnings::Warnings;
 
 /// Has Sunlit draw what this 3D camera sees. Without it, the camera is Bevy's again.
@@ -43,7 +43,6 @@ pub struct DrawnCamera {
     /// What Sunlit's radiance is multiplied by.
     pub exposure: f32,
     pub needs_motion: bool,
-    pub fog: Option<DistanceFog>,
     order: isize,
 }
 
@@ -109,14 +108,29 @@ pub fn collect(
         settings.transparent = true;
         (settings.exposure, settings.tone_map) = (sunlit::Exposure::Manual(0.0), ToneMap::None);
         let exposure = exposure.map_or(1.0, |exposure| exposure.exposure() / per_nit());
-        let (entity, fog, order) = (name.entity, fog.cloned(), camera.order);
-        cameras.drawn.push(DrawnCamera { entity, settings, exposure, needs_motion, fog, order });
+        settings.fade = fog.map(|fog| fade_of(fog, exposure));
+        cameras.drawn.push(DrawnCamera { entity: name.entity, settings, exposure, needs_motion, order: camera.order });
     }
 
     cameras.drawn.sort_by_key(|camera| camera.order);
     if let Some(first) = cameras.drawn.first() {
         (cameras.layers, cameras.exposure) = (all_layers, first.exposure);
     }
+}
+
+/// Bevy shows the fog's colour as it is, whatever the exposure.
+fn fade_of(fog: &DistanceFog, exposure: f32) -> Fade {
+    let falloff = match fog.falloff {
+        FogFalloff::Linear { start, end } => Falloff::Linear { start, end },
+        FogFalloff::Exponential { density } => {
+            Falloff::Exponential { extinction: Vec3::splat(density), inscattering: Vec3::splat(density) }
+        }
+        FogFalloff::Atmospheric { extinction, inscattering } => Falloff::Exponential { extinction, inscattering },
+        FogFalloff::ExponentialSquared { density } => Falloff::ExponentialSquared { density },
+    };
+    let mut fade = Fade::new(linear(fog.color) / exposure, falloff);
+    fade.strength = fog.color.alpha();
+    fade
 }
 
 /// The camera whose rays and depth agree with this projection, for a viewport of this `size`.

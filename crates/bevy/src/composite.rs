@@ -43,29 +43,10 @@ pub fn install(app: &mut App) {
         .add_systems(Core3d, pass.in_set(Core3dSystems::MainPass).run_if(resource_exists::<Bridge>));
 }
 
-/// `composite.wesl` explains the fields.
 #[derive(ShaderType, Default)]
 struct Params {
-    fog_color: Vec4,
-    extinction: Vec3,
-    falloff: u32,
-    inscattering: Vec3,
     width: u32,
     has_depth: u32,
-}
-
-impl Params {
-    fn of(picture: &Picture) -> Self {
-        let clear = Self { width: picture.width, has_depth: (picture.buffers.len() > 1).into(), ..default() };
-        let Some(fog) = &picture.fog else { return clear };
-        let (falloff, extinction, inscattering) = match fog.falloff {
-            FogFalloff::Linear { start, end } => (1, Vec3::new(start, end, 0.0), Vec3::ZERO),
-            FogFalloff::Exponential { density } => (2, Vec3::splat(density), Vec3::splat(density)),
-            FogFalloff::Atmospheric { extinction, inscattering } => (2, extinction, inscattering),
-            FogFalloff::ExponentialSquared { density } => (3, Vec3::splat(density), Vec3::splat(density)),
-        };
-        Self { fog_color: fog.color.to_linear().to_vec4(), extinction, falloff, inscattering, ..clear }
-    }
 }
 
 #[derive(Resource)]
@@ -221,7 +202,7 @@ fn prepare(
         }
 
         let mut params = old.map(|mut old| std::mem::take(&mut old.params)).unwrap_or_default();
-        params.set(Params::of(picture));
+        params.set(Params { width: picture.width, has_depth: (picture.buffers.len() > 1).into() });
         params.write_buffer(&device, &queue);
         // Every binding needs a buffer, even if it is not read.
         let pixels = |index: usize| picture.buffers[index.min(picture.buffers.len() - 1)].1.as_entire_binding();

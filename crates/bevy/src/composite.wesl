@@ -3,18 +3,9 @@ import bevy_render::{view::View, maths::powsafe};
 import bevy_core_pipeline::tonemapping::{tone_mapping, screen_space_dither};
 
 struct Params {
-    fog_color: vec4<f32>,
-    // The fog's optical depth per metre. For `Linear`, x and y are its start and its end.
-    extinction: vec3<f32>,
-    falloff: u32,
-    inscattering: vec3<f32>,
     width: u32,
     has_depth: u32,
 }
-
-const FALLOFF_LINEAR: u32 = 1u;
-const FALLOFF_EXPONENTIAL: u32 = 2u;
-const FALLOFF_SQUARED: u32 = 3u;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<uniform> params: Params;
@@ -28,20 +19,6 @@ struct Output {
     @if(MOTION) @location(1) motion: vec2<f32>,
 }
 
-// A `DistanceFog`, for premultiplied colour.
-fn fogged(color: vec4<f32>, pixel: vec2<f32>, depth: f32) -> vec3<f32> {
-    let place = view.view_from_clip * vec4((2.0 * pixel / view.viewport.zw - 1.0) * vec2(1.0, -1.0), depth, 1.0);
-    let metres = length(place.xyz / place.w);
-    var lost = vec3(saturate((metres - params.extinction.x) / (params.extinction.y - params.extinction.x)));
-    var gained = lost;
-    if params.falloff != FALLOFF_LINEAR {
-        let power = select(1.0, 2.0, params.falloff == FALLOFF_SQUARED);
-        lost = 1.0 - exp(-powsafe(metres * params.extinction, power));
-        gained = 1.0 - exp(-powsafe(metres * params.inscattering, power));
-    }
-    return color.rgb * (1.0 - lost * params.fog_color.a) + params.fog_color.rgb * gained * (params.fog_color.a * color.a);
-}
-
 @fragment
 fn fragment(@builtin(position) position: vec4<f32>) -> Output {
     let pixel = position.xy - view.viewport.xy;
@@ -52,9 +29,6 @@ fn fragment(@builtin(position) position: vec4<f32>) -> Output {
     @if(DEPTH) {
         // In the frame in which Bevy first draws something, there is no depth yet, and that is covered.
         output.depth = select(1.0, depths[index], params.has_depth != 0u);
-        if params.falloff != 0u && output.depth > 0.0 {
-            color = vec4(fogged(color, pixel, output.depth), color.a);
-        }
     }
 
     // Without `Hdr`, each of Bevy's shaders maps its own colour. A glow has no alpha to divide by.

@@ -32,7 +32,6 @@ pub struct Picture {
     /// Colour, and then depth and motion as far as anything wants them.
     pub buffers: Vec<(SharedPixels, wgpu::Buffer)>,
     pub width: u32,
-    pub fog: Option<DistanceFog>,
     /// Depth costs a ray a pixel, so it is traced only once something has needed it.
     pub needs_depth: bool,
 }
@@ -55,9 +54,8 @@ impl Bridge {
             cameras.iter().map(|camera| old_views.remove(&camera.entity).unwrap_or_default()).collect();
         for (view, camera) in views.iter_mut().zip(cameras) {
             view.settings = camera.settings;
-            view.settings.depth = camera.needs_motion
-                || camera.fog.is_some()
-                || old_pictures.get(&camera.entity).is_none_or(|old| old.needs_depth);
+            view.settings.depth =
+                camera.needs_motion || old_pictures.get(&camera.entity).is_none_or(|old| old.needs_depth);
         }
         self.renderer.draw_views(world, &mut views)?;
 
@@ -65,18 +63,14 @@ impl Bridge {
             let formats = [PixelFormat::Radiance16, PixelFormat::Depth32, PixelFormat::Motion16];
             let formats = &formats[..1 + usize::from(view.settings.depth) + usize::from(camera.needs_motion)];
             let shared = self.renderer.share_pixels(&mut view, formats, camera.exposure)?;
-            let needs_depth =
-                camera.fog.is_some() || old_pictures.get(&camera.entity).is_some_and(|old| old.needs_depth);
+            let needs_depth = old_pictures.get(&camera.entity).is_some_and(|old| old.needs_depth);
             let mut old = old_pictures.remove(&camera.entity).into_iter().flat_map(|picture| picture.buffers);
             let wrap = |pixels: SharedPixels| match old.next().filter(|(old, _)| old.raw() == pixels.raw()) {
                 Some(wrapped) => wrapped,
                 None => (pixels.clone(), wgpu_buffer(&self.device, pixels)),
             };
             let buffers = shared.into_iter().map(wrap).collect();
-            self.pictures.insert(
-                camera.entity,
-                Picture { buffers, width: view.settings.size[0], fog: camera.fog.clone(), needs_depth },
-            );
+            self.pictures.insert(camera.entity, Picture { buffers, width: view.settings.size[0], needs_depth });
             self.views.insert(camera.entity, view);
         }
         Ok(())

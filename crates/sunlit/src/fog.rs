@@ -41,6 +41,6 @@ impl Fog {
             let needs = "the fog needs a distance and a half height above 0, and a finite base and colour";
             return Err(crate::Error::InvalidView(needs.into()));
         }
-        Ok(layout::Fog { color: self.color, density, base: self.base, thinning })
+        Ok(layout::Fog { color: self.color, density, base: self.base, thinning, fade: layout::Fade::default() })
     }
 }

@@ -42,6 +42,7 @@ mod debug_lines;
 mod denoise;
 mod error;
 mod export;
+mod fade;
 #[doc(hidden)]
 pub mod files;
 mod fog;
@@ -88,6 +89,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use export::SharedPixels;
 pub use export::{PixelFormat, Target};
+pub use fade::{Fade, Falloff};
 pub use fog::Fog;
 pub use gpu::{DeviceInfo, Gpu, GpuOptions};
 pub use gpu_scene::{FrameBudget, SceneStats};

@@ -4,7 +4,7 @@ use std::time::Duration;
 use bevy_ecs::entity::Entity;
 use sunlit_shaders::layout;
 
-use crate::{DebugView, Exposure, ExposureLimits, Fog, Quality, ToneMap};
+use crate::{DebugView, Exposure, ExposureLimits, Fade, Fog, Quality, ToneMap};
 
 /// What is drawn.
 ///
@@ -108,6 +108,8 @@ pub struct Settings {
     pub time: f32,
     /// Haze between the camera and what it sees.
     pub fog: Option<Fog>,
+    /// Fades what the camera sees with its distance, and leaves the sky.
+    pub fade: Option<Fade>,
     /// Whether frames also find depth and motion for [`read_pixels`](crate::Renderer::read_pixels), at a ray a pixel.
     pub depth: bool,
     /// Leaves out the environment where the camera sees it straight ahead. It still gives light, and shows in mirrors.
@@ -167,6 +169,7 @@ impl Default for Settings {
             most_samples: 1 << 20,
             time: 0.0,
             fog: None,
+            fade: None,
             depth: false,
             transparent: false,
             exposure: Exposure::default(),

@@ -3,7 +3,7 @@ use sunlit_pipelines::Pipelines;
 use sunlit_post::EffectChain;
 use sunlit_shaders::layout;
 
-use crate::{DebugLines, Error, Fog, Settings, Tracer, View, camera, changes};
+use crate::{DebugLines, Error, Fade, Fog, Settings, Tracer, View, camera, changes};
 
 /// The part of a view's frame that can be refused, worked out before anything is recorded.
 #[derive(Clone, Copy)]
@@ -40,8 +40,11 @@ impl ViewSetup {
             settings,
             tracer,
             camera: camera::resolve(world, &settings)?,
-            fog: settings.fog.map(Fog::encode).transpose()?.unwrap_or_default(),
-            has_fog_kernel: settings.fog.is_some(),
+            fog: layout::Fog {
+                fade: settings.fade.map(Fade::encode).transpose()?.unwrap_or_default(),
+                ..settings.fog.map(Fog::encode).transpose()?.unwrap_or_default()
+            },
+            has_fog_kernel: settings.fog.is_some() || settings.fade.is_some(),
             needs_depth: settings.depth || has_lines || reads_depth || needs_surfaces,
             needs_surfaces,
             outline_pixels,

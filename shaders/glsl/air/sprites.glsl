@@ -1,4 +1,5 @@
 // What particles do to shadow rays and to paths. With `takes_puffs`, crowded smoke is met as a few Gaussians.
+#include "air/fade.glsl"
 #include "air/fog_volumes.glsl"
 #include "air/haze.glsl"
 #include "air/sprite_bvh.glsl"
@@ -30,7 +31,7 @@ vec3 glow_along(Ray ray, bool is_hazy) {
     for (SpriteSearch search = start_sprite_search(GLOW_BVH); next_sprite(search, ray, SPRITE_GLOWS, false, hit);) {
         vec3 unused = vec3(0.0);
         if (is_hazy) cross_haze(ray, 0.0, hit.span.x, hit.color, unused);
-        radiance += hit.color;
+        radiance += is_hazy ? faded(ray.origin + hit.span.x * ray.direction, hit.color, 0.0) : hit.color;
     }
     return radiance;
 }

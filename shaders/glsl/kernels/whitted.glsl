@@ -117,8 +117,9 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         Footprint footprint = footprint_of(isect, point, direction, advance(branch.cone, hit.t).width, true);
         bool is_blended = HAS_BLENDING && has_flag(isect, MATERIAL_BLEND);
         vec3 weight = branch.weight * (is_blended ? coverage(isect, direction) : 1.0);
-        ShadingPoint at = ShadingPoint(hit.t, isect, point, surface_at(isect, point, direction, footprint, false), weight, cursor.beaten);
         branch.weight = is_blended ? branch.weight - weight : vec3(0.0);
+        if (HAS_FOG) fade_at(point.position, weight, gathered.radiance);
+        ShadingPoint at = ShadingPoint(hit.t, isect, point, surface_at(isect, point, direction, footprint, false), weight, cursor.beaten);
 
         // Shade it.
         if (DRAWS_AOV) {

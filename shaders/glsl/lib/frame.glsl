@@ -124,11 +124,21 @@ struct Camera {
     uint foreground;  // its layers
 };
 
+struct Fade {
+    vec3 color;
+    float strength;   // 0 without one
+    vec3 extinction;  // per metre beyond `start`, as is the next
+    float start;
+    vec3 inscattering;
+    uint power;  // of the exponent, or 0 for a linear falloff
+};
+
 struct Fog {
     vec3 color;
     float density;  // at `base`
     float base;
     float thinning;  // the density's rate of exponential decay, per metre of height
+    Fade fade;
 };
 
 struct Frame {

@@ -187,6 +187,8 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     bool escapes = segment.hit.instance == NONE && is_specular(path) && !(HAS_AIR && event.t < FAR_AWAY);
     vec3 weight = IS_TRANSPARENT && escapes ? see_through(path.ray.direction, path.throughput) : path.throughput;
     arrival.radiance += weight * light_along(path, segment, event, options.lamp_blur, arrival.shows_lamp);
+    float end = min(event.t, arrival.vertex.distance);
+    if (HAS_FOG && is_specular(path) && end < FAR_AWAY) fade_at(path.ray.origin + end * path.ray.direction, path.throughput, arrival.radiance);
     if (HAS_AIR && event.t < FAR_AWAY) {
         path.cone = advance(path.cone, event.t);
         arrival.vertex = air_vertex(path.ray, event);

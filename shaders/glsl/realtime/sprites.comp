@@ -68,7 +68,7 @@ void lay_over(ivec2 pixel, Ray ray, SpriteLayer layer) {
 
     // The pixel has the fog before the layer already, and that must not be dimmed.
     uvec2 emission = shared_job.emission.at[index];
-    vec3 radiance = mix(fog, unpack_light(emission).rgb, passed) + weight * layer.radiance;
+    vec3 radiance = mix(fog, unpack_light(emission).rgb, passed) + weight * shown_radiance(layer, ray);
     // Particles have no motion vectors.
     uint flags = layer.glow != vec3(0.0) && shared_job.still_frames == 0u ? EMISSION_IS_REACTIVE : extra_bits(emission);
     if (is_finite(radiance)) shared_job.emission.at[index] = pack_light(min(radiance, 1e12), flags, dither);

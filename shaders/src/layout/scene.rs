@@ -132,11 +132,20 @@ shared_structs! {
         hidden_layers: u32,
         foreground: u32,
     }
+    Fade {
+        color: Vec3,
+        strength: f32,
+        extinction: Vec3,
+        start: f32,
+        inscattering: Vec3,
+        power: u32,
+    }
     Fog {
         color: Vec3,
         density: f32,
         base: f32,
         thinning: f32,
+        fade: Fade,
     }
     Frame {
         instances: Address,

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, SQRT_2};
 
 use sunlit::prelude::*;
-use sunlit::{EmitterShape, LifeCurve, ParticleCollision, ParticleEmitter, ParticleShading};
+use sunlit::{EmitterShape, Fade, Falloff, LifeCurve, ParticleCollision, ParticleEmitter, ParticleShading};
 use sunlit_tests::*;
 
 use crate::lines_of_sight::*;
@@ -218,4 +218,36 @@ fn an_additive_surface_adds_its_colour_hides_nothing_and_gives_light() {
         world.entity_mut(panel).insert(Transform::IDENTITY);
         assert_near(seen(rig, world), [0.25, 0.65, 0.25], 0.02, case);
     });
+}
+
+#[test]
+fn a_fade_goes_by_the_distance_of_each_layer_and_leaves_the_sky() {
+    for mode in [Mode::Path, Mode::Realtime, Mode::Raster] {
+        let mut rig = Rig::new(Tracer::Compute, mode, [4, 4]).with(|settings| settings.bounces = 0);
+        let mut world = stage(Camera::orthographic(0.01), [0.0, 0.0, 10.0], Vec3::ZERO);
+        let at = |z: f32| Transform::from_xyz(0.0, 0.0, z);
+        let wall = spawn(&mut world, Geometry::quad(9.0, 9.0), Material::emissive(Vec3::X), at(0.0));
+        let pane = Material::emissive(Vec3::Y).with(|pane| (pane.alpha, pane.alpha_mode) = (0.5, AlphaMode::Blend));
+        spawn(&mut world, Geometry::quad(9.0, 9.0), pane, at(7.0));
+        for z in [5.0, 8.0] {
+            world.spawn((single(0.1, [1.0, 0.0, 0.0, 1.0], ParticleShading::Glow(0.2)), at(z)));
+        }
+        // From the camera on, a particle, the pane, a particle and the wall have faded by these fractions.
+        let expected = |[near, pane, far, wall]: [f32; 4], has_wall: bool| {
+            let behind = 0.2 * (1.0 - far) * Vec3::X + if has_wall { Vec3::X.lerp(Vec3::Z, wall) } else { Vec3::ZERO };
+            0.2 * (1.0 - near) * Vec3::X + 0.5 * (Vec3::Y.lerp(Vec3::Z, pane) + behind)
+        };
+        let squared = [0.4f32, 0.6, 1.0, 2.0].map(|depth| 1.0 - (-depth * depth).exp());
+        rig.view.settings.fade = Some(Fade::new(Vec3::Z, Falloff::ExponentialSquared { density: 0.2 }));
+        assert_near(mean(&rig.render(&mut world, 256)), expected(squared, true), 0.03, mode);
+
+        let linear = [0.0, 0.1, 0.3, 0.8];
+        rig.view.settings.fade = Some(Fade::new(Vec3::Z, Falloff::Linear { start: 2.0, end: 12.0 }));
+        assert_near(mean(&rig.render(&mut world, 256)), expected(linear, true), 0.03, mode);
+        world.despawn(wall);
+        assert_near(mean(&rig.render(&mut world, 256)), expected(linear, false), 0.03, mode);
+
+        rig.view.settings.fade = Some(Fade::new(Vec3::Z, Falloff::Linear { start: f32::NAN, end: 1.0 }));
+        assert!(rig.renderer.draw(&mut world, &mut rig.view).unwrap_err().to_string().contains("fade"));
+    }
 }

@@ -48,6 +48,11 @@ fn each_kind_of_light_is_as_bright_as_in_bevy() {
         },
     ));
     assert_agree(&mut game, "Hdr and fog");
+    let pane = StandardMaterial { unlit: true, ..Color::linear_rgba(0.9, 0.0, 0.0, 0.8).into() };
+    let pane = game.spawn(Rectangle::from_length(9.0), pane, [0.0, 0.0, 3.0]);
+    game.world().entity_mut(pane).insert(bevy::light::NotShadowCaster);
+    assert_agree(&mut game, "a blended pane in front of most of the fog");
+    game.world().despawn(pane);
     game.camera().remove::<(Hdr, DistanceFog)>().insert((Exposure::default(), Tonemapping::None));
 
     let point = PointLight { intensity: 100_000.0, color: Color::linear_rgb(0.7, 1.0, 0.9), range: 5.0, ..default() };
