@@ -29,7 +29,7 @@ use bevy::render::view::{
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
-use crate::frame::{Bridge, Picture};
+use crate::frame::Bridge;
 
 const LUT_BINDING: u32 = 5;
 
