@@ -23,6 +23,12 @@ pub struct Fade {
 }
 
 /// How a [`Fade`] grows with a distance of `d` metres.
+///
+/// ```
+/// # use sunlit::{Fade, Falloff};
+/// let half_gone_at_80_m = Falloff::ExponentialSquared { density: 2f32.ln().sqrt() / 80.0 };
+/// let fade = Fade::new([0.5, 0.6, 0.7], half_gone_at_80_m);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Falloff {
