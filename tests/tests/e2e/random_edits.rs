@@ -82,8 +82,10 @@ impl Editor {
 
 #[test]
 fn random_edits_draw_and_answer_as_a_new_renderer_does() {
-    let cases = tracers().into_iter().map(|tracer| (tracer, Mode::Reflect)).chain([(Tracer::Compute, Mode::Raster)]);
-    for (seed, (tracer, mode)) in (0x2545_f491..).zip(cases) {
+    let reflect = [Tracer::Pipeline, Tracer::Query, Tracer::Compute].map(|tracer| (tracer, Mode::Reflect));
+    let cases = reflect.into_iter().chain([(Tracer::Compute, Mode::Raster)]);
+    // A case keeps its seed on every device, since not all seeds bring an instance back into the static BLAS.
+    for (seed, (tracer, mode)) in (0x2545_f491..).zip(cases).filter(|(_, (tracer, _))| tracers().contains(tracer)) {
         let empty = || stage(Camera::perspective(0.9), [0.0, 1.0, 7.0], Vec3::ZERO);
         let (mut world, mut editor) = (empty(), Editor::new(seed));
         let [mut rig, mut fresh] = [(); 2].map(|()| Rig::new(tracer, mode, [24, 16]));
