@@ -7,6 +7,7 @@
 // Bounds the work for one ray in one volume.
 const uint MAX_TRACKING_STEPS = 512u;
 const uint QUADRATURE_STEPS = 3u;
+const float MEAN_NOISE = 0.5;
 
 // A ray's way through one volume.
 struct FogSpan {
@@ -16,6 +17,11 @@ struct FogSpan {
     float density;   // the even one, at the start
     float thinning;  // its rate of decay, per metre along the ray
 };
+
+// Bounce light has the noise's mean in the even density instead.
+float noise_strength(uint volume) {
+    return IS_INDIRECT ? 0.0 : frame.effects.fog_volumes.at[volume].noise_strength;
+}
 
 // `margin` widens the volume by about that many metres.
 vec2 clip_to_volume(FogVolume volume, Ray ray, float margin) {
@@ -35,6 +41,7 @@ FogSpan fog_span(uint index, Ray ray, float margin) {
     vec2 inside = clip_to_volume(volume, ray, margin);
     float height = ray.origin.y + inside.x * ray.direction.y - volume.base;
     float density = volume.density * exp(-clamp(volume.thinning * height, 0.0, 40.0));
+    if (IS_INDIRECT) density *= 1.0 - MEAN_NOISE * volume.noise_strength;
     return FogSpan(index, inside.x, inside.y, density, volume.thinning * ray.direction.y);
 }
 
@@ -62,7 +69,7 @@ float distance_at_depth(FogSpan span, float depth) {
 }
 
 bool is_even(FogSpan span) {
-    return frame.effects.fog_volumes.at[span.volume].noise_strength + frame.effects.fog_volumes.at[span.volume].edge_fade == 0.0;
+    return noise_strength(span.volume) + frame.effects.fog_volumes.at[span.volume].edge_fade == 0.0;
 }
 
 // The fraction of the even density that is left at a point. Noise that is finer than `blur` metres fades to its mean.
@@ -75,12 +82,12 @@ float fog_fraction(uint index, vec3 position, float blur) {
         vec3 fades = smoothstep(0.0, volume.edge_fade, 1.0 - local);
         fraction = fades.x * fades.y * fades.z;
     }
-    float sharpness = saturate(2.0 - blur * volume.noise_frequency), noise = 0.5;
-    if (volume.noise_strength > 0.0 && sharpness > 0.0) {
+    float sharpness = saturate(2.0 - blur * volume.noise_frequency), noise = MEAN_NOISE;
+    if (noise_strength(index) > 0.0 && sharpness > 0.0) {
         vec3 place = (position - volume.noise_velocity * frame.time) * volume.noise_frequency;
-        noise = mix(0.5, smoothstep(0.25, 0.75, mix(value_noise(place), value_noise(2.7 * place.yzx + 0.4), 0.3)), sharpness);
+        noise = mix(MEAN_NOISE, smoothstep(0.25, 0.75, mix(value_noise(place), value_noise(2.7 * place.yzx + 0.4), 0.3)), sharpness);
     }
-    return fraction * (1.0 - volume.noise_strength * noise);
+    return fraction * (1.0 - noise_strength(index) * noise);
 }
 
 // The mean of that over a span, from `steps` points.

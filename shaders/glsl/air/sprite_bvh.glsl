@@ -39,8 +39,9 @@ void skip_node(inout SpriteWalk walk) {
     walk.node++;
 }
 
-// Finds the next run of up to `run_length` sprites within `cone` of the ray, which gives a radius.
-bool next_run(inout SpriteWalk walk, Ray ray, RayCone cone, uint wanted_flags, uint run_length, bool takes_puffs, out SpriteRun run) {
+// Finds the next run of up to `run_length` sprites within `cone` of the ray, which gives a radius. A node with any
+// of `puff_flags` is taken as one puff.
+bool next_run(inout SpriteWalk walk, Ray ray, RayCone cone, uint wanted_flags, uint run_length, uint puff_flags, out SpriteRun run) {
     vec3 inverse_direction = inverse_of(ray.direction);
     run = NO_RUN;
     while (walk.first < walked_bvh.sprite_count) {
@@ -50,7 +51,7 @@ bool next_run(inout SpriteWalk walk, Ray ray, RayCone cone, uint wanted_flags, u
         vec2 inside = clip_to_box(vec2(ray.t_min, ray.t_max), low - margin, high + margin, inverse_direction);
         uint thinnings = ++walk.steps > EXACT_SPRITE_STEPS ? min(1u + (walk.steps - EXACT_SPRITE_STEPS) / STEPS_A_THINNING, MAX_THINNINGS) : 0u;
         bool is_met = inside.x <= inside.y && (node.flags & wanted_flags) != 0u;
-        bool is_puff = takes_puffs && (node.flags & NODE_IS_PUFF) != 0u;
+        bool is_puff = (node.flags & puff_flags) != 0u;
         if (is_met && !is_puff && walk.span > run_length << 2u * thinnings) {
             walk = SpriteWalk(walk.bvh, 4u * walk.node + 1u, walk.first, walk.span / 4u, walk.steps);
             continue;
@@ -80,11 +81,11 @@ SpriteSearch start_sprite_search(uint bvh) {
 }
 
 // Finds the next sprite or puff that has any of `wanted_flags`, in no order.
-bool next_sprite(inout SpriteSearch search, Ray ray, uint wanted_flags, bool takes_puffs, out SpriteHit hit) {
-    while (search.run.next < search.run.end || next_run(search.walk, ray, RayCone(0.0, 0.0), wanted_flags, 4u, takes_puffs, search.run)) {
+bool next_sprite(inout SpriteSearch search, Ray ray, uint wanted_flags, uint puff_flags, out SpriteHit hit) {
+    while (search.run.next < search.run.end || next_run(search.walk, ray, RayCone(0.0, 0.0), wanted_flags, 4u, puff_flags, search.run)) {
         uint index = search.run.next;
         search.run.next += search.run.stride;
-        if (takes_puffs && search.run.puff != NONE) {
+        if (puff_flags != 0u && search.run.puff != NONE) {
             search.run.end = 0u;
             if (hit_puff(frame.effects.particles.puffs.at[search.run.puff], index, ray, hit)) return true;
         } else if (index < search.run.end) {

@@ -55,7 +55,7 @@ SpriteLayer composite_sprites(Ray ray) {
     SpriteSums sums = NO_SPRITES;
     [[dont_unroll]] for (uint bvh = GLOW_BVH; bvh <= SMOKE_BVH && ray.t_min < ray.t_max; bvh++) {
         SpriteHit hit;
-        for (SpriteSearch search = start_sprite_search(bvh); next_sprite(search, ray, SPRITE_GLOWS | SPRITE_IS_LIT, false, hit);) {
+        for (SpriteSearch search = start_sprite_search(bvh); next_sprite(search, ray, SPRITE_GLOWS | SPRITE_IS_LIT, 0u, hit);) {
             if (bvh == SMOKE_BVH) {
                 uint particle = frame.effects.particles.sprites.at[hit.sprite].particle;
                 vec4 light = unpack_light(light_of(frame.effects.particles.particles, particle, frame.settled_particle_light));

@@ -43,3 +43,10 @@ const bool IS_DENOISED = true;
 #else
 const bool IS_DENOISED = false;
 #endif
+
+// Those that find only the bounce light of `realtime` define this too. They take fog and smoke with less detail.
+#if defined(INDIRECT)
+const bool IS_INDIRECT = true;
+#else
+const bool IS_INDIRECT = false;
+#endif

@@ -11,6 +11,8 @@ const float MAX_MERGED_VARIANCE = 0.5;
 // So are specks, whose own shadows are lost among those of so many, into about this many puffs for an emitter.
 const uint PUFFS_OF_SPECKS = 64u;
 const uint MIN_MERGED_SPECKS = 16u;
+// For bounce light, any smoke is merged into about this many.
+const uint COARSE_PUFFS = 4u;
 // A puff's box reaches this many deviations from its centre.
 const float PUFF_REACH = 2.6;
 
@@ -39,10 +41,14 @@ Puff join(Puff first, Puff second) {
         first.emitter == second.emitter ? first.emitter : NONE);
 }
 
-// For a puff of `count` sprites.
+// Whether a puff of `count` sprites is one of at least this many `puffs` of one emitter.
+bool is_one_of(Puff puff, uint count, uint puffs) {
+    return puff.emitter != NONE && count >= MIN_MERGED_SPECKS && count * puffs <= particle_scene.emitters.at[puff.emitter].particle_count;
+}
+
 bool is_merged(Puff puff, uint count) {
     if (puff.emitter == NONE) return false;
-    if (count >= MIN_MERGED_SPECKS && count * PUFFS_OF_SPECKS <= particle_scene.emitters.at[puff.emitter].particle_count) return true;
+    if (is_one_of(puff, count, PUFFS_OF_SPECKS)) return true;
     return average(puff.variance) <= puff.sprite_variance * (1.0 + MAX_MERGED_VARIANCE * sqrt(0.25 * float(count)));
 }
 
@@ -64,11 +70,12 @@ void main() {
             Puff puff = job.step == 0u ? puff_of(sprite) : particle_scene.puffs.at[below];
             whole = sum.count == 0u ? puff : join(whole, puff);
         }
-        sum = SpriteNode(min(sum.low, box.low), sum.flags | box.flags & ~NODE_IS_PUFF, max(sum.high, box.high), sum.count + box.count);
+        sum = SpriteNode(min(sum.low, box.low), sum.flags | box.flags & ~(NODE_IS_PUFF | NODE_IS_COARSE_PUFF), max(sum.high, box.high), sum.count + box.count);
     }
 
     if (is_smoke && sum.count > 0u) {
         particle_scene.puffs.at[node] = whole;
+        if (is_one_of(whole, sum.count, COARSE_PUFFS)) sum.flags |= NODE_IS_COARSE_PUFF;
         vec3 reach = PUFF_REACH * sqrt(whole.variance);
         if (sum.count >= 4u && is_merged(whole, sum.count)) {
             sum = SpriteNode(min(sum.low, whole.center - reach), sum.flags | NODE_IS_PUFF, max(sum.high, whole.center + reach), sum.count);

@@ -131,7 +131,7 @@ AirEvent cross_air(inout Path path, Segment segment, float sprites_from, inout A
     }
     AirEvent event = NO_AIR_EVENT;
     bool is_moot = (SIGHT_SKIPS_AIR && is_specular(path)) || (segment.is_occlusion_only && segment.hit.instance != NONE);
-    if (HAS_AIR && !is_moot && innermost(path.media) == NONE) event = sample_air(ray, has_nee(path.previous), path.rng);
+    if (HAS_AIR && !is_moot && innermost(path.media) == NONE) event = sample_air(ray, has_nee(path.previous), path.roughest_lobe == LOBE_DIFFUSE, path.rng);
     ray.t_max = min(ray.t_max, event.t);
 
     // Lamps stand for the glow where NEE can be done.

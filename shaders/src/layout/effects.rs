@@ -31,8 +31,9 @@ shared_constants! {
     SPRITE_GLOWS = 1;
     SPRITE_IS_LIT = 2;
     SPRITE_CASTS_SHADOWS = 4;
-    /// Only a node of the BVH has this one.
+    /// Only a node of the BVH has these two. Its smoke may be met as one Gaussian: by any ray, or by bounce light.
     NODE_IS_PUFF = 8;
+    NODE_IS_COARSE_PUFF = 16;
     /// The bits from here up are random.
     SPRITE_PATTERN_SHIFT = 8;
 }

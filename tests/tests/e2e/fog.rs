@@ -3,7 +3,7 @@
 use std::f32::consts::{LN_2, PI, SQRT_2};
 
 use sunlit::prelude::*;
-use sunlit::{FogNoise, FogVolume};
+use sunlit::{EmitterShape, FogNoise, FogVolume, ParticleEmitter};
 use sunlit_tests::*;
 
 use crate::lines_of_sight::*;
@@ -89,4 +89,33 @@ fn a_vanishing_fog_between_a_wall_and_a_large_lamp_takes_no_light() {
         mean(&Rig::new(Tracer::Compute, Mode::Path, [8, 8]).render(&mut world, 256))
     };
     assert_near(lit(1e-6), lit(0.0), 0.005, "");
+}
+
+#[test]
+fn patchy_fog_and_smoke_take_as_much_bounce_light_in_realtime_as_in_path() {
+    let fog = FogVolume::cuboid(1.2).with_color(Vec3::ZERO).with_noise(FogNoise::new(1.0, 0.3));
+    let smoke = ParticleEmitter::default().with(|smoke| {
+        (smoke.rate, smoke.bursts, smoke.speed, smoke.lifetime) = (0.0, vec![(0.0, 256)], [0.0; 2], [10.0; 2]);
+        (smoke.size, smoke.color, smoke.shape) = (0.5.into(), (0.3 * Vec4::W).into(), EmitterShape::Sphere(1.0));
+    });
+    let spawners: [&dyn Fn(&mut World) -> Entity; 2] =
+        [&|world| world.spawn(fog).id(), &|world| world.spawn(smoke.clone()).id()];
+    for (case, spawn_air) in spawners.into_iter().enumerate() {
+        // The lamp lights only a ceiling, from above the air.
+        let mut world = floor();
+        spawn(
+            &mut world,
+            Geometry::cuboid([3.0, 0.1, 3.0]),
+            Material::diffuse([0.8; 3]),
+            Transform::from_xyz(0.0, 4.0, 0.0),
+        );
+        world.spawn((Light::spot(100.0, 0.9, 1.0), Transform::from_xyz(0.0, 3.0, 0.0).looking_to(Vec3::Y, Vec3::Z)));
+        let light =
+            |world: &mut World, mode: Mode| mean(&Rig::new(Tracer::Compute, mode, [32, 32]).render(world, 64)).x;
+        let clear = light(&mut world, Mode::Path);
+        let air = spawn_air(&mut world);
+        world.entity_mut(air).insert(Transform::from_xyz(0.0, 1.6, 0.0));
+        let [path, realtime] = [Mode::Path, Mode::Realtime].map(|mode| light(&mut world, mode) / clear);
+        assert!(path < 0.7 && (realtime - path).abs() < 0.06, "{case}: {realtime} against {path}");
+    }
 }

@@ -12,6 +12,8 @@ const CELL_BYTES: usize = 16;
 const MAX_COLUMNS: u32 = 160;
 const PIXELS_A_COLUMN: u32 = 8;
 const MIN_COLUMNS: u32 = 24;
+/// The columns along each side of the grid that mirrors read. Its cells take whole paths, so they cost the most.
+const MAX_AROUND: u32 = 48;
 /// Near the camera, slices are even over at most this many metres.
 const MAX_EVEN_METRES: f32 = 2.0;
 
@@ -79,12 +81,18 @@ impl Froxels {
         let most = (longer / PIXELS_A_COLUMN).max(longer.div_ceil(2).min(MIN_COLUMNS)).min(MAX_COLUMNS);
         let [columns, rows] = (UVec2::from(size) * most / longer).max(UVec2::ONE).into();
         let slices = most.clamp(32, 64);
-        let around = (2 * most / 5).max(8);
+        let around = (2 * most / 5).clamp(8, MAX_AROUND);
         let bounce_size = [columns.div_ceil(4).max(2), rows.div_ceil(4).max(2), slices / 2];
         Ok(Self {
             direct: History::new(device, FROXELS_DIRECT, [columns, rows, slices], 5.0, 1)?,
             bounce: History::new(device, FROXELS_BOUNCE, bounce_size, 24.0, 1)?,
-            surround: History::new(device, FROXELS_SURROUND, [around, around, slices / 2], 8.0, 4)?,
+            surround: History::new(
+                device,
+                FROXELS_SURROUND,
+                [around, around, (slices / 2).min(MAX_AROUND / 2)],
+                8.0,
+                4,
+            )?,
             columns: cells(device, [columns, rows, 1])?,
             sums: cells(device, [columns, rows, slices])?,
         })
