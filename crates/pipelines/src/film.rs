@@ -11,22 +11,20 @@ pub struct Film {
     pub radiance: Image,
     /// The colour of unlit surfaces, if the scene has any. It adds to the radiance, but after exposure.
     pub unlit: Option<Image>,
-    /// How much of what lies behind a transparent view shows through it.
-    pub transparency: Option<Image>,
+    /// How much of each pixel of a transparent view is covered. It is 0 where the radiance is, so TAA treats both alike.
+    pub alpha: Option<Image>,
 }
 
 impl Film {
     /// With undefined content, which the first sample overwrites.
     pub fn new(recorder: &mut Recorder, size: [u32; 2]) -> Result<Self> {
-        Ok(Self { radiance: Image::storage(recorder, "radiance", size, FORMAT)?, unlit: None, transparency: None })
+        Ok(Self { radiance: Image::storage(recorder, "radiance", size, FORMAT)?, unlit: None, alpha: None })
     }
 
     /// Makes or drops the images that a kernel with these features needs beside the radiance.
     pub fn prepare(&mut self, recorder: &mut Recorder, features: Features) -> Result<()> {
-        let optional = [
-            (&mut self.unlit, Features::UNLIT, "unlit colour"),
-            (&mut self.transparency, Features::TRANSPARENT, "transparency"),
-        ];
+        let optional =
+            [(&mut self.unlit, Features::UNLIT, "unlit colour"), (&mut self.alpha, Features::TRANSPARENT, "alpha")];
         for (image, feature, name) in optional {
             if !features.has(feature) {
                 *image = None;
@@ -40,17 +38,17 @@ impl Film {
 
     /// Those that it has been prepared for.
     pub fn features(&self) -> Features {
-        Features::UNLIT.when(self.unlit.is_some()) | Features::TRANSPARENT.when(self.transparency.is_some())
+        Features::UNLIT.when(self.unlit.is_some()) | Features::TRANSPARENT.when(self.alpha.is_some())
     }
 
-    /// The radiance, the unlit colour and the transparency.
+    /// The radiance, the unlit colour and the alpha.
     pub fn images(&self) -> [Option<&Image>; 3] {
-        [Some(&self.radiance), self.unlit.as_ref(), self.transparency.as_ref()]
+        [Some(&self.radiance), self.unlit.as_ref(), self.alpha.as_ref()]
     }
 
-    /// The storage index of the transparency, or `NONE`.
-    pub fn transparency_index(&self) -> u32 {
-        self.transparency.as_ref().map_or(NONE, Image::storage_index)
+    /// The storage index of the alpha, or `NONE`.
+    pub fn alpha_index(&self) -> u32 {
+        self.alpha.as_ref().map_or(NONE, Image::storage_index)
     }
 
     /// The storage index of the unlit colour, or `NONE`.
@@ -69,7 +67,7 @@ impl Film {
             jitter: jitter(sample_index),
             target: self.radiance.storage_index(),
             unlit_target: self.unlit_index(),
-            transparency_target: self.transparency_index(),
+            alpha_target: self.alpha_index(),
             sample_index,
             ..Launch::default()
         }

@@ -95,7 +95,7 @@ impl Display {
             source: film.radiance.storage_index(),
             target: self.image.storage_index(),
             unlit: film.unlit_index(),
-            transparency: film.transparency_index(),
+            alpha: film.alpha_index(),
             // Both are valid even when they are not used, since a compiler may read them ahead of the branch.
             metered: self.meter.stops.address(),
             grade: if grade != 0 { grade } else { self.meter.stops.address() },

@@ -219,7 +219,7 @@ impl Renderer {
             depth_range,
             is_orthographic,
             unlit: targets.technique.film().unlit_index(),
-            transparency: targets.technique.film().transparency_index(),
+            alpha: targets.technique.film().alpha_index(),
             scale,
         };
         Ok(self.pipelines.launch(recorder.pass("export"), EXPORT, &job, source.size())?)

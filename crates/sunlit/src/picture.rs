@@ -40,13 +40,13 @@ impl Picture {
         let radiance = recorder.read_image(&film.radiance, 0)?;
         let mut read_optional =
             |image: &Option<Image>| image.as_ref().map(|image| recorder.read_image(image, 0)).transpose();
-        let (unlit, transparency) = (read_optional(&film.unlit)?, read_optional(&film.transparency)?);
+        let (unlit, alpha) = (read_optional(&film.unlit)?, read_optional(&film.alpha)?);
         let srgb = recorder.read_image(&targets.display.image, 0)?;
         let rejected_samples = recorder.read(&targets.rejected_samples)?;
         let (stops, metered) = targets.display.stops();
         let metered = metered.map(|metered| recorder.read(metered)).transpose()?;
         recorder.submit()?.wait()?;
-        let transparency: Option<Vec<Vec4>> = transparency.as_ref().map(Buffer::read).transpose()?;
+        let alpha: Option<Vec<Vec4>> = alpha.as_ref().map(Buffer::read).transpose()?;
         let metered: Option<Vec<f32>> = metered.as_ref().map(Buffer::read).transpose()?;
         let mut texels: Vec<Vec4> = radiance.read()?;
         if let Some(unlit) = unlit {
@@ -57,7 +57,7 @@ impl Picture {
         Ok(Self {
             size,
             radiance: texels.iter().map(|texel| texel.truncate()).collect(),
-            alpha: transparency.map(|texels| texels.iter().map(|texel| (1.0 - texel.x).clamp(0.0, 1.0)).collect()),
+            alpha: alpha.map(|texels| texels.iter().map(|texel| texel.x.clamp(0.0, 1.0)).collect()),
             srgb: srgb.read()?,
             aov: targets.aov,
             exposure: stops + metered.map_or(0.0, |metered| metered[0]),

@@ -26,5 +26,5 @@ void main() {
     }
     add_to_mean(launch.target, pixel, value);
     if (HAS_UNLIT) add_to_mean(launch.unlit_target, pixel, vec4(unlit, 0.0));
-    if (IS_TRANSPARENT) add_to_mean(launch.transparency_target, pixel, vec4(transparency));
+    if (IS_TRANSPARENT) add_to_mean(launch.alpha_target, pixel, vec4(1.0 - transparency));
 }

@@ -10,7 +10,7 @@ struct Launch {
     uint first_row;
     uint end_row;
     uint unlit_target;  // only with HAS_UNLIT
-    uint transparency_target;  // only with IS_TRANSPARENT
+    uint alpha_target;  // only with IS_TRANSPARENT
     uint padding;
 };
 

@@ -16,7 +16,7 @@ struct ExportJob {
     vec2 depth_range;  // near and far
     uint is_orthographic;
     uint unlit;
-    uint transparency;  // an image, or NONE
+    uint alpha;  // an image, or NONE
     float scale;  // of the radiance
 };
 layout(push_constant, scalar) uniform JobBlock { ExportJob job; };
@@ -41,9 +41,9 @@ void main() {
     vec3 texel = imageLoad(float_images[job.source], pixel).xyz;
     if (job.kind == EXPORT_RADIANCE) {
         texel = min(job.scale * texel + unlit_at(job.unlit, pixel), MAX_HALF);
-        float transparency = job.transparency != NONE ? saturate(imageLoad(float_images[job.transparency], pixel).r) : 0.0;
+        float alpha = job.alpha != NONE ? saturate(imageLoad(float_images[job.alpha], pixel).r) : 1.0;
         job.words.at[2u * index] = packHalf2x16(texel.rg);
-        job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, 1.0 - transparency));
+        job.words.at[2u * index + 1u] = packHalf2x16(vec2(texel.b, alpha));
     } else if (job.kind == EXPORT_DEPTH) {
         job.words.at[index] = floatBitsToUint(reversed_depth(texel.z));
     } else {

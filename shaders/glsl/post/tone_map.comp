@@ -25,7 +25,7 @@ struct ToneMapJob {
     float bloom_weight;
     uint unlit;
     uint is_graded;
-    uint transparency;  // an image, or NONE
+    uint alpha;  // an image, or NONE
     uint padding;
 };
 layout(push_constant, scalar) uniform JobBlock { ToneMapJob job; };
@@ -68,8 +68,8 @@ void main() {
         if (job.bloom_weight > 0.0) color = mix(color, enlarged(job.bloom, pixel), job.bloom_weight);
         color = clamp(color * exp2(job.stops + (job.is_metered != 0u ? job.metered.at[0] : 0.0)), 0.0, 1e18);
         color += unlit_at(job.unlit, pixel);
-        if (job.transparency != NONE) {
-            alpha = saturate(max(1.0 - imageLoad(float_images[job.transparency], pixel).r, max_component(color) / MAX_STRAIGHT_COLOR));
+        if (job.alpha != NONE) {
+            alpha = saturate(max(imageLoad(float_images[job.alpha], pixel).r, max_component(color) / MAX_STRAIGHT_COLOR));
             color /= max(alpha, 1e-6);
         }
         color = encode_srgb(job.curve == CURVE_NEUTRAL ? neutral(color) : job.curve == CURVE_AGX ? agx(color) : color);

@@ -62,7 +62,7 @@ struct RealtimeJob {
     Counters albedos;  // two for each pixel, as `albedos.glsl` packs them
     Texels emission;   // after composition, the whole pixel
     Texels unlit;      // only with HAS_UNLIT
-    Texels transparency;  // only with IS_TRANSPARENT
+    Texels alpha;  // only with IS_TRANSPARENT
     BounceRays rays;   // those of SIGNAL_DIFFUSE, and then those of SIGNAL_GLOSS
     Texels ray_media;  // only with HAS_VOLUMES
     Distances first_distances;  // to each pixel's first surface; only with HAS_PARTICLES

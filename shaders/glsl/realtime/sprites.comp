@@ -43,7 +43,7 @@ SpriteLayer sprites_along(Ray ray, Ray axis, RayCone cone) {
     SpriteSums sums = NO_SPRITES;
     [[dont_unroll]] for (uint bvh = GLOW_BVH; bvh <= SMOKE_BVH; bvh++) {
         SpriteRun run;
-        for (SpriteWalk walk = start_sprite_walk(bvh); next_run(walk, axis, cone, SPRITE_GLOWS | SPRITE_IS_LIT, PAGE_PARTICLES, false, run);) {
+        for (SpriteWalk walk = start_sprite_walk(bvh); next_run(walk, axis, cone, SPRITE_GLOWS | SPRITE_IS_LIT, PAGE_PARTICLES, 0u, run);) {
             if (gl_LocalInvocationIndex < near_mask.length()) near_mask[gl_LocalInvocationIndex] = 0u;
             barrier();
             share_sprites(run, axis, cone);
@@ -76,7 +76,7 @@ void lay_over(ivec2 pixel, Ray ray, SpriteLayer layer) {
 
     Texels(shared_job.albedos).at[index] = dim_albedos(Texels(shared_job.albedos).at[index], passed, dither);
     if (HAS_UNLIT) shared_job.unlit.at[index] = pack_light(passed * unpack_light(shared_job.unlit.at[index]).rgb, 0u, NEAREST);
-    if (IS_TRANSPARENT) shared_job.transparency.at[index] = pack_light(vec4(vec3(passed), 1.0) * unpack_light(shared_job.transparency.at[index]));
+    if (IS_TRANSPARENT) shared_job.alpha.at[index] = pack_light(mix(vec4(1.0), unpack_light(shared_job.alpha.at[index]), vec4(vec3(passed), 1.0)));
 }
 
 void main() {

@@ -113,6 +113,29 @@ Neighborhood gather(vec2 center, vec2 scale, float softness) {
     return found;
 }
 
+// A lower scale has fewer samples for each pixel, so it keeps more frames.
+float max_history_weight(float kept_frames, float density) {
+    return min(shared_job.max_taa_frames * inversesqrt(sqrt(density)), kept_frames) * density;
+}
+
+// Where all the samples are equal, the clamp would give any history without a lock their value.
+bool resolves_as_flat(ivec2 pixel, ivec2 size, vec2 center, vec2 scale) {
+    ivec2 middle = ivec2(round(center - shared_job.jitter)), last = ivec2(frame.size) - 1;
+    uint index = index_in(frame.size, clamp(middle, ivec2(0), last));
+    uvec2 own = job.colors.at[index], differences = uvec2(0u);
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
+        differences |= own ^ job.colors.at[index_in(frame.size, clamp(middle + ivec2(tap % 3, tap / 3) - 1, ivec2(0), last))];
+    }
+    vec2 motion = unpackHalf2x16(shared_job.signals[SIGNAL_DIRECT].motion.at[index].x) / scale;
+    uvec2 history = job.history.at[index_in(uvec2(size), clamp(pixel + ivec2(round(motion)), ivec2(0), size - 1))];
+    if (differences != uvec2(0u) || (extra_bits(history) & LOCK_MASK) != 0u) return false;
+
+    float density = scale.x * scale.y;
+    float weight = min(unpack_light(history).a, max_history_weight(unpack_light(own).a + 1.0, density)) + density;
+    imageStore(float_images[job.film], pixel, vec4(unpack_light(own).rgb, uintBitsToFloat(floatBitsToUint(weight) & ~LOCK_MASK)));
+    return true;
+}
+
 vec3 debug_color(ivec2 texel, vec2 scale) {
     uint index = index_in(frame.size, texel);
     if (shared_job.debug_view != DEBUG_MOTION) return unpack_light(job.colors.at[index]).rgb;
@@ -127,18 +150,18 @@ void main() {
         imageStore(float_images[job.film], pixel, vec4(debug_color(min(ivec2(center), ivec2(frame.size) - 1), scale), 0.0));
         return;
     }
+    if (job.is_sparse != 0u && resolves_as_flat(pixel, size, center, scale)) return;
     bool is_still = shared_job.still_frames != 0u;
     Neighborhood around = gather(center, scale, is_still ? 0.01 : MOVING_SOFTNESS);
     bool may_lock = around.parallax < MAX_LOCKED_PARALLAX && around.kept_frames >= MIN_LOCKED_FRAMES;
 
-    // A lower scale has fewer samples for each pixel, so it keeps more frames.
     float density = scale.x * scale.y;
     PixelHistory history = PixelHistory(vec3(0.0), 0.0, 0u);
     if (shared_job.max_taa_frames > 0.0 && !around.is_reactive && all(lessThan(uvec2(pixel + ivec2(round(around.motion))), uvec2(size)))) {
         history = resample_history(pixel, around.motion, size);
         // Where the light has changed, a frame is kept for anti-aliasing, but only if the clamp then corrects it.
         float kept_frames = around.kept_frames + (is_still ? 0.0 : 1.0);
-        history.weight = min(history.weight, min(shared_job.max_taa_frames * inversesqrt(sqrt(density)), kept_frames) * density);
+        history.weight = min(history.weight, max_history_weight(kept_frames, density));
         bool is_trusted = is_still || (may_lock && history.lock > 0u);
         if (!is_trusted) history.color = max(from_ycocg(clamp(to_ycocg(history.color), around.lowest, around.highest)), 0.0);
     }

@@ -9,7 +9,7 @@ struct TaaJob {
     Texels colors;
     Texels history;  // a copy of the film: the fourth root of its radiance, with its weight and lock
     uint film;       // alpha holds the accumulated weight, with the lock in its lowest bits
-    uint padding;
+    uint is_sparse;  // whether the history has been copied, and is mostly flat, as unlit colours and alpha are
 };
 layout(push_constant, scalar) uniform JobBlock { TaaJob job; };
 

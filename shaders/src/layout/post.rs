@@ -51,7 +51,7 @@ shared_structs! {
         bloom_weight: f32,
         unlit: u32,
         is_graded: u32,
-        transparency: u32,
+        alpha: u32,
         padding: u32,
     }
     GradeTable {
@@ -88,7 +88,7 @@ shared_structs! {
         depth_range: Vec2,
         is_orthographic: u32,
         unlit: u32,
-        transparency: u32,
+        alpha: u32,
         scale: f32,
     }
     DebugLine {

@@ -83,7 +83,7 @@ shared_structs! {
         albedos: Address,
         emission: Address,
         unlit: Address,
-        transparency: Address,
+        alpha: Address,
         rays: Address,
         ray_media: Address,
         first_distances: Address,
@@ -123,6 +123,6 @@ shared_structs! {
         colors: Address,
         history: Address,
         film: u32,
-        padding: u32,
+        is_sparse: u32,
     }
 }

@@ -193,7 +193,7 @@ shared_structs! {
         first_row: u32,
         end_row: u32,
         unlit_target: u32,
-        transparency_target: u32,
+        alpha_target: u32,
         padding: u32,
     }
     DepthJob {

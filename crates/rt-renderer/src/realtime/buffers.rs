@@ -102,7 +102,7 @@ pub(super) struct Buffers {
     albedos: Resizable,
     emission: Resizable,
     unlit: Resizable,
-    transparency: Resizable,
+    alpha: Resizable,
     /// It holds the bounce rays, then what the denoiser works in, and then TAA's copy of its history.
     scratch: Resizable,
 }
@@ -117,7 +117,7 @@ impl Buffers {
             albedos: Resizable::new("albedos"),
             emission: Resizable::new("emission"),
             unlit: Resizable::new("unlit colour"),
-            transparency: Resizable::new("transparency"),
+            alpha: Resizable::new("alpha"),
             scratch: Resizable::new("realtime's scratch"),
         }
     }
@@ -134,7 +134,7 @@ impl Buffers {
             albedos: self.albedos.resize(device, pixel_bytes)?,
             emission: self.emission.resize(device, pixel_bytes)?,
             unlit: self.unlit.resize(device, bytes_with(Features::UNLIT))?,
-            transparency: self.transparency.resize(device, bytes_with(Features::TRANSPARENT))?,
+            alpha: self.alpha.resize(device, bytes_with(Features::TRANSPARENT))?,
             ..RealtimeJob::default()
         };
         for (index, signal) in job.signals.iter_mut().enumerate() {

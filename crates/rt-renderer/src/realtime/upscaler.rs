@@ -18,9 +18,10 @@ pub(super) fn resolve(
 ) -> Result<()> {
     // In a still picture, each pixel reads only itself.
     let is_resampled = job.still_frames == 0 && job.max_taa_frames > 0.0 && job.debug_view == DEBUG_NONE;
-    for (colors, image) in [job.emission, job.unlit, job.transparency].into_iter().zip(film.images()) {
+    for (colors, image) in [job.emission, job.unlit, job.alpha].into_iter().zip(film.images()) {
         let Some(image) = image else { continue };
-        let job = TaaJob { realtime: address, colors, history: scratch, film: image.storage_index(), padding: 0 };
+        let is_sparse = (is_resampled && colors != job.emission).into();
+        let job = TaaJob { realtime: address, colors, history: scratch, film: image.storage_index(), is_sparse };
         if is_resampled {
             encoder.launch(COPY_HISTORY, &job, film.size())?;
             encoder.barrier();
