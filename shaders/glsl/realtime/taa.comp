@@ -11,6 +11,10 @@ const float SHARPNESS = 0.6;
 const float OVERSHOOT = 1.3;
 // The weight of the neighbouring samples, which fill a pixel that no sample falls in.
 const float FALLBACK_WEIGHT = 0.02;
+// Samples that are this many pixels apart leave no pixel without one.
+const float GAPLESS_SPACING = 0.7;
+// While pixels have had fewer samples than this, those that got one would stand out as dots, so all take the fallback.
+const vec2 SHARP_WEIGHT = vec2(0.15, 0.35);
 // A sample is of something thin if it differs from both its neighbours on one axis by this factor.
 const float THIN_CONTRAST = 1.2;
 // A lock holds only where all the samples move alike to within this many pixels, so that nothing leaves a trail.
@@ -89,7 +93,7 @@ Neighborhood gather(vec2 center, vec2 scale, float softness) {
         uint index = index_in(frame.size, clamp(wanted, ivec2(0), ivec2(frame.size) - 1));
         vec4 color = unpack_light(job.colors.at[index]);
         vec2 away = abs(vec2(wanted) + shared_job.jitter - center);
-        vec2 box = clamp(0.5 + (0.5 - away / scale) / (2.0 * softness), 0.0, 1.0), tent = max(1.0 - away, 0.0);
+        vec2 box = clamp(0.5 + (0.5 - away / scale) / (2.0 * softness), 0.0, min(0.5 / softness, 1.0)), tent = max(1.0 - away, 0.0);
         found.inside += box.x * box.y * vec4(color.rgb, 1.0);
         found.fallback += tent.x * tent.y * vec4(color.rgb, 1.0);
         vec3 ycocg = to_ycocg(color.rgb);
@@ -152,10 +156,11 @@ void main() {
     }
     if (job.is_sparse != 0u && resolves_as_flat(pixel, size, center, scale)) return;
     bool is_still = shared_job.still_frames != 0u;
-    Neighborhood around = gather(center, scale, is_still ? 0.01 : MOVING_SOFTNESS);
+    // A sample is widened over the gaps that the frames so far have left between theirs.
+    float density = scale.x * scale.y, gap = inversesqrt(max_history_weight(FAR_AWAY, density) + density) - GAPLESS_SPACING;
+    Neighborhood around = gather(center, scale, max(is_still ? 0.01 : MOVING_SOFTNESS, density < 1.0 ? gap : 0.0));
     bool may_lock = around.parallax < MAX_LOCKED_PARALLAX && around.kept_frames >= MIN_LOCKED_FRAMES;
 
-    float density = scale.x * scale.y;
     PixelHistory history = PixelHistory(vec3(0.0), 0.0, 0u);
     if (shared_job.max_taa_frames > 0.0 && !around.is_reactive && all(lessThan(uvec2(pixel + ivec2(round(around.motion))), uvec2(size)))) {
         history = resample_history(pixel, around.motion, size);
@@ -166,6 +171,7 @@ void main() {
         if (!is_trusted) history.color = max(from_ycocg(clamp(to_ycocg(history.color), around.lowest, around.highest)), 0.0);
     }
     vec4 fresh = around.inside + FALLBACK_WEIGHT * density / (1.0 + history.weight) * around.fallback;
+    fresh = mix(density * around.fallback, fresh, smoothstep(SHARP_WEIGHT.x, SHARP_WEIGHT.y, history.weight + density));
     float weight = history.weight + fresh.a;
 
     // Jitter meets a thin thing again within a few frames, which renews its lock.

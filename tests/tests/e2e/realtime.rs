@@ -251,3 +251,17 @@ fn a_normal_map_shows_under_sky_light_that_only_one_pixel_in_four_gathers() {
     assert!(wanted > 0.1 && (got / wanted - 1.0).abs() < 0.3, "{got} against {wanted}");
     assert_near(mean(&picture), mean(&reference), 0.03, "the mean");
 }
+
+#[test]
+fn at_a_quarter_scale_an_edge_has_no_dots_in_the_first_frames() {
+    let mut world = stage(Camera::orthographic(2.0), 3.0 * Vec3::Z, Vec3::ZERO);
+    spawn(&mut world, Geometry::quad(0.9, 9.0), Material::emissive(Vec3::ONE), Transform::IDENTITY);
+    let mut rig = Rig::new(Tracer::Compute, Mode::Realtime, [32, 32]).with(|settings| settings.render_scale = 0.25);
+    rig.view.settings.samples_per_frame = 1;
+    for frame in 0..4 {
+        let picture = rig.frame(&mut world);
+        let step = |x, y| (pixel(&picture, x, y).x - pixel(&picture, x, y + 1).x).abs();
+        let largest = (0..32).flat_map(|x| (8..24).map(move |y| step(x, y))).fold(0.0, f32::max);
+        assert!(largest < 0.25, "frame {frame}: {largest}");
+    }
+}
