@@ -180,9 +180,9 @@ impl Device {
         &self.0.adapter.info
     }
 
-    /// Its PCI vendor ID.
-    pub fn vendor(&self) -> u32 {
-        self.0.adapter.properties.vendor_id
+    /// Whether NVIDIA made it.
+    pub fn is_nvidia(&self) -> bool {
+        self.0.adapter.properties.vendor_id == 0x10de
     }
 
     /// The device's limits.

@@ -35,7 +35,9 @@ impl Pipeline {
     /// A ray tracing pipeline with its binding table. The device must have ray tracing pipelines.
     pub fn ray_tracing(device: &Device, desc: &RayPipelineDesc<'_>) -> Result<Self> {
         let (shaders, groups) = lay_out_groups(desc);
-        let raw = with_stages(device, &shaders, &[desc.variant], |stages| {
+        // Constants 1 to 3 are those of a compute pipeline.
+        let constants = [desc.variant, 0, 0, 0, device.is_nvidia().into()];
+        let raw = with_stages(device, &shaders, &constants, |stages| {
             let info = vk::RayTracingPipelineCreateInfoKHR::default()
                 .flags(device.pipeline_flags())
                 .stages(stages)

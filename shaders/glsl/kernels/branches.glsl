@@ -19,9 +19,15 @@ const float MIN_WEIGHT = 0.002;
 // Russian roulette would be noise here, so without a limit on bounces this ends a ray that is caught between mirrors.
 const uint MAX_UNLIMITED_REFLECTIONS = 12u;
 
+// Only a ray tracing pipeline sets this. The emulated ones of NVIDIA's 580 driver hang with `waiting_branches`.
+layout(constant_id = 4) const bool IS_NVIDIA = false;
+
 struct Branches {
     Branch next;  // the strongest, which goes on at once and so is never dropped; black if there is none
     uint count;   // of those that wait
+#if defined(TRACER_PIPELINE)
+    Branch waiting[MAX_WAITING_BRANCHES];  // only with IS_NVIDIA
+#endif
 };
 
 // Mesa splits an array of structs by member, and keeps such small arrays in registers, which then spill. One large
@@ -31,6 +37,12 @@ uvec4 waiting_branches[BRANCH_ROWS * MAX_WAITING_BRANCHES];
 
 void put_off(inout Branches branches, Branch branch) {
     if (max_component(branch.weight) <= 0.0 || branches.count == MAX_WAITING_BRANCHES) return;
+#if defined(TRACER_PIPELINE)
+    if (IS_NVIDIA) {
+        branches.waiting[branches.count++] = branch;
+        return;
+    }
+#endif
     uint row = BRANCH_ROWS * branches.count++;
     waiting_branches[row] = floatBitsToUint(vec4(branch.ray.origin, branch.ray.t_min));
     waiting_branches[row + 1u] = floatBitsToUint(vec4(branch.ray.direction, branch.ray.t_max));
@@ -39,8 +51,11 @@ void put_off(inout Branches branches, Branch branch) {
     if (HAS_VOLUMES) waiting_branches[row + 4u] = branch.media.materials;
 }
 
-Branch waiting_branch(uint index) {
-    uint row = BRANCH_ROWS * index;
+Branch take_waiting_branch(inout Branches branches) {
+#if defined(TRACER_PIPELINE)
+    if (IS_NVIDIA) return branches.waiting[--branches.count];
+#endif
+    uint row = BRANCH_ROWS * --branches.count;
     vec4 start = uintBitsToFloat(waiting_branches[row]), heading = uintBitsToFloat(waiting_branches[row + 1u]);
     vec4 light = uintBitsToFloat(waiting_branches[row + 2u]);
     uvec4 rest = waiting_branches[row + 3u];
@@ -63,7 +78,7 @@ void add_branch(inout Branches branches, Branch branch) {
 // Returns whether there was one.
 bool take_branch(inout Branches branches, inout Branch branch) {
     if (max_component(branches.next.weight) > 0.0) branch = branches.next;
-    else if (branches.count > 0u) branch = waiting_branch(--branches.count);
+    else if (branches.count > 0u) branch = take_waiting_branch(branches);
     else return false;
     branches.next.weight = vec3(0.0);
     return true;

@@ -169,6 +169,8 @@ vec3 surface_light(Path path, Vertex vertex, uint primitive) {
 // The cursor is START_OF_RAY, unless the same ray is traced again to find what lies under a blended surface.
 Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     Arrival arrival;
+    arrival.vertex = blank_vertex();
+    arrival.air_density = 0.0;
     arrival.unlit = vec3(0.0);
     arrival.radiance = vec3(0.0);
     arrival.shows_lamp = false;

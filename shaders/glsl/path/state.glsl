@@ -59,9 +59,20 @@ struct Vertex {
     uint beaten;  // as in `Cursor`
 };
 
+// So that no undefined value lives across a trace, where a driver has to save it.
+Vertex blank_vertex() {
+    Vertex vertex;
+#if defined(TRACER_PIPELINE)
+    const vec3 O = vec3(0.0);
+    vertex = Vertex(0.0, Intersection(NONE, 0u, 0u, false, uvec3(0u), O), SurfacePoint(O, O, O, false, 0.0, 0.0, O),
+        Surface(O, 0.0, 0.0, O, O, 0.0, 0.0, 0.0, O, 0.0, 0.0, 0.0, O, O, 0.0, 0.0, O, 0.0, 0.0, 0.0, 0.0, O, 0.0, 0.0, false), 0u);
+#endif
+    return vertex;
+}
+
 // It has no instance, and only the albedo and the anisotropy of a surface.
 Vertex air_vertex(Ray ray, AirEvent event) {
-    Vertex vertex;
+    Vertex vertex = blank_vertex();
     vertex.distance = event.t;
     vertex.isect = Intersection(NONE, 0u, 0u, false, uvec3(0u), vec3(0.0));
     vertex.point = SurfacePoint(ray.origin + event.t * ray.direction, vec3(0.0), -ray.direction, true, 0.0, 0.0, vec3(0.0));

@@ -18,7 +18,7 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 /// Lets the shaders that are not on screen finish compiling, as they would between a person's edits.
 const SETTLE: Duration = Duration::from_secs(2);
 const POST_SHADER: &str = "post/tone_map.comp";
-const POST_OUTPUT: &str = "vec4(color, 1.0)";
+const POST_OUTPUT: &str = "vec4(color, alpha)";
 
 fn material(factor: f64) -> String {
     format!("void material(MaterialHit hit, inout Surface surface) {{ surface.base_color *= {factor:.7}; }}")
@@ -34,7 +34,6 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
     let post_file = engine.join(POST_SHADER);
     let material_file = materials.join("edited.glsl");
     let post = fs::read_to_string(&post_file)?;
-    ensure!(post.contains(POST_OUTPUT), "{POST_SHADER} no longer has the line that this benchmark edits");
     save(&material_file, &material(1.0))?;
     let mut watched = HotReload::materials(&materials);
     watched.engine = Some(engine);
@@ -49,7 +48,7 @@ pub fn save_to_picture(bench: &Bench<'_>) -> Result<Vec<Row>> {
         ChildOf(stage.camera),
     ));
 
-    let edit_post = |factor: f64| post.replace(POST_OUTPUT, &format!("vec4(color * {factor:.7}, 1.0)"));
+    let edit_post = |factor: f64| post.replace(POST_OUTPUT, &format!("vec4(color * {factor:.7}, alpha)"));
     let edits = [
         ("reload post shader", &post_file, &edit_post as &dyn Fn(f64) -> String),
         ("reload material", &material_file, &material),
@@ -117,5 +116,15 @@ impl Running<'_> {
             ensure!(started.elapsed() < TIMEOUT, "the edit never arrived");
         }
         Ok(longest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_post_shader_has_the_line_that_is_edited() {
+        assert!(SOURCES.iter().any(|&(name, text)| name == POST_SHADER && text.contains(POST_OUTPUT)));
     }
 }
