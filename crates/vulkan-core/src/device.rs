@@ -10,11 +10,11 @@ use ash::{ext, khr, vk};
 use crate::adapter::{self, Adapter, AdapterInfo};
 use crate::bindless::{Bindless, SamplerDesc};
 use crate::command_slot::CommandSlot;
-use crate::instance::{CREATION_LOCK, Instance, ValidationLog};
+use crate::instance::{Instance, ValidationLog};
 use crate::pipeline_cache::PipelineCache;
 use crate::retirement::Retirement;
 use crate::surface::Surface;
-use crate::sync::lock;
+use crate::sync::{lock, opening_or_closing};
 use crate::{DeviceNeeds, Result, VkContext};
 
 /// A GPU that takes longer over one submission counts as lost. A CPU device gets longer, as it also compiles shaders.
@@ -134,7 +134,7 @@ impl Device {
         let adapter = needs.adapter.clone();
         let allocator = create_allocator(&instance, &raw, &adapter).inspect_err(|_| {
             if !instance.is_borrowed {
-                let _alone = lock(&CREATION_LOCK);
+                let _alone = opening_or_closing();
                 // SAFETY: nothing has been made from the device.
                 unsafe { raw.destroy_device(None) }
             }
@@ -328,7 +328,7 @@ impl Drop for Shared {
             self.raw.destroy_semaphore(self.timeline, None);
             ManuallyDrop::drop(&mut self.allocator);
             if !self.instance.is_borrowed {
-                let _alone = lock(&CREATION_LOCK);
+                let _alone = opening_or_closing();
                 self.raw.destroy_device(None);
             }
         }

@@ -3,13 +3,10 @@ use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 
-use crate::sync::lock;
+use crate::sync::{lock, opening_or_closing};
 use crate::{GpuError, Result, VkContext};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-
-/// Held while an instance or a device is created or destroyed. Loaders and NVIDIA's driver race if two threads do that.
-pub(crate) static CREATION_LOCK: Mutex<()> = Mutex::new(());
 
 /// Enabled where offered, so that any window can be attached later.
 const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
@@ -57,7 +54,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(validation: Option<&ValidationLog>) -> Result<Arc<Self>> {
-        let alone = lock(&CREATION_LOCK);
+        let alone = opening_or_closing();
         let entry = crate::loader::load()?;
         // SAFETY: the entry is valid and no layer is named.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.or_fail_to("list extensions")?;
@@ -135,7 +132,7 @@ impl Drop for Instance {
         if self.is_borrowed {
             return;
         }
-        let _alone = lock(&CREATION_LOCK);
+        let _alone = opening_or_closing();
         // SAFETY: every device and surface holds this instance, so none is left.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {

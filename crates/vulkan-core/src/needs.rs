@@ -4,8 +4,7 @@ use ash::{khr, vk};
 
 use crate::adapter::{self, Adapter};
 use crate::features::{Features, RayTracing};
-use crate::instance::CREATION_LOCK;
-use crate::sync::lock;
+use crate::sync::opening_or_closing;
 use crate::{GpuError, Result, VkContext};
 
 /// What Sunlit needs of a Vulkan device that the game creates. Add the game's own needs to its fields.
@@ -97,7 +96,7 @@ impl DeviceNeeds {
     pub(crate) fn create_device(&self, instance: &ash::Instance) -> Result<ash::Device> {
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family()).queue_priorities(&[1.0])];
-        let _alone = lock(&CREATION_LOCK);
+        let _alone = opening_or_closing();
         // SAFETY: the adapter offers every extension and feature named here.
         self.with_create_info(|info| unsafe {
             let mut statistics =

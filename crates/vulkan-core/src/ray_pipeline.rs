@@ -2,6 +2,7 @@ use ash::vk;
 
 use crate::binding_table::{BindingTable, RECORD_BYTES};
 use crate::pipeline::{Stage, with_stages};
+use crate::sync::no_device_closing;
 use crate::{Device, Pipeline, Result, VkContext};
 
 /// The shaders that handle one kind of geometry.
@@ -38,6 +39,7 @@ impl Pipeline {
         // Constants 1 to 3 are those of a compute pipeline.
         let constants = [desc.variant, 0, 0, 0, device.is_nvidia().into()];
         let raw = with_stages(device, &shaders, &constants, |stages| {
+            let _compiling = no_device_closing();
             let info = vk::RayTracingPipelineCreateInfoKHR::default()
                 .flags(device.pipeline_flags())
                 .stages(stages)
