@@ -22,7 +22,7 @@ use sunlit_bevy::prelude::*;
 const WARM_UP_FRAMES: usize = 20;
 const TIMED_FRAMES: usize = 20;
 /// Batches of light meters, which keep a GPU from lowering its clock while it waits for an unoptimised Bevy.
-const BALLAST: usize = 32;
+const BALLAST: usize = 12;
 
 fn main() -> Result {
     let (options, arguments): (Vec<String>, Vec<String>) =
