@@ -34,10 +34,12 @@ pub struct RayPipelineDesc<'a> {
 
 impl Pipeline {
     /// A ray tracing pipeline with its binding table. The device must have ray tracing pipelines.
+    ///
+    /// Specialisation constant 4 says whether NVIDIA's driver emulates it.
     pub fn ray_tracing(device: &Device, desc: &RayPipelineDesc<'_>) -> Result<Self> {
         let (shaders, groups) = lay_out_groups(desc);
-        // Constants 1 to 3 are those of a compute pipeline.
-        let constants = [desc.variant, 0, 0, 0, device.is_nvidia().into()];
+        let is_emulated = device.is_nvidia() && !device.0.adapter.info.ray_tracing.queries;
+        let constants = [desc.variant, 0, 0, 0, is_emulated.into()];
         let raw = with_stages(device, &shaders, &constants, |stages| {
             let _compiling = no_device_closing();
             let info = vk::RayTracingPipelineCreateInfoKHR::default()

@@ -19,14 +19,11 @@ const float MIN_WEIGHT = 0.002;
 // Russian roulette would be noise here, so without a limit on bounces this ends a ray that is caught between mirrors.
 const uint MAX_UNLIMITED_REFLECTIONS = 12u;
 
-// Only a ray tracing pipeline sets this. The emulated ones of NVIDIA's 580 driver hang with `waiting_branches`.
-layout(constant_id = 4) const bool IS_NVIDIA = false;
-
 struct Branches {
     Branch next;  // the strongest, which goes on at once and so is never dropped; black if there is none
     uint count;   // of those that wait
 #if defined(TRACER_PIPELINE)
-    Branch waiting[MAX_WAITING_BRANCHES];  // only with IS_NVIDIA
+    Branch waiting[MAX_WAITING_BRANCHES];  // for NVIDIA's 580 driver, which hung with `waiting_branches`
 #endif
 };
 
@@ -38,7 +35,7 @@ uvec4 waiting_branches[BRANCH_ROWS * MAX_WAITING_BRANCHES];
 void put_off(inout Branches branches, Branch branch) {
     if (max_component(branch.weight) <= 0.0 || branches.count == MAX_WAITING_BRANCHES) return;
 #if defined(TRACER_PIPELINE)
-    if (IS_NVIDIA) {
+    if (IS_EMULATED) {
         branches.waiting[branches.count++] = branch;
         return;
     }
@@ -53,7 +50,7 @@ void put_off(inout Branches branches, Branch branch) {
 
 Branch take_waiting_branch(inout Branches branches) {
 #if defined(TRACER_PIPELINE)
-    if (IS_NVIDIA) return branches.waiting[--branches.count];
+    if (IS_EMULATED) return branches.waiting[--branches.count];
 #endif
     uint row = BRANCH_ROWS * --branches.count;
     vec4 start = uintBitsToFloat(waiting_branches[row]), heading = uintBitsToFloat(waiting_branches[row + 1u]);

@@ -2,6 +2,8 @@
 #include "generated/constants.glsl"
 
 layout(constant_id = 0) const uint FEATURES = 0;
+// Whether this is a ray tracing pipeline that NVIDIA's driver emulates. docs/drivers.md lists its faults.
+layout(constant_id = 4) const bool IS_EMULATED = false;
 
 const bool HAS_CUTOUTS = (FEATURES & FEATURE_CUTOUTS) != 0u;
 const bool HAS_BLENDING = (FEATURES & FEATURE_BLENDING) != 0u;

@@ -179,7 +179,16 @@ struct Frame {
     uint padding;
 };
 
+#if defined(TRACER_PIPELINE) && defined(STAGE_RAY_GENERATION)
+// NVIDIA's emulated pipelines lose values from this block that they have hoisted over a trace. So there each trace sets
+// an index, which is always 0, though the compiler cannot tell.
+uint frame_index_from_trace = 0u;
+layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frames[2]; };
+#define INDEXED_FRAME frames[frame_index_from_trace]
+#define frame INDEXED_FRAME
+#else
 layout(set = 0, binding = 3, scalar) uniform FrameBlock { Frame frame; };
+#endif
 
 mat3 linear_part(Instance instance) {
     return transpose(

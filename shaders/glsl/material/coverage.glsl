@@ -1,6 +1,10 @@
 #include "material/material_hit.glsl"
-// Defines `bool has_custom_cutout(uint)` and `float custom_cutout(uint, MaterialHit)`.
+// Defines `bool has_custom_cutout(uint)` and `float custom_cutout(uint, MaterialHit)`. A game may have its own `frame`.
+#undef frame
 #include "generated/cutouts.glsl"
+#if defined(INDEXED_FRAME)
+#define frame INDEXED_FRAME
+#endif
 
 // The fraction of rays that the surface stops here: 0 or 1, unless it is blended.
 float coverage(Intersection isect, vec3 direction) {

@@ -13,7 +13,7 @@ const FILES: [(&str, &str); 2] = [
     (
         "half \"open\".glsl",
         "\u{feff}// café\r\nconst float PI = 0.0;\r\nfloat hash(float x) { return x; }\r\n\
-         float cutout(MaterialHit hit) { return float(hash(hit.object_position.x) < PI); }\r\n\
+         float cutout(MaterialHit hit) { float frame = hash(hit.object_position.x); return float(frame < PI); }\r\n\
          void material(MaterialHit hit, inout Surface surface) { surface.emission = hit.params[1].rgb * hit.time; }",
     ),
     (
