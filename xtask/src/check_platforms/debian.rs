@@ -68,6 +68,8 @@ impl Debian {
             [("meson", format!("setup build {options}")), ("ninja", format!("-C build {INTEL_SHIM}"))]
         {
             let mut command = self.command(program);
+            // `cargo xtask env` points these at another set of libraries.
+            command.env_remove("PKG_CONFIG").env_remove("PKG_CONFIG_PATH");
             succeed(
                 command
                     .env("PATH", "/usr/bin")
