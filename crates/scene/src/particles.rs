@@ -67,7 +67,7 @@ pub struct ParticleEmitter {
     pub texture: Option<Handle<Texture>>,
     /// The columns and rows of pictures in the texture, which are shown in reading order over a life.
     pub flipbook: [u32; 2],
-    requested: u64,
+    pending: u64,
 }
 
 /// Where an emitter's particles start, evenly spread.
@@ -188,15 +188,15 @@ impl ParticleEmitter {
         }
     }
 
-    /// Emits this many particles on the next frame, on top of the rest.
+    /// Emits this many particles on top of the rest, once, in the next frame that is drawn. A hidden emitter drops them.
     pub fn burst(&mut self, count: u32) {
-        self.requested = self.requested.saturating_add(count.into());
+        self.pending = self.pending.saturating_add(count.into());
     }
 
-    /// The sum of all calls to [`burst`](Self::burst).
+    /// The sum of the calls to [`burst`](Self::burst) since this was last called.
     #[doc(hidden)]
-    pub fn requested(&self) -> u64 {
-        self.requested
+    pub fn take_burst(&mut self) -> u64 {
+        std::mem::take(&mut self.pending)
     }
 
     /// Changes any fields within an expression.
@@ -232,7 +232,7 @@ impl Default for ParticleEmitter {
             spin: 0.0,
             texture: None,
             flipbook: [1, 1],
-            requested: 0,
+            pending: 0,
         }
     }
 }

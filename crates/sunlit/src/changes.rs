@@ -140,7 +140,7 @@ impl Tracker {
         self.propagation.run(world);
     }
 
-    pub fn report(&mut self, world: &World, follower: &mut impl Follower) {
+    pub fn report(&mut self, world: &mut World, follower: &mut impl Follower) {
         let (
             effects,
             (meshes, spheres, materials, lights, billboards, own_vertices),
@@ -174,7 +174,9 @@ impl Tracker {
         let (fog, decals, emitters, projected) = effects;
         insert_changed(&fog, &mut stale);
         insert_changed(&decals, &mut stale);
-        insert_changed(&emitters, &mut stale);
+        let mut changed_emitters = EntityHashSet::new();
+        insert_changed(&emitters, &mut changed_emitters);
+        stale.extend(&changed_emitters);
         insert_changed(&projected, &mut stale);
 
         let mut stale: Vec<Entity> = stale.into_iter().collect();
@@ -188,6 +190,12 @@ impl Tracker {
             for_each_changed(&shapes, |entity, transform| follower.move_shape(entity, &transform.affine()));
         }
         for_each_changed(&lamps, |entity, transform| follower.move_light_or_effect(entity, &transform.affine()));
+        // A burst is an event, so it is reported once.
+        for entity in changed_emitters {
+            if let Some(mut emitter) = world.get_mut::<ParticleEmitter>(entity) {
+                emitter.bypass_change_detection().take_burst();
+            }
+        }
     }
 }
 

@@ -178,6 +178,32 @@ fn curves_flipbooks_stretching_rates_and_bursts_follow_a_particles_life() {
 }
 
 #[test]
+fn each_burst_comes_once() {
+    let mut rig = Rig::new(Tracer::Compute, Mode::Path, [32, 32]);
+    let mut world = stage(Camera::orthographic(2.0), 3.0 * Vec3::Z, Vec3::ZERO);
+    let with_burst = |count: u32| {
+        let mut emitter = single(0.5, [1.0; 4], ParticleShading::Glow(1.0)).with(|all| all.bursts.clear());
+        emitter.burst(count);
+        emitter
+    };
+    // Each covers a sixteenth of the picture.
+    let mut count = |world: &mut World| (16.0 * mean(&rig.render(world, 32)).x).round();
+    let emitter = world.spawn(with_burst(3)).id();
+    assert_eq!([count(&mut world), count(&mut world)], [3.0; 2]);
+    world.get_mut::<ParticleEmitter>(emitter).unwrap().burst(2);
+    assert_eq!(count(&mut world), 5.0);
+    for total in [8.0, 11.0] {
+        world.entity_mut(emitter).insert(with_burst(3));
+        assert_eq!(count(&mut world), total, "a new emitter in the old one's place");
+    }
+
+    world.entity_mut(emitter).insert(Visibility::Hidden).get_mut::<ParticleEmitter>().unwrap().burst(4);
+    assert_eq!(count(&mut world), 0.0);
+    world.entity_mut(emitter).remove::<Visibility>().get_mut::<ParticleEmitter>().unwrap().burst(1);
+    assert_eq!(count(&mut world), 1.0, "shown again");
+}
+
+#[test]
 fn the_same_seed_and_steps_give_the_same_picture() {
     let picture = |seed: u32| {
         let mut world = stage(Camera::orthographic(2.0), [0.0, 1.0, 3.0], Vec3::ZERO);

@@ -148,7 +148,7 @@ impl GpuScene {
         &mut self,
         recorder: &mut Recorder,
         pipelines: &mut Pipelines,
-        world: &World,
+        world: &mut World,
         options: UpdateOptions<'_>,
     ) -> Result<()> {
         let started = Instant::now();

@@ -29,7 +29,7 @@ impl Effects {
     pub fn replace(&mut self, entity: Entity, components: EffectComponents, transform: Affine3A) {
         self.fog.placed.replace(entity, components.fog, transform);
         self.decals.placed.replace(entity, components.decal, transform);
-        self.particles.placed.replace(entity, components.emitter, transform);
+        self.particles.replace(entity, components.emitter, transform);
     }
 
     pub fn move_to(&mut self, entity: Entity, transform: Affine3A) {

@@ -40,7 +40,6 @@ pub(super) struct Births {
     clock: Option<f64>,
     /// The fraction of a particle that its rate has gathered.
     owed: f64,
-    requested: u64,
     serial: u32,
     position: Vec3,
 }
@@ -53,10 +52,12 @@ struct Batch {
 }
 
 impl Births {
-    /// Moves on by `seconds`, and gives `row` its travel. Returns whether the pool had room for all the newborn.
+    /// Moves on by `seconds`, with `burst` more particles at their end, and gives `row` its travel. Returns whether the pool
+    /// had room for all the newborn.
     pub fn step(
         &mut self,
         emitter: &ParticleEmitter,
+        burst: u64,
         row: &mut layout::ParticleEmitter,
         seconds: f32,
         pool: &mut Pool,
@@ -70,7 +71,7 @@ impl Births {
 
         let old_position = std::mem::replace(&mut self.position, row.position);
         row.travel = if self.clock.is_some() { row.position - old_position } else { Vec3::ZERO };
-        let batches = self.batches(emitter, seconds.into(), row.lifetime.y.into());
+        let batches = self.batches(emitter, burst, seconds.into(), row.lifetime.y.into());
         let mut fits = true;
         for batch in batches {
             fits &= self.place(batch, row, pool);
@@ -79,7 +80,7 @@ impl Births {
     }
 
     /// Those that are born in this step, and may still be alive at its end.
-    fn batches(&mut self, emitter: &ParticleEmitter, seconds: f64, lifetime: f64) -> Vec<Batch> {
+    fn batches(&mut self, emitter: &ParticleEmitter, burst: u64, seconds: f64, lifetime: f64) -> Vec<Batch> {
         let (start, end) = self.clock.map_or((-1.0, 0.0), |clock| (clock, clock + seconds));
         let running = match self.clock.replace(end) {
             Some(_) => seconds.min(lifetime),
@@ -93,8 +94,7 @@ impl Births {
         self.owed = gathered.fract();
 
         let timed = emitter.bursts.iter().map(|&(time, count)| (f64::from(time), u64::from(count)));
-        let requested = emitter.requested().saturating_sub(std::mem::replace(&mut self.requested, emitter.requested()));
-        let due = timed.filter(|&(time, _)| time > start && time <= end).chain([(end, requested)]);
+        let due = timed.filter(|&(time, _)| time > start && time <= end).chain([(end, burst)]);
         let bursts = due.map(|(time, count)| Batch { count, first_age: end - time, age_step: 0.0 });
         [steady].into_iter().chain(bursts).filter(|batch| batch.count > 0 && batch.first_age < lifetime).collect()
     }
@@ -148,7 +148,7 @@ mod tests {
 
     fn born_in_steps(emitter: &ParticleEmitter, steps: &[f32], pool: &mut Pool) -> (u32, bool) {
         let (mut births, mut row) = (Births::default(), encode(emitter, &Affine3A::IDENTITY).unwrap());
-        let overflows = steps.iter().filter(|&&seconds| !births.step(emitter, &mut row, seconds, pool)).count();
+        let overflows = steps.iter().filter(|&&seconds| !births.step(emitter, 0, &mut row, seconds, pool)).count();
         (births.serial, overflows == 0)
     }
 

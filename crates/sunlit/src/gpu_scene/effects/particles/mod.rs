@@ -10,7 +10,7 @@ use std::ops::Range;
 use bevy_ecs::entity::Entity;
 use births::{Births, Pool};
 use encode::TextureMeans;
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 pub(crate) use passes::pipelines;
 use passes::{ParticleBuffers, Step};
 use sunlit_lighting::PlacedLight;
@@ -38,6 +38,8 @@ pub(crate) struct ParticleView {
 pub(in crate::gpu_scene) struct Particles {
     pub(super) placed: Placed<ParticleEmitter>,
     births: BTreeMap<Entity, Births>,
+    /// The particles that `ParticleEmitter::burst` has asked for since the last step.
+    requested: BTreeMap<Entity, u64>,
     textures: BTreeMap<Entity, (TextureRow, TextureMeans)>,
     features: Features,
     has_changed: bool,
@@ -50,6 +52,15 @@ pub(in crate::gpu_scene) struct Particles {
 }
 
 impl Particles {
+    pub(super) fn replace(&mut self, entity: Entity, mut emitter: Option<ParticleEmitter>, transform: Affine3A) {
+        match emitter.as_mut().map(ParticleEmitter::take_burst) {
+            None => _ = self.requested.remove(&entity),
+            Some(0) => {}
+            Some(count) => *self.requested.entry(entity).or_default() += count,
+        }
+        self.placed.replace(entity, emitter, transform);
+    }
+
     pub(super) fn request_textures(&mut self, rows: &mut MaterialRows<'_>) -> Result<()> {
         if !self.placed.take_change() {
             return Ok(());
@@ -76,7 +87,8 @@ impl Particles {
     pub fn plan(&mut self, view: ParticleView) -> bool {
         let last = self.last_view.replace(view);
         let seconds = last.map_or(0.0, |last| view.time - last.time);
-        let has_changed = std::mem::take(&mut self.has_changed) || seconds != 0.0;
+        let requested = std::mem::take(&mut self.requested);
+        let has_changed = std::mem::take(&mut self.has_changed) || seconds != 0.0 || !requested.is_empty();
         if !has_changed && last == Some(view) {
             return false;
         }
@@ -95,7 +107,8 @@ impl Particles {
                 row = layout::ParticleEmitter { material: texture.row, ..means.apply(row) };
             }
             let births = self.births.entry(*entity).or_insert(old.remove(entity).unwrap_or_default());
-            fits &= births.step(emitter, &mut row, step.seconds, &mut self.pool);
+            let burst = requested.get(entity).copied().unwrap_or(0);
+            fits &= births.step(emitter, burst, &mut row, step.seconds, &mut self.pool);
 
             let first_page = step.pages.len();
             step.pages.extend(births.pages().map(|page| ParticlePage { emitter: step.emitters.len() as u32, ..page }));
