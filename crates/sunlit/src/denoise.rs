@@ -5,7 +5,8 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use bevy_ecs::world::World;
 use glam::{Vec3, Vec4};
 use libloading::Library;
-use sunlit_vulkan_core::Recorder;
+use sunlit_shaders::Features;
+use sunlit_vulkan_core::{Image, Recorder};
 
 use crate::{Aov, Error, Mode, Picture, Renderer, Settings, View};
 
@@ -79,6 +80,7 @@ pub struct Denoiser {
 }
 
 /// What tells edges from noise.
+#[derive(Clone, Copy)]
 pub(crate) struct Guides<'a> {
     pub albedo: &'a [Vec3],
     pub normal: &'a [Vec3],
@@ -144,35 +146,61 @@ impl Renderer {
     pub fn denoise(&mut self, world: &mut World, view: &mut View, denoiser: &Denoiser) -> Result<Picture, Error> {
         let (settings, samples) = (view.settings, view.samples());
         let targets = view.targets_on(self.gpu())?;
-        let noisy = &targets.technique.film().radiance;
-        if settings.mode != Mode::Path || settings.aov != Aov::Color || samples == 0 || noisy.size() != settings.size {
+        let film = targets.technique.film();
+        if settings.mode != Mode::Path || settings.aov != Aov::Color || samples == 0 || film.size() != settings.size {
             return Err(Error::InvalidView(
                 "only the colour of a view that has just been drawn in `path` can be denoised".into(),
             ));
         }
-        let are_clean = targets.camera.aperture == 0.0;
-        let mut recorder = Recorder::new(noisy.device())?;
-        let texels = recorder.pass("read back").read_image(noisy, 0)?;
-        recorder.submit()?.wait()?;
-        let mut color: Vec<Vec3> = texels.read()?.into_iter().map(Vec4::truncate).collect();
-
+        let (is_sharp, features) = (targets.camera.aperture == 0.0, self.scene_features());
+        // `path` picks a layer at random, which is noise in the guides, and in what covers a pixel. `reflect` adds them up.
+        let mode = if is_sharp && features.has(Features::BLENDING) { Mode::Reflect } else { Mode::Path };
+        let has_layers =
+            [Features::BLENDING, Features::PARTICLES, Features::FOG].into_iter().any(|any| features.has(any));
         let mut guide = |aov: Aov| {
-            let mut view = View { settings: Settings { aov, ..settings }, ..View::default() };
+            let mut view = View { settings: Settings { aov, mode, ..settings }, ..View::default() };
             self.render(world, &mut view, samples.clamp(MIN_GUIDE_SAMPLES, MAX_GUIDE_SAMPLES))
         };
         let (albedo, normal) = (guide(Aov::Albedo)?, guide(Aov::Normal)?);
-        denoiser.filter(
-            settings.size,
-            &mut color,
-            Guides { albedo: albedo.radiance(), normal: normal.radiance(), are_clean },
-        )?;
+        let guides = Guides { albedo: albedo.radiance(), normal: normal.radiance(), are_clean: is_sharp };
 
+        let filtered = |image: &Image, is_coverage: bool| -> Result<Vec<Vec4>, Error> {
+            let noisy = read_back(image)?;
+            let mut clean = noisy.clone();
+            denoiser.filter(settings.size, &mut clean, guides)?;
+            if is_coverage {
+                restore_flat_areas(&mut clean, &noisy, settings.size[0] as usize);
+            }
+            Ok(clean.iter().map(|pixel| pixel.extend(1.0)).collect())
+        };
+        let coverage = |image: &Option<Image>| {
+            image.as_ref().filter(|_| has_layers || !is_sharp).map(|image| filtered(image, true)).transpose()
+        };
         // A frame with no new samples exposes and tone maps it.
-        view.denoised = Some(color.iter().map(|pixel| pixel.extend(1.0)).collect());
+        view.denoised = [Some(filtered(&film.radiance, false)?), coverage(&film.unlit)?, coverage(&film.alpha)?];
         view.settings.most_samples = samples;
         let drawn = self.frame(world, &mut [&mut *view], false);
-        (view.settings, view.denoised) = (settings, None);
+        (view.settings, view.denoised) = (settings, Default::default());
         view.reset();
         drawn.and_then(|()| self.read(view))
+    }
+}
+
+fn read_back(image: &Image) -> Result<Vec<Vec3>, Error> {
+    let mut recorder = Recorder::new(image.device())?;
+    let texels = recorder.pass("read back").read_image(image, 0)?;
+    recorder.submit()?.wait()?;
+    Ok(texels.read()?.into_iter().map(Vec4::truncate).collect())
+}
+
+/// A pixel that equals all its neighbours had no noise. This keeps what is opaque or empty exactly so.
+fn restore_flat_areas(clean: &mut [Vec3], noisy: &[Vec3], width: usize) {
+    let around = |place: usize, end: usize| place.saturating_sub(1)..end.min(place + 2);
+    for (index, pixel) in clean.iter_mut().enumerate() {
+        let is_flat =
+            |row: usize| around(index % width, width).all(|column| noisy[row * width + column] == noisy[index]);
+        if around(index / width, noisy.len() / width).all(is_flat) {
+            *pixel = noisy[index];
+        }
     }
 }

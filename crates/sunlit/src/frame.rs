@@ -91,8 +91,9 @@ impl Frame<'_> {
 
         // Exposure, bloom, tone mapping and grading.
         let film = targets.technique.film();
-        if let Some(denoised) = view.denoised.take() {
-            encoder.pass("denoised").recorder.write_image(&film.radiance, 0, bytemuck::cast_slice(&denoised))?;
+        let denoised = film.images().into_iter().zip(std::mem::take(&mut view.denoised));
+        for (image, texels) in denoised.filter_map(|(image, texels)| image.zip(texels)) {
+            encoder.pass("denoised").recorder.write_image(image, 0, bytemuck::cast_slice(&texels))?;
         }
         targets.display.show(
             encoder,

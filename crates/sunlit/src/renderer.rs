@@ -163,6 +163,10 @@ impl Renderer {
         SceneStats { is_streaming: stats.is_streaming || self.pipelines.is_compiling(), ..stats }
     }
 
+    pub(crate) fn scene_features(&self) -> Features {
+        self.gpu_scene.as_ref().map(GpuScene::features).unwrap_or_default()
+    }
+
     /// Updates the scene once, and then draws each view. With no view, the world is still followed.
     pub(crate) fn frame(&mut self, world: &mut World, views: &mut [&mut View], streams: bool) -> Result<(), Error> {
         let mut of_world = views.first().map(|first| view_textures::take(world, first)).unwrap_or_default();

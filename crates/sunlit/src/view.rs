@@ -55,8 +55,8 @@ pub struct View {
     pub(crate) sharing_times: Vec<PassTime>,
     pub(crate) key: Option<AccumulationKey>,
     pub(crate) samples: u32,
-    /// What its next frame shows in place of its samples.
-    pub(crate) denoised: Option<Vec<Vec4>>,
+    /// What its next frame shows in place of its samples, for each image of the film.
+    pub(crate) denoised: [Option<Vec<Vec4>>; 3],
     pub(crate) workload: Option<Workload>,
     pub(crate) pacer: Pacer,
     pub(crate) last_shown: Option<Instant>,
