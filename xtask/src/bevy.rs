@@ -22,7 +22,7 @@ pub fn demo(needs: &[Need]) -> Result<Command> {
 pub fn test(arguments: &[OsString]) -> Result<ExitCode> {
     let needs: Vec<Need> = Need::for_tests()
         .into_iter()
-        .filter(|need| !matches!(need, Need::Shaderc | Need::Denoiser | Need::Udev))
+        .filter(|need| !matches!(need, Need::Shaderc | Need::Denoiser | Need::Udev | Need::Ffmpeg))
         .collect();
     cargo::finish(command(&test::environment(&needs)?, "test")?.args(arguments))
 }

@@ -156,7 +156,7 @@ pub struct Options {
     /// One of the file's cameras [default: its first, or else a view that frames the scene]
     #[arg(long, value_name = "INDEX|NAME", conflicts_with_all = ["eye", "target"])]
     pub camera: Option<String>,
-    /// The lens's radius, for depth of field in path mode
+    /// The lens's radius, for depth of field in path and realtime
     #[arg(long, value_name = "METRES", value_parser = values::within(0.0, 1e9))]
     pub aperture: Option<f32>,
     /// The distance that is sharp [default: that of the target]
@@ -183,13 +183,13 @@ pub struct Options {
     /// Which quantity is drawn. Several, with commas between them, are layers of one EXR [default: color]
     #[arg(long, value_parser = named(&AOVS), value_delimiter = ',', action = ArgAction::Set)]
     pub aov: Vec<Aov>,
-    /// For PNG and the window: auto, auto with a correction such as auto+1, or fixed stops [default: auto]
+    /// For all but EXR: auto, auto with a correction such as auto+1, or fixed stops [default: auto]
     #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_hyphen_values = true)]
     pub exposure: Option<Exposure>,
-    /// For PNG and the window [default: agx]
+    /// For all but EXR [default: agx]
     #[arg(long, value_parser = named(&TONE_MAPS))]
     pub tonemap: Option<ToneMap>,
-    /// For PNG and the window: the fraction of the light that is spread into glare [default: 0, or a demo's own]
+    /// For all but EXR: the fraction of the light that is spread into glare [default: 0, or a demo's own]
     #[arg(long, value_name = "FRACTION", value_parser = values::within(0.0, 1.0))]
     pub bloom: Option<f32>,
     /// Grades the colours by a .cube file

@@ -33,6 +33,7 @@ pub struct Stage {
     bounds: Bounds,
     /// The light that a file without any gets.
     shoulder_light: Option<Entity>,
+    filming: Filming,
 }
 
 /// How a stage is going to move.
@@ -40,7 +41,7 @@ pub struct Stage {
 pub struct Filming {
     /// Whether the file's first animation plays, if no other is asked for.
     pub plays: bool,
-    /// Whether the camera goes around it.
+    /// Whether the camera goes around it. The animation then loops.
     pub turns: bool,
 }
 
@@ -79,7 +80,7 @@ impl Stage {
             shoulder_light = Some(world.spawn((Light::directional(8.0).with_size(0.05), placed.shoulder())).id());
         }
         let stage = Self::new(path.display().to_string(), world, placed, None, options, started)?;
-        Ok(Self { file: Some(file), bounds, shoulder_light, ..stage })
+        Ok(Self { file: Some(file), bounds, shoulder_light, filming, ..stage })
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {
@@ -160,6 +161,7 @@ impl Stage {
             placed,
             bounds: Bounds::EMPTY,
             shoulder_light: None,
+            filming: Filming::default(),
         })
     }
 
@@ -167,7 +169,8 @@ impl Stage {
     pub fn go_to(&mut self, seconds: f32, turns: f32, options: &Options) -> Result<()> {
         let mut placed = self.placed;
         if let Some(file) = &self.file {
-            file.hold_pose(&mut self.world, seconds);
+            let period = self.loop_seconds();
+            file.hold_pose(&mut self.world, period.map_or(seconds, |period| seconds.rem_euclid(period)));
             if let Some((camera, placement)) = file_camera(&file.as_posed(&self.world, options)?, options)? {
                 placed = place_file_camera(camera, placement, self.bounds, options);
             }
@@ -180,6 +183,11 @@ impl Stage {
             self.world.entity_mut(light).insert(placed.shoulder());
         }
         Ok(())
+    }
+
+    /// Of the file's animation, if it loops.
+    pub fn loop_seconds(&self) -> Option<f32> {
+        self.file.as_ref()?.duration(&self.world).filter(|&seconds| self.filming.turns && seconds > 0.0)
     }
 
     /// Of the file's animation, if one is chosen and has not ended.

@@ -1,12 +1,10 @@
 //! Pipes pictures to `ffmpeg`.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-
-use tempfile::NamedTempFile;
 
 use crate::{Error, Picture, files};
 
@@ -16,7 +14,10 @@ const MISSING: &str = "a video needs `ffmpeg` on the PATH. Install it from ffmpe
 const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=black@0,scale=out_color_matrix=bt709:out_range=tv";
 const COLOR_TAGS: [&str; 6] = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"];
 
-/// An `.mp4` or `.webm` file that `ffmpeg` encodes. It appears once it is [`finish`](Self::finish)ed.
+/// An `.mp4` or `.webm` file that `ffmpeg` encodes.
+///
+/// It takes its name once it is [`finish`](Self::finish)ed. Until then the frames are in `NAME-unfinished` beside it, which plays
+/// up to wherever it breaks off. That file stays if the video is dropped, `ffmpeg` fails or the program is killed.
 ///
 /// ```no_run
 /// # use sunlit::{prelude::*, *};
@@ -40,9 +41,25 @@ pub struct Video {
 
 struct Encoding {
     ffmpeg: Ffmpeg,
-    /// It is written so that it plays up to wherever it breaks off.
-    file: NamedTempFile,
+    unfinished: PathBuf,
     size: [u32; 2],
+}
+
+impl Encoding {
+    fn add(&mut self, picture: &Picture) -> io::Result<()> {
+        let mut input = self.ffmpeg.child.stdin.as_ref().ok_or_else(|| io::Error::other("ffmpeg has failed before"))?;
+        // Its own message says more than a broken pipe does.
+        input.write_all(picture.srgb().as_flattened()).map_err(|cause| self.ffmpeg.wait().err().unwrap_or(cause))
+    }
+
+    /// The error for the video at `path`. It names the frames so far, if there are any.
+    fn salvage(&self, path: &Path, cause: &io::Error) -> Error {
+        if self.unfinished.metadata().is_ok_and(|file| file.len() > 0) {
+            return Error::saving(path, format!("{cause}. What was encoded is in {}", self.unfinished.display()));
+        }
+        let _ = fs::remove_file(&self.unfinished);
+        Error::saving(path, cause)
+    }
 }
 
 impl Video {
@@ -69,29 +86,30 @@ impl Video {
 
     /// Adds a frame, of the first one's size. If `ffmpeg` fails, the error says where the frames so far are kept.
     pub fn add(&mut self, picture: &Picture) -> Result<(), Error> {
-        if self.encoding.as_ref().is_some_and(|encoding| encoding.size != picture.size()) {
+        let encoding = match &mut self.encoding {
+            Some(encoding) => encoding,
+            None => self.encoding.insert(self.start(picture).map_err(|cause| Error::saving(&self.path, cause))?),
+        };
+        if encoding.size != picture.size() {
             return Err(Error::saving(&self.path, "all frames must have one size"));
         }
-        let encoding = self.encoding.take().map_or_else(|| self.start(picture), Ok);
-        let mut encoding = encoding.map_err(|cause| Error::saving(&self.path, cause))?;
-        let mut input = encoding.ffmpeg.child.stdin.as_ref().expect("it is piped");
-        if let Err(cause) = input.write_all(picture.srgb().as_flattened()) {
-            // Its own message says more than a broken pipe does.
-            let cause = encoding.ffmpeg.wait().err().unwrap_or(cause);
-            return Err(self.salvage(encoding.file, &cause));
-        }
-        self.encoding = Some(encoding);
-        Ok(())
+        encoding.add(picture).map_err(|cause| encoding.salvage(&self.path, &cause))
     }
 
     /// Waits for the encoder, and puts the file in place. Without any frame, nothing is written.
     pub fn finish(mut self) -> Result<(), Error> {
-        let Some(Encoding { mut ffmpeg, file, .. }) = self.encoding.take() else { return Ok(()) };
-        ffmpeg.wait().and_then(|()| self.add_index(file.path())).map_err(|cause| self.salvage(file, &cause))
+        let Some(mut encoding) = self.encoding.take() else { return Ok(()) };
+        let outcome = encoding.ffmpeg.wait().and_then(|()| self.add_index(&encoding.unfinished));
+        outcome.map_err(|cause| encoding.salvage(&self.path, &cause))
+    }
+
+    /// Waits for the encoder, and leaves an earlier video as it is. Returns the file that has the frames, if there are any.
+    pub fn abandon(self) -> Option<PathBuf> {
+        self.encoding.map(|encoding| encoding.unfinished).filter(|unfinished| unfinished.exists())
     }
 
     fn start(&self, first: &Picture) -> io::Result<Encoding> {
-        let (file, size @ [width, height]) = (files::partial_file(&self.path)?, first.size());
+        let size @ [width, height] = first.size();
         let mut command = ffmpeg();
         command.args(["-f", "rawvideo", "-pixel_format", "rgba", "-video_size", &format!("{width}x{height}")]);
         command
@@ -103,8 +121,12 @@ impl Video {
             (_, Some(_)) => ["-pix_fmt", "yuva420p", "-crf", "22", "-b:v", "0"],
             (_, None) => ["-pix_fmt", "yuv420p", "-crf", "22", "-b:v", "0"],
         });
-        command.args(["-g", "60", "-f", self.container]).arg(file_url(file.path()));
-        Ok(Encoding { ffmpeg: Ffmpeg::start(&mut command)?, file, size })
+        let mut stem = files::destination(&self.path)?.with_extension("");
+        stem.as_mut_os_string().push("-unfinished");
+        let (file, unfinished) = (files::partial_file(&self.path)?, files::unused_path(&stem, self.container));
+        file.persist_noclobber(&unfinished)?;
+        command.args(["-g", "60", "-f", self.container]).arg(file_url(&unfinished));
+        Ok(Encoding { ffmpeg: Ffmpeg::start(&mut command)?, unfinished, size })
     }
 
     /// Copies the frames into the kind of file that every player and editor can seek in.
@@ -113,17 +135,8 @@ impl Video {
         let mut command = ffmpeg();
         command.arg("-i").arg(file_url(encoded)).args(["-c", "copy", "-movflags", "faststart", "-f", self.container]);
         Ffmpeg::start(command.arg(file_url(whole.path())))?.wait()?;
-        files::commit(whole, &self.path)
-    }
-
-    fn salvage(&self, file: NamedTempFile, cause: &io::Error) -> Error {
-        let mut stem = self.path.with_extension("");
-        stem.as_mut_os_string().push("-unfinished");
-        let kept = files::unused_path(&stem, self.container);
-        if file.path().metadata().is_ok_and(|file| file.len() > 0) && file.persist_noclobber(&kept).is_ok() {
-            return Error::saving(&self.path, format!("{cause}. What was encoded is in {}", kept.display()));
-        }
-        Error::saving(&self.path, cause)
+        files::commit(whole, &self.path)?;
+        fs::remove_file(encoded)
     }
 }
 

@@ -11,12 +11,16 @@ pub enum Need {
     Denoiser,
     /// What gilrs links on Linux, and the pkg-config that finds it.
     Udev,
+    Ffmpeg,
 }
 
 impl Need {
     pub fn for_tests() -> Vec<Self> {
         let linux = [Self::X11Libraries, Self::Xvfb, Self::Udev].into_iter().filter(|_| cfg!(target_os = "linux"));
-        [Self::Loader, Self::Driver, Self::Validation, Self::Shaderc, Self::Denoiser].into_iter().chain(linux).collect()
+        [Self::Loader, Self::Driver, Self::Validation, Self::Shaderc, Self::Denoiser, Self::Ffmpeg]
+            .into_iter()
+            .chain(linux)
+            .collect()
     }
 
     pub fn name(self) -> &'static str {
@@ -29,6 +33,7 @@ impl Need {
             Self::Xvfb => "Xvfb",
             Self::Denoiser => "Open Image Denoise",
             Self::Udev => "libudev",
+            Self::Ffmpeg => "ffmpeg",
         }
     }
 
@@ -46,6 +51,7 @@ impl Need {
             Self::Xvfb => &["xorg-xvfb-server"],
             Self::Denoiser => &["openimagedenoise"],
             Self::Udev => &["libudev", "pkg-config"],
+            Self::Ffmpeg => &["ffmpeg"],
         }
     }
 }

@@ -37,7 +37,7 @@ impl Prefix {
                     }
                     environment.set(super::shaderc::FOLDER_VARIABLE, root.join("lib"));
                 }
-                Need::Xvfb => environment.prepend("PATH", root.join("bin")),
+                Need::Xvfb | Need::Ffmpeg => environment.prepend("PATH", root.join("bin")),
                 Need::Udev => {
                     environment.set("PKG_CONFIG", root.join("bin/pkg-config"));
                     environment.prepend("PKG_CONFIG_PATH", root.join("lib/pkgconfig"));

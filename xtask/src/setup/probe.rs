@@ -24,8 +24,16 @@ const DENOISER: &str = cfg_select! {
 pub fn run(environment: &Environment) -> Result<Vec<Need>> {
     let probe = environment.command(std::env::current_exe()?)?.arg(COMMAND).output().context("cannot probe Vulkan")?;
     let report = String::from_utf8_lossy(&probe.stdout);
-    let needs =
-        [Need::Xvfb, Need::Udev, Need::Denoiser, Need::X11Libraries, Need::Loader, Need::Validation, Need::Driver];
+    let needs = [
+        Need::Xvfb,
+        Need::Ffmpeg,
+        Need::Udev,
+        Need::Denoiser,
+        Need::X11Libraries,
+        Need::Loader,
+        Need::Validation,
+        Need::Driver,
+    ];
     Ok(needs.into_iter().filter(|need| report.lines().any(|line| line == need.name())).collect())
 }
 
@@ -37,6 +45,7 @@ pub fn report() -> ExitCode {
         }
     };
     say(Need::Xvfb, which::which("Xvfb").is_ok());
+    say(Need::Ffmpeg, which::which("ffmpeg").is_ok());
     let mut pkg_config = Command::new(std::env::var_os("PKG_CONFIG").unwrap_or_else(|| "pkg-config".into()));
     say(Need::Udev, pkg_config.args(["--exists", "libudev"]).status().is_ok_and(|status| status.success()));
     // SAFETY: these libraries' initialisers ask nothing of the caller.

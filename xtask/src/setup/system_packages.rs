@@ -6,7 +6,7 @@ struct Manager {
     program: &'static str,
     install: &'static str,
     /// In the order of [`Need`]'s variants. Empty where it has none.
-    packages: [&'static str; 8],
+    packages: [&'static str; 9],
 }
 
 const MANAGERS: [Manager; 5] = [
@@ -22,6 +22,7 @@ const MANAGERS: [Manager; 5] = [
             "xvfb",
             "",
             "libudev-dev pkg-config",
+            "ffmpeg",
         ],
     },
     Manager {
@@ -36,6 +37,7 @@ const MANAGERS: [Manager; 5] = [
             "xorg-x11-server-Xvfb",
             "oidn",
             "systemd-devel pkgconf-pkg-config",
+            "ffmpeg-free",
         ],
     },
     Manager {
@@ -50,6 +52,7 @@ const MANAGERS: [Manager; 5] = [
             "xorg-server-xvfb",
             "openimagedenoise",
             "systemd-libs pkgconf",
+            "ffmpeg",
         ],
     },
     Manager {
@@ -64,12 +67,23 @@ const MANAGERS: [Manager; 5] = [
             "",
             "open-image-denoise",
             "",
+            "ffmpeg",
         ],
     },
     Manager {
         program: "winget",
         install: "winget install",
-        packages: ["KhronosGroup.VulkanRT", "", "KhronosGroup.VulkanSDK", "KhronosGroup.VulkanSDK", "", "", "", ""],
+        packages: [
+            "KhronosGroup.VulkanRT",
+            "",
+            "KhronosGroup.VulkanSDK",
+            "KhronosGroup.VulkanSDK",
+            "",
+            "",
+            "",
+            "",
+            "Gyan.FFmpeg",
+        ],
     },
 ];
 

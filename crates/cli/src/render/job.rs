@@ -91,7 +91,9 @@ impl Job {
     }
 
     pub fn frame_count(&self, stage: &Stage) -> u32 {
-        let seconds = stage.seconds_left().unwrap_or(DEFAULT_SECONDS);
+        // Whole loops, so that a turntable ends as it starts.
+        let looped = stage.loop_seconds().map(|period| period * (DEFAULT_SECONDS / period).ceil());
+        let seconds = looped.or(stage.seconds_left()).unwrap_or(DEFAULT_SECONDS);
         let default = if self.is_sequence { ((seconds * self.fps).round() as u32).clamp(1, MAX_FRAMES) } else { 1 };
         self.film.frames.unwrap_or(default)
     }

@@ -7,11 +7,11 @@ mod shooting;
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 pub use job::Job;
 use shooting::Shooting;
 use sunlit::prelude::*;
-use sunlit::{Aov, Picture};
+use sunlit::{Aov, Picture, Video};
 
 use crate::args::Options;
 use crate::device::DeviceChoice;
@@ -67,8 +67,10 @@ pub fn run(gpu: &Gpu, stage: Stage, options: &Options, mut job: Job) -> Result<(
     };
     let outcome = shoot_all();
     shooting.progress.finish_and_clear();
-    // Whatever went wrong, the frames before it are kept.
-    video.map_or(Ok(()), |video| signals::defer(|| video.finish()))?;
+    let outcome = match video {
+        Some(video) => signals::defer(|| end_video(video, outcome)),
+        None => outcome,
+    };
     outcome.map_err(|error| job.with_advice(error, cameras.len()))?;
 
     if let Some(path) = &job.stats {
@@ -81,6 +83,16 @@ pub fn run(gpu: &Gpu, stage: Stage, options: &Options, mut job: Job) -> Result<(
         job.path_of(0).display()
     );
     Ok(())
+}
+
+/// Whatever went wrong, the frames before it are kept, and so is an earlier video.
+fn end_video(video: Video, outcome: Result<()>) -> Result<()> {
+    let Err(error) = outcome else { return Ok(video.finish()?) };
+    let is_named = matches!(error.downcast_ref(), Some(sunlit::Error::Save { .. }));
+    Err(match video.abandon().filter(|_| !is_named) {
+        Some(unfinished) => anyhow!("{error:#}. What was encoded is in {}", unfinished.display()),
+        None => error,
+    })
 }
 
 fn save(layers: &[Picture], path: &Path) -> Result<(), sunlit::Error> {

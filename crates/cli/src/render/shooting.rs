@@ -50,6 +50,15 @@ impl<'a> Shooting<'a> {
         if job.denoiser.is_some() {
             stage.settings.mode = Mode::Path;
         }
+        let for_realtime = [
+            options.render_scale.is_some(),
+            options.quality.is_some(),
+            options.frame_time.is_some(),
+            options.debug_view.is_some(),
+        ];
+        if for_realtime.contains(&true) && stage.settings.mode != Mode::Realtime {
+            tracing::warn!("--render-scale, --quality, --frame-time and --debug-view need --mode=realtime");
+        }
         stage.settings.transparent = job.film.transparent;
         let wanted_samples = options.spp.unwrap_or(match stage.settings.mode {
             Mode::Path => 256,
@@ -67,12 +76,12 @@ impl<'a> Shooting<'a> {
         Ok(Self {
             views: job.aovs.iter().map(view_of).collect(),
             deadline: (is_limited && options.spp.is_none() && !job.is_sequence).then(|| Instant::now() + CPU_TIME),
+            exposure: if let Exposure::Manual(exposure) = stage.settings.exposure { exposure } else { 1.0 },
             stage,
             renderer,
             progress,
             wanted_samples,
-            samples: 0,
-            exposure: 0.0,
+            samples: wanted_samples,
             first_frame: None,
             last_read: Instant::now(),
             gpu_milliseconds: 0.0,

@@ -191,7 +191,7 @@ impl OpenWindow {
 /// Fills in what the options leave open. A GPU shows files and the showcase in `realtime`.
 fn apply_device_defaults(settings: &mut Settings, stage: &Stage, options: &Options, is_cpu: bool) {
     let has_own_mode = options.mode.is_some() || stage.demo.is_some_and(|demo| demo.name != DEMOS[0].name);
-    if !is_cpu && !has_own_mode && options.aperture.is_none() {
+    if !is_cpu && !has_own_mode {
         settings.mode = Mode::Realtime;
     }
     if is_cpu || settings.mode == Mode::Realtime {

@@ -9,5 +9,6 @@ mod sandbox;
 mod sequences;
 #[cfg(unix)]
 mod signals;
+mod videos;
 #[cfg(target_os = "linux")]
 mod window;

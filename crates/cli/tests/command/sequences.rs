@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::sandbox::{RED_ON_BLUE, Sandbox};
+use crate::sandbox::Sandbox;
 
 const RENDER: &str = "render square.gltf --size=24x16 --spp=2";
 
@@ -88,38 +88,19 @@ fn bad_requests_are_refused_before_anything_is_written() {
     assert_eq!(sandbox.snapshot(), before);
 }
 
-#[cfg(unix)]
 #[test]
-fn a_video_is_piped_to_ffmpeg_and_what_it_got_before_failing_is_kept() {
-    use std::os::unix::fs::PermissionsExt;
-
-    // It stores its input as it is, up to `$ROOM` bytes, and fails if that is little.
-    const FFMPEG: &str = r#"#!/bin/sh
-        PATH=/usr/bin:/bin
-        for word; do [ "$last" = -i ] && from=$word; last=$word; done
-        case $from in
-            pipe:0) head -c "$ROOM" >"${last#file:}"; [ "$ROOM" -gt 9999 ] || { echo full >&2; exit 1; } ;;
-            file:*) cat "${from#file:}" >"${last#file:}" ;;
-        esac"#;
+fn a_turntable_loops_a_short_animation_and_a_resumed_one_reports_its_settings() {
     let sandbox = animated();
-    let film = |room: usize| {
-        let mut command = sandbox.command(&format!("{RENDER} {RED_ON_BLUE} --frames=3 --fps=1 -o film.mp4"));
-        let output = command.env("PATH", sandbox.path("tools")).env("ROOM", room.to_string()).output().unwrap();
-        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    let render = format!("{RENDER} --turntable --fps=1 --exposure=1.5 -o #.png --stats=stats.json");
+    for resume in ["", "--resume"] {
+        sandbox.run(&format!("{render} {resume}"), 0);
+        let stats = sandbox.read_json("stats.json");
+        assert_eq!(stats["cameras"].as_array().unwrap().len(), 6, "three loops of 2 s");
+        assert_eq!((&stats["exposure"], &stats["samples"]), (&json!(1.5), &json!(2)));
+    }
+    let first = |time: &str| {
+        sandbox.run(&format!("{render} --frames=1 --time={time}"), 0);
+        fs::read(sandbox.path("0.png")).unwrap()
     };
-    assert!(matches!(film(0), (Some(1), message) if message.contains("needs `ffmpeg`")));
-
-    fs::create_dir(sandbox.path("tools")).unwrap();
-    fs::write(sandbox.path("tools/ffmpeg"), FFMPEG).unwrap();
-    fs::set_permissions(sandbox.path("tools/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-    assert_eq!(film(10_000), (Some(0), String::new()));
-    let (frames, frame_bytes) = (fs::read(sandbox.path("film.mp4")).unwrap(), 24 * 16 * 4);
-    let centres: Vec<&[u8]> = frames.chunks(frame_bytes).map(|frame| &frame[4 * (8 * 24 + 12)..][..3]).collect();
-    assert_eq!(centres, [[255, 0, 0], [255, 0, 0], [0, 0, 255]]);
-
-    assert!(
-        matches!(film(frame_bytes), (Some(1), message) if message.contains("full") && message.contains("unfinished"))
-    );
-    assert_eq!(fs::read(sandbox.path("film-unfinished.mp4")).unwrap(), frames[..frame_bytes]);
-    assert_eq!((fs::read(sandbox.path("film.mp4")).unwrap(), sandbox.outputs().len()), (frames, 4));
+    assert!(first("3.5") == first("1.5") && first("3.5") != first("1.9"));
 }
