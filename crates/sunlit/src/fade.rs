@@ -60,16 +60,22 @@ impl Fade {
     }
 
     pub(crate) fn encode(self) -> Result<layout::Fade, Error> {
-        let (power, start, [extinction, inscattering]) = match self.falloff {
-            Falloff::Linear { start, end } => (0, start, [Vec3::splat((end - start).recip().clamp(-1e12, 1e12)); 2]),
-            Falloff::Exponential { extinction, inscattering } => (1, 0.0, [extinction, inscattering]),
-            Falloff::ExponentialSquared { density } => (2, 0.0, [Vec3::splat(density); 2]),
+        let (falloff, start, [extinction, inscattering]) = match self.falloff {
+            Falloff::Linear { start, end } => {
+                (layout::FALLOFF_LINEAR, start, [Vec3::splat((end - start).recip().clamp(-1e12, 1e12)); 2])
+            }
+            Falloff::Exponential { extinction, inscattering } => {
+                (layout::FALLOFF_EXPONENTIAL, 0.0, [extinction, inscattering])
+            }
+            Falloff::ExponentialSquared { density } => {
+                (layout::FALLOFF_EXPONENTIAL_SQUARED, 0.0, [Vec3::splat(density); 2])
+            }
         };
         let (color, strength) = (self.color, self.strength.clamp(0.0, 1.0));
         let vectors = [color, extinction, inscattering, Vec3::new(start, strength, 0.0)];
         if !vectors.iter().all(|vector| vector.abs().cmple(Vec3::splat(1e12)).all()) {
             return Err(Error::InvalidView("the fade needs a finite colour, strength and falloff".into()));
         }
-        Ok(layout::Fade { color: color.max(Vec3::ZERO), strength, extinction, start, inscattering, power })
+        Ok(layout::Fade { color: color.max(Vec3::ZERO), strength, extinction, start, inscattering, falloff })
     }
 }

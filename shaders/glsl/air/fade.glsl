@@ -7,12 +7,12 @@ void fade_at(vec3 position, inout vec3 weight, inout vec3 radiance) {
     if (fade.strength == 0.0) return;
     float metres = min(distance(position, frame.camera.position), 1e12) - fade.start;
     vec3 lost = clamp(metres * fade.extinction, 0.0, 1e3), gained = clamp(metres * fade.inscattering, 0.0, 1e3);
-    if (fade.power == 2u) {
+    if (fade.falloff == FALLOFF_EXPONENTIAL_SQUARED) {
         lost *= lost;
         gained *= gained;
     }
-    lost = fade.power == 0u ? min(lost, 1.0) : 1.0 - exp(-lost);
-    gained = fade.power == 0u ? min(gained, 1.0) : 1.0 - exp(-gained);
+    lost = fade.falloff == FALLOFF_LINEAR ? min(lost, 1.0) : 1.0 - exp(-lost);
+    gained = fade.falloff == FALLOFF_LINEAR ? min(gained, 1.0) : 1.0 - exp(-gained);
     radiance += weight * fade.strength * gained * fade.color;
     weight *= 1.0 - fade.strength * lost;
 }

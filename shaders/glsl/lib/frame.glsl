@@ -130,7 +130,7 @@ struct Fade {
     vec3 extinction;  // per metre beyond `start`, as is the next
     float start;
     vec3 inscattering;
-    uint power;  // of the exponent, or 0 for a linear falloff
+    uint falloff;  // FALLOFF_
 };
 
 struct Fog {

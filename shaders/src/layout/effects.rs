@@ -9,6 +9,10 @@ shared_constants! {
     FROXELS_SURROUND = 3;
     LIGHT_OF_PARTICLES = 4;
 
+    FALLOFF_LINEAR = 0;
+    FALLOFF_EXPONENTIAL = 1;
+    FALLOFF_EXPONENTIAL_SQUARED = 2;
+
     /// A power of two.
     MAX_PARTICLES = 1 << 20;
     PAGE_PARTICLES = 64;

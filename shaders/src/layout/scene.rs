@@ -138,7 +138,7 @@ shared_structs! {
         extinction: Vec3,
         start: f32,
         inscattering: Vec3,
-        power: u32,
+        falloff: u32,
     }
     Fog {
         color: Vec3,
