@@ -1,9 +1,11 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
 use sunlit_shaders::{Compiled, Module, ShaderSet, ShaderStage, Tracer, generated_constants, stable_hash};
 
@@ -174,20 +176,9 @@ fn in_parallel<T: Send>(
     modules: &[Module],
     compile: impl Fn(&Module) -> Result<T, CompileError> + Sync,
 ) -> Result<Vec<T>, CompileError> {
-    let next = AtomicUsize::new(0);
-    let work = || -> Result<Vec<T>, CompileError> {
-        std::iter::from_fn(|| modules.get(next.fetch_add(1, Ordering::Relaxed))).map(&compile).collect()
-    };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(modules.len());
-    let outcomes: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().map(|worker| worker.join()).collect()
-    });
-    let mut all = Vec::new();
-    for outcome in outcomes {
-        all.extend(outcome.map_err(|_| CompileError::new("shaderc panicked"))??);
-    }
-    Ok(all)
+    let threads = ThreadPoolBuilder::new().build().map_err(|cause| CompileError::new(cause.to_string()))?;
+    let compile_all = || threads.install(|| modules.par_iter().with_max_len(1).map(&compile).collect());
+    catch_unwind(AssertUnwindSafe(compile_all)).map_err(|_| CompileError::new("shaderc panicked"))?
 }
 
 /// An include's text the first time, and an empty string after that. shaderc asks twice for a file that fails.
