@@ -4,7 +4,7 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
-use crate::animation::return_to_rest;
+use crate::animation::{pose_again, return_to_rest};
 use crate::{
     AnimationPlayer, Extras, Materials, MeshExtras, MeshInstance, Model, MorphWeights, Node, Skin, Visibility,
 };
@@ -32,7 +32,7 @@ impl Model {
 /// Turns the copy `old` into one of `model`. `origins` has, for each new node, the old node that it continues.
 ///
 /// Only what differs between the two models is written, so the game's own changes to the rest stay. Entities that
-/// the game attached to a node which is gone move to `root`. A player is left in its rest pose until it is next advanced.
+/// the game attached to a node which is gone move to `root`.
 pub fn respawn_under(
     world: &mut World,
     root: Entity,
@@ -68,6 +68,8 @@ pub fn respawn_under(
         update_components(&mut entity, (before.unwrap_or(&blank), old), (node, new));
     }
     despawn_leftovers(world, root, old.entities, &entities);
+    // Otherwise a game that has already animated this frame would draw the rest pose.
+    pose_again(world, root);
     entities
 }
 

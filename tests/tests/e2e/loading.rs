@@ -128,6 +128,26 @@ fn failure<T>(asset: &Asset<T>) -> Option<Arc<Error>> {
 }
 
 #[test]
+fn another_model_starts_afresh_and_leaves_the_events_of_other_players() {
+    let mut game = Game::new();
+    let [(_, root), (other, bystander)] = [game.spawn_sign(), game.spawn_sign()];
+    let [arm, board] = ["arm", "board"].map(|name| game.node(root, name));
+    game.world.despawn(board);
+    game.world.entity_mut(arm).insert((Visibility::Hidden, Transform::from_xyz(7.0, 0.0, 0.0)));
+    let mut player = game.world.get_mut::<AnimationPlayer>(bystander).unwrap();
+    player.add_event("slide", 1.0, "creak").unwrap();
+    player.play("slide").unwrap();
+    advance_animations(&mut game.world, 2.0);
+
+    game.world.get_mut::<ModelInstance>(root).unwrap().model = other;
+    game.loader.update(&mut game.world);
+    let arm = game.node(root, "arm");
+    assert_eq!((game.place(arm), game.world.get::<Visibility>(arm)), (Vec3::ZERO, None));
+    assert!(game.world.get::<MeshInstance>(game.node(root, "board")).is_some());
+    assert_eq!(game.world.get::<AnimationPlayer>(bystander).unwrap().events().len(), 1);
+}
+
+#[test]
 fn a_model_is_loading_until_an_update_spawns_it_and_goes_with_its_component() {
     let mut game = Game::new();
     let sign = game.loader.load_gltf(game.path("sign.gltf"));

@@ -22,6 +22,6 @@ pub use events::AnimationEvent;
 pub use layer::AnimationLayer;
 pub use player::AnimationPlayer;
 pub use posing::advance_animations;
-pub(crate) use posing::return_to_rest;
+pub(crate) use posing::{pose_again, return_to_rest};
 pub use property::{MaterialProperty, NodeProperty, PropertyKeys};
 pub use root_motion::RootMotion;

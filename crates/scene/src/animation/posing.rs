@@ -57,6 +57,21 @@ pub fn advance_animations(world: &mut World, seconds: f32) {
     hide(world, to_hide);
 }
 
+/// Writes the pose of this entity's player, if it has one, without a step in time.
+pub(crate) fn pose_again(world: &mut World, entity: Entity) {
+    if world.get::<AnimationPlayer>(entity).is_none_or(AnimationPlayer::is_idle) {
+        return;
+    }
+    let mut state: SystemState<Queries> = SystemState::new(world);
+    let (mut players, query, parents) = state.get_mut(world).expect("queries are always valid");
+    let Ok((_, mut player)) = players.get_mut(entity) else { return };
+    let mut targets = Targets { query, parents, to_hide: Vec::new() };
+    let root = targets.root_joint(entity, &player);
+    targets.pose(&mut player, root.as_ref());
+    let to_hide = targets.to_hide;
+    hide(world, to_hide);
+}
+
 /// Undoes a player's pose, and leaves the player as it is.
 pub(crate) fn return_to_rest(world: &mut World, player: &AnimationPlayer) {
     let mut stopped = player.clone();

@@ -8,7 +8,7 @@ use sunlit_scene::spawning::{Spawned, respawn_under};
 
 use super::asset::Asset;
 use super::matching::origins;
-use crate::{Model, Transform, advance_animations};
+use crate::{Model, Transform};
 
 /// Has [`Loader::update`](crate::Loader::update) spawn a model under this entity once it is ready, as
 /// [`Model::spawn`] would, and follow its reloads. Removing the component despawns the model's nodes.
@@ -25,7 +25,7 @@ use crate::{Model, Transform, advance_animations};
 #[require(Transform)]
 #[non_exhaustive]
 pub struct ModelInstance {
-    /// What is spawned. If it is replaced, the old model shows until the new one is ready.
+    /// What is spawned. If it is replaced, the old model shows until the new one is ready, which then starts afresh.
     pub model: Asset<Model>,
     /// Its material variant. One that the model lacks is logged, and the default materials are used.
     pub variant: Option<String>,
@@ -73,30 +73,33 @@ pub(super) fn update(world: &mut World) {
     let mut copies = world.query_filtered::<(Entity, Option<&ModelInstance>, Option<&ModelNodes>), Involved>();
     let outdated = copies.iter(world).filter(|&(_, wanted, nodes)| is_outdated(wanted, nodes));
     let outdated: Vec<Entity> = outdated.map(|(root, ..)| root).collect();
-    let mut has_respawned = false;
     for root in outdated {
         let Ok(entity) = world.get_entity(root) else { continue };
         let wanted: Option<ModelInstance> = entity.get().cloned();
-        let model: Arc<Model> = wanted.as_ref().and_then(model_in_variant).unwrap_or_default();
-        let (old_model, old_entities): (Arc<Model>, Vec<Entity>) =
-            entity.get::<ModelNodes>().map(|old| (old.model.clone(), old.entities.clone())).unwrap_or_default();
-        let [old_names, names] = [&old_model, &model].map(|model| model.nodes.iter().map(|node| node.name.as_str()));
-        let old = Spawned { model: &old_model, entities: &old_entities };
-        let entities = respawn_under(world, root, &model, old, &origins(old_names, names));
-        match wanted {
-            Some(shown) => {
-                world.entity_mut(root).insert(ModelNodes { version: shown.model.version(), shown, model, entities })
-            }
-            None => world.entity_mut(root).remove::<ModelNodes>(),
-        };
-        if !old_entities.is_empty() {
-            has_respawned = true;
-            background::discard(old_model);
+        // Another model continues nothing of the old one, whatever names they share.
+        if wanted.as_ref().zip(entity.get::<ModelNodes>()).is_some_and(|(wanted, old)| wanted.model != old.shown.model)
+        {
+            show(world, root, None);
         }
+        show(world, root, wanted);
     }
-    if has_respawned {
-        // Otherwise a game that has already animated this frame would draw the rest pose.
-        advance_animations(world, 0.0);
+}
+
+fn show(world: &mut World, root: Entity, wanted: Option<ModelInstance>) {
+    let model: Arc<Model> = wanted.as_ref().and_then(model_in_variant).unwrap_or_default();
+    let (old_model, old_entities): (Arc<Model>, Vec<Entity>) =
+        world.get::<ModelNodes>(root).map(|old| (old.model.clone(), old.entities.clone())).unwrap_or_default();
+    let [old_names, names] = [&old_model, &model].map(|model| model.nodes.iter().map(|node| node.name.as_str()));
+    let old = Spawned { model: &old_model, entities: &old_entities };
+    let entities = respawn_under(world, root, &model, old, &origins(old_names, names));
+    match wanted {
+        Some(shown) => {
+            world.entity_mut(root).insert(ModelNodes { version: shown.model.version(), shown, model, entities })
+        }
+        None => world.entity_mut(root).remove::<ModelNodes>(),
+    };
+    if !old_entities.is_empty() {
+        background::discard(old_model);
     }
 }
 
