@@ -25,7 +25,7 @@ const GLARING_ERROR: u8 = 40;
 
 pub(crate) fn is_worth_trying(texture: &Texture, encoding: Encoding) -> bool {
     let [width, height] = texture.size();
-    width * height >= MIN_TEXELS && !matches!(encoding, Encoding::ExactData | Encoding::ExactColor)
+    width * height >= MIN_TEXELS && !encoding.is_exact()
 }
 
 /// Every level, or `None` if one would differ visibly.

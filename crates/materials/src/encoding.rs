@@ -13,10 +13,18 @@ pub(crate) enum Encoding {
     ColorWithCoverage,
     ExactData,
     ExactColor,
+    ExactColorWithCoverage,
 }
 
 impl Encoding {
-    pub const ALL: [Self; 5] = [Self::Data, Self::Color, Self::ColorWithCoverage, Self::ExactData, Self::ExactColor];
+    pub const ALL: [Self; 6] = [
+        Self::Data,
+        Self::Color,
+        Self::ColorWithCoverage,
+        Self::ExactData,
+        Self::ExactColor,
+        Self::ExactColorWithCoverage,
+    ];
 
     /// Of a slot that the material has.
     pub fn of(material: &Material, slot: TextureSlot) -> Self {
@@ -26,13 +34,23 @@ impl Encoding {
         let is_exact = reads_alpha
             || matches!(slot, CustomColor(_) | CustomData(_))
             || material.textures[&slot].sampler.magnify == Filter::Nearest;
+        let has_coverage = slot == BaseColor && material.alpha_mode != AlphaMode::Opaque;
         match (role(slot).1, is_exact) {
-            _ if slot == BaseColor && material.alpha_mode != AlphaMode::Opaque => Self::ColorWithCoverage,
+            (_, false) if has_coverage => Self::ColorWithCoverage,
+            (_, true) if has_coverage => Self::ExactColorWithCoverage,
             (false, false) => Self::Data,
             (true, false) => Self::Color,
             (false, true) => Self::ExactData,
             (true, true) => Self::ExactColor,
         }
+    }
+
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::ExactData | Self::ExactColor | Self::ExactColorWithCoverage)
+    }
+
+    pub fn has_coverage(self) -> bool {
+        matches!(self, Self::ColorWithCoverage | Self::ExactColorWithCoverage)
     }
 
     pub fn is_srgb(self) -> bool {

@@ -22,7 +22,7 @@ fn shrink(texels: &[[u8; 4]], [width, height]: [u32; 2], encoding: Encoding) -> 
             {
                 let texel = texels[y * width + x];
                 // Where all are clear, their plain mean remains.
-                let coverage = if encoding == Encoding::ColorWithCoverage { f32::from(texel[3]) + 1e-3 } else { 1.0 };
+                let coverage = if encoding.has_coverage() { f32::from(texel[3]) + 1e-3 } else { 1.0 };
                 let weight = tall * wide * coverage;
                 for channel in 0..3 {
                     color[channel] += weight * decode[usize::from(texel[channel])];
@@ -66,7 +66,7 @@ pub(crate) fn chain(texture: &Texture, encoding: Encoding) -> Vec<Vec<[u8; 4]>> 
     for level in 1..sizes.len() {
         levels.push(shrink(&levels[level - 1], sizes[level - 1], encoding));
     }
-    for level in (1..sizes.len()).rev().filter(|_| encoding == Encoding::ColorWithCoverage) {
+    for level in (1..sizes.len()).rev().filter(|_| encoding.has_coverage()) {
         let (finer, coarser) = levels.split_at_mut(level);
         fill_clear(&mut finer[level - 1], sizes[level - 1], &coarser[0]);
     }

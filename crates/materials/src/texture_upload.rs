@@ -37,7 +37,7 @@ pub(crate) fn upload(
 ) -> Result<Uploaded> {
     let blocks = blocks.filter(|blocks| blocks.levels.len() > first_level);
     let is_compressed = blocks.is_some();
-    let needs_mips = !is_compressed && encoding != Encoding::ColorWithCoverage && first_level == 0;
+    let needs_mips = !is_compressed && !encoding.has_coverage() && first_level == 0;
     let plain = if encoding.is_srgb() { Format::R8G8B8A8_SRGB } else { Format::R8G8B8A8_UNORM };
     let format = blocks.as_ref().map_or(plain, |blocks| image_format(blocks.format, encoding));
     let desc = ImageDesc::new(texture.name(), level_size(texture.size(), first_level), format, ImageUsage::SAMPLED);

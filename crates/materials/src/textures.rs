@@ -167,7 +167,7 @@ impl Textures {
 
     /// Pixel art, a custom material's data and a view's picture need every texel.
     fn can_shrink(&self, (id, encoding): Key) -> bool {
-        !matches!(encoding, Encoding::ExactData | Encoding::ExactColor) && !self.targets.contains(&id)
+        !encoding.is_exact() && !self.targets.contains(&id)
     }
 
     fn first_level(&self, key: Key, texture: &Texture) -> usize {
