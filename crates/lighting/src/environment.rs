@@ -27,13 +27,14 @@ pub struct GpuEnvironment {
     /// Whether the texels are of an earlier sky, or an earlier edit of the map.
     is_outdated: bool,
     successor: Option<Upload<Box<Self>>>,
+    is_changing_sky: bool,
 }
 
 impl GpuEnvironment {
     /// Records the upload.
     pub fn new(recorder: &mut Recorder, source: &Environment) -> Result<Self> {
         let BakedMap { info, texels, cdfs } = BakedMap::upload(recorder, source)?;
-        Ok(Self { info, texels, cdfs, ambient: None, is_outdated: false, successor: None })
+        Ok(Self { info, texels, cdfs, ambient: None, is_outdated: false, successor: None, is_changing_sky: false })
     }
 
     /// Syncs with the world's environment, and returns whether it changed. Scaling or rotating a map uploads nothing.
@@ -55,6 +56,7 @@ impl GpuEnvironment {
             self.info.source = source.clone();
             has_changed = true;
         }
+        self.is_changing_sky = matches!((&self.info.source, source), (Environment::Sky(_), Environment::Sky(_)));
         if (self.info.source != *source || self.is_outdated) && self.successor.is_none() {
             let (cost, source) = (BakedMap::cost(source), source.clone());
             let make = move |recorder: &mut Recorder| Self::new(recorder, &source).map(Box::new);
@@ -73,9 +75,9 @@ impl GpuEnvironment {
         Ok(true)
     }
 
-    /// Whether a new map is on its way.
+    /// Whether a new map is on its way. A sky that changes does not count, since it may do so on every frame.
     pub fn is_streaming(&self) -> bool {
-        self.successor.is_some()
+        self.successor.is_some() && !self.is_changing_sky
     }
 
     /// Prefilters the map for the modes that have ambient light, unless that is already done or the map is constant.

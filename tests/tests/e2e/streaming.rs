@@ -30,6 +30,20 @@ fn stream_in(rig: &mut Rig, world: &mut World) -> Vec<Vec3> {
 }
 
 #[test]
+fn a_sun_that_keeps_moving_does_not_hold_up_a_loading_screen() {
+    let (mut world, mut rig) = (stage(Camera::default(), Vec3::Z, Vec3::ZERO), streaming_rig(Tracer::Compute));
+    world.insert_resource(Environment::Sky(Sky::default()));
+    rig.settle(&mut world);
+    for step in 0..5 {
+        let mut sky = Sky::default();
+        sky.to_sun = Vec3::new(0.1 * step as f32, 1.0, 0.0);
+        world.insert_resource(Environment::Sky(sky));
+        rig.frame(&mut world);
+        assert!(!rig.renderer.scene_stats().is_streaming);
+    }
+}
+
+#[test]
 fn a_scene_arrives_over_several_frames_and_never_without_its_textures() {
     for tracer in tracers() {
         let (mut world, mut rig) = (stage(Camera::perspective(0.5), 6.0 * Vec3::Z, Vec3::ZERO), streaming_rig(tracer));
