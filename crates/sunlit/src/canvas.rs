@@ -56,5 +56,6 @@ pub(crate) fn draw(
     recorder.pass("canvas").fill_image(&image, [0.0; 4]);
     view.overlay.paint(recorder, pipelines, &image)?;
     scene.draw_into(recorder, texture, canvas.image.insert(image), is_new);
+    scene.note_canvas(is_new);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemState;
@@ -12,15 +13,12 @@ use bevy_transform::systems::{
 use glam::{Affine3A, Vec3, Vec4};
 use sunlit_scene::removals::{RemovalListeners, Removals};
 
-use crate::hierarchy::{cut_loops, with_descendants};
+use crate::hierarchy::{cut_loops, lineage, with_descendants};
 use crate::{
     Billboard, Decal, Emission, Environment, FogVolume, GlobalTransform, Handle, Layers, Light, Material, Materials,
     Mesh, MeshInstance, MorphWeights, Outline, OwnVertices, ParticleEmitter, ProjectedTexture, SeenBy, Skin, Sphere,
     Tint, Transform, Visibility,
 };
-
-/// Ends the walk up a hierarchy that loops, where the game propagates transforms itself.
-const MAX_ANCESTORS: usize = 4096;
 
 /// What an entity shows.
 pub(crate) struct Shape {
@@ -271,30 +269,31 @@ fn have_many_changed<Filter: ArchetypeFilter>(
 }
 
 /// An observer, because we cannot add hooks to Bevy's own components.
-fn report_unlinked(event: On<Remove<(ChildOf, GlobalTransform)>>, listeners: Option<ResMut<RemovalListeners>>) {
+fn report_unlinked(
+    event: On<Remove<(ChildOf, GlobalTransform, Disabled)>>,
+    listeners: Option<ResMut<RemovalListeners>>,
+) {
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
     }
 }
 
-/// Shows an entity again when it gets back a `GlobalTransform` that it had lost.
-fn report_placed(event: On<Add<GlobalTransform>>, listeners: Option<ResMut<RemovalListeners>>) {
+/// Shows an entity again when it gets back a `GlobalTransform` that it had lost, and hides one that is disabled.
+fn report_placed(event: On<Add<(GlobalTransform, Disabled)>>, listeners: Option<ResMut<RemovalListeners>>) {
     if let Some(mut listeners) = listeners {
         listeners.report(event.entity);
     }
 }
 
 fn presence(world: &World, entity: Entity) -> Option<Presence> {
-    let components = world.get_entity(entity).ok()?;
+    let components = world.get_entity(entity).ok().filter(|components| !components.contains::<Disabled>())?;
     let transform = components.get::<GlobalTransform>()?.affine();
     let mut layers = None;
     let mut seen_by = None;
     let mut tint = None;
     let mut emission = None;
     let mut outline = None;
-    let lineage =
-        std::iter::successors(Some(components), |child| world.get_entity(child.get::<ChildOf>()?.parent()).ok());
-    for ancestor in lineage.take(MAX_ANCESTORS) {
+    for ancestor in lineage(world, entity) {
         if ancestor.get::<Visibility>() == Some(&Visibility::Hidden) {
             return None;
         }

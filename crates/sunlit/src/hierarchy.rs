@@ -3,6 +3,21 @@
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 
+use crate::Visibility;
+
+/// Ends the walk up a hierarchy that loops, where the game propagates transforms itself.
+const MAX_ANCESTORS: usize = 4096;
+
+/// The entity, and then its ancestors.
+pub(crate) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = EntityRef<'_>> {
+    let parent = |child: &EntityRef<'_>| world.get_entity(child.get::<ChildOf>()?.parent()).ok();
+    std::iter::successors(world.get_entity(entity).ok(), parent).take(MAX_ANCESTORS)
+}
+
+pub(crate) fn is_hidden(world: &World, entity: Entity) -> bool {
+    lineage(world, entity).any(|ancestor| ancestor.get() == Some(&Visibility::Hidden))
+}
+
 pub(crate) fn with_descendants(world: &World, mut waiting: Vec<Entity>) -> EntityHashSet {
     let mut found = EntityHashSet::default();
     while let Some(entity) = waiting.pop() {

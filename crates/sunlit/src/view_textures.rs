@@ -5,10 +5,12 @@ use bevy_ecs::world::World;
 use sunlit_shaders::layout::Camera;
 
 use crate::gpu_scene::GpuScene;
-use crate::{Error, Texture, View, Visibility};
+use crate::hierarchy::is_hidden;
+use crate::{Error, Texture, View};
 
-/// What the texture shows until its view has been drawn. Light sampling takes it for the picture's brightness.
-const PLACEHOLDER: [u8; 4] = [96, 96, 96, 255];
+/// What the texture shows until its view has been drawn. Light sampling takes it for the picture's brightness. Its
+/// alpha is neither solid nor clear, so that no opacity map decides for the picture.
+const PLACEHOLDER: [u8; 4] = [96, 96, 96, 128];
 /// For one still picture, such a view gets up to this many samples.
 const MAX_BORROWED_SAMPLES: u32 = 32;
 /// Whether a view sees its own texture is checked once in this many frames.
@@ -17,11 +19,11 @@ const FRAMES_A_CHECK: u64 = 64;
 /// Takes them out of the world, since a frame borrows all of it. They follow the time of the frame's `first` view.
 pub(crate) fn take(world: &mut World, first: &View) -> Vec<(Entity, View, u32)> {
     let mut taken = Vec::new();
-    let mut query = world.query::<(Entity, &mut View, Option<&Visibility>, Option<&crate::Camera>)>();
-    for (entity, mut view, visibility, camera) in query.iter_mut(world) {
-        if view.texture.is_none() || visibility == Some(&Visibility::Hidden) {
-            continue;
-        }
+    let mut query = world.query::<(Entity, &mut View, Option<&crate::Camera>)>();
+    let with_texture = query.iter(world).filter(|(_, view, _)| view.texture.is_some()).map(|(entity, ..)| entity);
+    let shown: Vec<Entity> = with_texture.filter(|&entity| !is_hidden(world, entity)).collect();
+    for entity in shown {
+        let Ok((_, mut view, camera)) = query.get_mut(world, entity) else { continue };
         // The stand-in keeps the entity's camera from becoming a default one.
         let stand_in = View { texture: view.texture.clone(), ..View::default() };
         let mut view = std::mem::replace(&mut *view, stand_in);

@@ -36,6 +36,37 @@ fn a_monitor_shows_what_its_camera_sees_in_the_same_frame_and_gives_light() {
 }
 
 #[test]
+fn a_monitor_under_a_hidden_parent_is_not_drawn() {
+    let (mut rig, mut world) = (Rig::new(Tracer::Compute, Mode::Path, [8, 8]), telescope(false));
+    let (camera, _) = film_a_card(&mut world, Vec3::X);
+    world.spawn((Transform::IDENTITY, Visibility::Hidden)).add_child(camera);
+    rig.frame(&mut world);
+    assert_eq!(world.get::<View>(camera).unwrap().samples(), 0);
+}
+
+#[test]
+fn a_monitor_follows_a_canvas_whose_holes_cast_no_shadow() {
+    use sunlit::egui::{Color32, Rect};
+    let (mut rig, mut world) = (Rig::new(Tracer::Compute, Mode::Path, [8, 8]), telescope(false));
+    wall(&mut world);
+    world.spawn(aimed(Light::directional(PI * 2f32.sqrt()), [0.0, 2.0, 2.0]));
+    let (camera, _) = film_a_card(&mut world, Vec3::X);
+    let (sign, picture) = View::canvas([32, 32]);
+    let sign = world.spawn(sign).id();
+    let cut_out = Material::diffuse(Vec3::ZERO)
+        .with_texture(TextureSlot::BaseColor, picture)
+        .with(|sign| (sign.alpha_mode, sign.double_sided) = (AlphaMode::Mask(0.5), true));
+    spawn(&mut world, Geometry::quad(1.0, 1.0), cut_out, Transform::from_xyz(0.0, 2.0, 2.0));
+    for (color, wanted) in [(Color32::TRANSPARENT, 1.0), (Color32::RED, 0.0)] {
+        let all = Rect::from_x_y_ranges(0.0..=32.0, 0.0..=32.0);
+        world.get_mut::<View>(sign).unwrap().paint(|ui| _ = ui.painter().rect_filled(all, 0.0, color));
+        let pictures = [(); 3].map(|()| rig.frame(&mut world));
+        assert_near(mean(&pictures[2]), [wanted; 3], 0.02, color);
+        assert_eq!(world.get::<View>(camera).unwrap().samples(), 3);
+    }
+}
+
+#[test]
 fn a_view_starts_over_when_a_monitor_changes_and_otherwise_gathers_samples() {
     let (mut rig, mut world) = (Rig::new(Tracer::Compute, Mode::Path, [8, 8]), telescope(false));
     let (camera, picture) = film_a_card(&mut world, Vec3::X);

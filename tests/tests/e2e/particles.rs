@@ -201,6 +201,8 @@ fn each_burst_comes_once() {
     assert_eq!(count(&mut world), 0.0);
     world.entity_mut(emitter).remove::<Visibility>().get_mut::<ParticleEmitter>().unwrap().burst(1);
     assert_eq!(count(&mut world), 1.0, "shown again");
+    world.entity_mut(emitter).insert(sunlit::bevy_ecs::entity_disabling::Disabled);
+    assert_eq!(count(&mut world), 0.0, "disabled");
 }
 
 #[test]

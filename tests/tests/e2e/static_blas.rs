@@ -87,6 +87,21 @@ fn a_streaming_game_sees_each_change_at_once_and_merges_again_what_has_come_to_r
 }
 
 #[test]
+fn the_next_level_merges_as_soon_as_the_first_did() {
+    let (mut world, mut level) = rings(Vec3::ZERO);
+    let mut rig = Rig::new(Tracer::Compute, Mode::Path, [2, 2]).with(|settings| settings.aov = Aov::Albedo);
+    for _ in 0..2 {
+        (0..70).for_each(|_| _ = rig.settle(&mut world));
+        assert_eq!(rig.renderer.scene_stats().merged_instances, 8);
+        for ring in &mut level {
+            let next = world.entity_mut(*ring).clone_and_spawn();
+            world.get_mut::<Transform>(next).unwrap().translation.y += 0.1;
+            world.despawn(std::mem::replace(ring, next));
+        }
+    }
+}
+
+#[test]
 fn a_forest_stays_instanced() {
     let mut world = stage(Camera::default(), Vec3::Z * 5.0, Vec3::ZERO);
     let tree = Handle::from(Geometry::uv_sphere(1.0, 48).unwrap());

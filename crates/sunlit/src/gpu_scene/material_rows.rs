@@ -19,6 +19,7 @@ impl MaterialRows<'_> {
 }
 
 /// A texture that shaders read as the base colour of a material of its own.
+#[derive(Clone)]
 pub(super) struct TextureRow {
     pub texture: Handle<Texture>,
     pub row: u32,

@@ -391,6 +391,12 @@ impl GpuScene {
         self.revisions.pictures.bump_if(is_new);
     }
 
+    /// Has the views that draw into textures follow a canvas too.
+    #[cfg(feature = "egui")]
+    pub fn note_canvas(&mut self, is_new: bool) {
+        self.revisions.canvases.bump_if(is_new);
+    }
+
     /// Whether something with `texture` is in the `camera`'s field of view. It visits every batch.
     pub fn has_in_view(&self, texture: &Handle<Texture>, camera: &layout::Camera) -> bool {
         let slots = self.entities.batches.slots_showing(texture, !camera.hidden_layers);

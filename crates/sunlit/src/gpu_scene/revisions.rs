@@ -27,6 +27,8 @@ pub(crate) struct Revisions {
     pub materials: Revision,
     /// The pictures that views have drawn into textures.
     pub pictures: Revision,
+    /// Those of canvases alone, which depend on no other.
+    pub canvases: Revision,
     /// Fog volumes, decals and particles.
     pub effects: Revision,
     /// Lamps and emitters.
@@ -38,6 +40,6 @@ pub(crate) struct Revisions {
 impl Revisions {
     /// As a view that draws into a texture follows them. With `pictures`, one that saw itself would never come to rest.
     pub fn without_pictures(&self) -> Self {
-        Self { pictures: self.materials.clone(), ..self.clone() }
+        Self { pictures: self.canvases.clone(), ..self.clone() }
     }
 }

@@ -94,6 +94,11 @@ impl Statics {
         self.shown.as_ref().is_some_and(|merged| merged.members.contains_key(&slot))
     }
 
+    /// The next entity in this slot has a past of its own.
+    pub fn forget(&mut self, slot: u32) {
+        self.sightings.remove(&slot);
+    }
+
     /// Call it once in each update.
     pub fn is_due_for_survey(&mut self, occasion: Occasion) -> bool {
         self.clock += 1;

@@ -196,6 +196,7 @@ impl Instances {
         }
         self.slots.release(entity, slot);
         self.posed.remove(&slot);
+        self.statics.forget(slot);
         self.billboards.set(slot, None);
         self.stale.push(slot);
     }

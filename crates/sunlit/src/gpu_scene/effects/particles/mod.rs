@@ -6,6 +6,7 @@ mod passes;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bevy_ecs::entity::Entity;
 use births::{Births, Pool};
@@ -21,7 +22,7 @@ use sunlit_vulkan_core::{Recorder, Result};
 
 use super::placed::{Item, Placed};
 use crate::gpu_scene::material_rows::{MaterialRows, TextureRow};
-use crate::{Light, ParticleEmitter};
+use crate::{Light, ParticleEmitter, Texture};
 
 /// Glowing particles that get further than this many metres have a lamp for each quadrant, and not one for all.
 const MAX_ONE_LAMP_REACH: f32 = 1.5;
@@ -34,13 +35,29 @@ pub(crate) struct ParticleView {
     pub time: f32,
 }
 
+struct EmitterTexture {
+    row: TextureRow,
+    means: TextureMeans,
+    /// The content that the means are of.
+    measured: Arc<Texture>,
+}
+
+impl EmitterTexture {
+    fn new(row: TextureRow) -> Self {
+        let measured = row.texture.get();
+        Self { row, means: TextureMeans::of(&measured), measured }
+    }
+}
+
 #[derive(Default)]
 pub(in crate::gpu_scene) struct Particles {
     pub(super) placed: Placed<ParticleEmitter>,
     births: BTreeMap<Entity, Births>,
     /// The particles that `ParticleEmitter::burst` has asked for since the last step.
     requested: BTreeMap<Entity, u64>,
-    textures: BTreeMap<Entity, (TextureRow, TextureMeans)>,
+    textures: BTreeMap<Entity, EmitterTexture>,
+    /// Gameplay rays meet the sprites of the last step, whose emitters may be gone.
+    _stepped_textures: Vec<TextureRow>,
     features: Features,
     has_changed: bool,
     pool: Pool,
@@ -62,6 +79,10 @@ impl Particles {
     }
 
     pub(super) fn request_textures(&mut self, rows: &mut MaterialRows<'_>) -> Result<()> {
+        for edited in self.textures.values_mut().filter(|own| !Arc::ptr_eq(&own.measured, &own.row.texture.get())) {
+            *edited = EmitterTexture::new(edited.row.clone());
+            self.has_changed = true;
+        }
         if !self.placed.take_change() {
             return Ok(());
         }
@@ -70,9 +91,9 @@ impl Particles {
         for Item { entity, component: emitter, .. } in self.placed.items() {
             self.features |= Features::PARTICLES | Features::LAMPS | Features::TEXTURES.when(emitter.texture.is_some());
             let Some(texture) = &emitter.texture else { continue };
-            let own = match old.remove(entity).filter(|(own, _)| own.texture == *texture) {
+            let own = match old.remove(entity).filter(|own| own.row.texture == *texture) {
                 Some(own) => own,
-                None => (TextureRow::new(rows, texture)?, TextureMeans::of(&texture.get())),
+                None => EmitterTexture::new(TextureRow::new(rows, texture)?),
             };
             self.textures.insert(*entity, own);
         }
@@ -101,10 +122,11 @@ impl Particles {
         let mut step = Step { seconds: seconds.clamp(0.0, f32::MAX), ..Step::default() };
         let mut fits = true;
         self.lamps.clear();
+        self._stepped_textures = self.textures.values().map(|own| own.row.clone()).collect();
         self.placed.encode("particle emitter", |Item { entity, component: emitter, transform, .. }| {
             let mut row = encode::encode(emitter, transform)?;
-            if let Some((texture, means)) = self.textures.get(entity) {
-                row = layout::ParticleEmitter { material: texture.row, ..means.apply(row) };
+            if let Some(texture) = self.textures.get(entity) {
+                row = layout::ParticleEmitter { material: texture.row.row, ..texture.means.apply(row) };
             }
             let births = self.births.entry(*entity).or_insert(old.remove(entity).unwrap_or_default());
             let burst = requested.get(entity).copied().unwrap_or(0);
