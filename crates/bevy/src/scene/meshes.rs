@@ -26,10 +26,9 @@ pub struct MeshRoles {
     drawn: Vec<bool>,
     /// Those that another asset may hand to Sunlit.
     waiting: EntityHashSet,
-    /// Those that Bevy draws, and whether their material casts solid shadows.
-    foreign: EntityHashMap<bool>,
-    /// Those for which that is not known yet.
-    unasked: EntityHashSet,
+    /// Those that Bevy draws, and whether their material casts solid shadows, once that is known.
+    foreign: EntityHashMap<Option<bool>>,
+    bulbs: EntityHashSet,
     gpu_culled: EntityHashSet,
     out_of_range: EntityHashSet,
     /// A mesh on these layers casts shadows, even if no camera sees it.
@@ -55,7 +54,7 @@ impl MeshRoles {
     fn forget(&mut self, entity: Entity) {
         self.set_drawn(entity, false);
         self.foreign.remove(&entity);
-        for set in [&mut self.waiting, &mut self.unasked, &mut self.gpu_culled, &mut self.out_of_range] {
+        for set in [&mut self.waiting, &mut self.bulbs, &mut self.gpu_culled, &mut self.out_of_range] {
             set.remove(&entity);
         }
     }
@@ -120,6 +119,9 @@ pub fn follow(
 ) {
     let mut entities: Vec<Entity> = if stale.is_all { all.iter().collect() } else { changed.entities() };
     entities.extend(stale.entities.iter().chain(stale.has_new_assets.then_some(&roles.waiting).into_iter().flatten()));
+    let mut may_be_bulbs: EntityHashSet = family.near_moved_lamps().collect();
+    may_be_bulbs.extend(&roles.bulbs);
+    entities.extend(may_be_bulbs.into_iter().filter(|&entity| family.is_bulb(entity) != roles.bulbs.contains(&entity)));
     // One that is gone comes before the one that has its index now.
     entities.sort_by_cached_key(|&entity| (sources.contains(entity), entity));
     entities.dedup();
@@ -134,8 +136,9 @@ pub fn follow(
             }
         };
         let Ok((old_mesh, old_materials, old_seen_by, old_layers)) = present.get(entity) else { continue };
-        if let Some(shape) = shape.as_mut().filter(|_| family.is_bulb(entity)) {
-            shape.seen_by.shadows = false;
+        if family.is_bulb(entity) {
+            roles.bulbs.insert(entity);
+            shape.iter_mut().for_each(|shape| shape.seen_by.shadows = false);
         }
 
         // Descendants inherit a `SeenBy`, and having none lets Sunlit see that a sky dome casts no shadow.
@@ -160,7 +163,7 @@ fn shape_of(
     warnings: &mut Warnings,
 ) -> Option<Shape> {
     let (entity, layers) = (source.name.entity, source.layers.unwrap_or_default());
-    let casts_solid_shadow = roles.foreign.get(&entity).copied();
+    let casts_solid_shadow = roles.foreign.get(&entity).copied().flatten();
     let is_in_range = !source.has_range || !roles.out_of_range.contains(&entity);
     roles.forget(entity);
     roles.out_of_range.extend((!is_in_range).then_some(entity));
@@ -191,17 +194,19 @@ fn shape_of(
         Some(Absence::Unsupported(cause)) => warnings.give_for(cause, &source.name),
         None => {}
     }
-    roles.foreign.insert(entity, casts_solid_shadow == Some(true));
-    roles.unasked.extend(casts_solid_shadow.is_none().then_some(entity));
+    roles.foreign.insert(entity, casts_solid_shadow);
     let mesh = mesh.ok().filter(|_| casts && is_in_range && casts_solid_shadow == Some(true))?;
     Some(Shape { mesh: MeshInstance(mesh), materials: None, seen_by: SHADOW_ONLY })
 }
+
+type IsLamp = Or<(With<PointLight>, With<SpotLight>)>;
 
 #[derive(SystemParam)]
 pub struct Family<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     children: Query<'w, 's, &'static Children>,
-    lamps: Query<'w, 's, &'static GlobalTransform, Or<(With<PointLight>, With<SpotLight>)>>,
+    lamps: Query<'w, 's, (&'static GlobalTransform, &'static InheritedVisibility), IsLamp>,
+    moved_lamps: Query<'w, 's, Entity, (IsLamp, Or<(Changed<Transform>, Changed<ChildOf>)>)>,
     boxes: Query<'w, 's, (&'static Aabb, &'static GlobalTransform)>,
     shapes: Query<'w, 's, (), Or<(With<Mesh3d>, With<RectLight>)>>,
 }
@@ -210,12 +215,20 @@ impl Family<'_, '_> {
     /// Whether the mesh surrounds a lamp that is itself, its parent or its child. In Bevy that light gets out.
     fn is_bulb(&self, entity: Entity) -> bool {
         let Ok((bounds, transform)) = self.boxes.get(entity) else { return false };
-        let children = self.children.get(entity).into_iter().flatten().copied();
-        let relatives = children.chain([entity]).chain(self.parents.get(entity).map(ChildOf::parent));
-        self.lamps.iter_many(relatives).flatten().any(|lamp| {
+        self.lamps.iter_many(self.relatives(entity)).flatten().any(|(lamp, visibility)| {
             let local = transform.affine().inverse().transform_point3a(lamp.translation_vec3a());
-            (local - bounds.center).abs().cmplt(bounds.half_extents).all()
+            visibility.get() && (local - bounds.center).abs().cmplt(bounds.half_extents).all()
         })
+    }
+
+    fn near_moved_lamps(&self) -> impl Iterator<Item = Entity> {
+        self.moved_lamps.iter().flat_map(|lamp| self.relatives(lamp))
+    }
+
+    /// Its children, itself and its parent.
+    fn relatives(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let children = self.children.get(entity).into_iter().flatten().copied();
+        children.chain([entity]).chain(self.parents.get(entity).map(ChildOf::parent))
     }
 
     fn may_inherit_seen_by(&self, entity: Entity) -> bool {
@@ -245,15 +258,15 @@ pub fn follow_ranges(
 pub fn ask_about_shadows(world: &mut World, render_world: &World) {
     let Some(instances) = render_world.get_resource::<RenderMaterialInstances>() else { return };
     let prepared = render_world.resource::<ErasedRenderAssets<PreparedMaterial>>();
-    for entity in std::mem::take(&mut world.resource_mut::<MeshRoles>().unasked) {
+    let mut changed: Vec<Entity> = Vec::new();
+    for (&entity, is_solid) in world.resource_mut::<MeshRoles>().foreign.iter_mut() {
         let id = instances.instances.get(&MainEntity::from(entity)).map(|instance| instance.asset_id);
-        let Some(material) = id.and_then(|id| prepared.get(id)) else {
-            world.resource_mut::<MeshRoles>().unasked.insert(entity);
-            continue;
-        };
-        let is_solid = material.properties.shadows_enabled && material.properties.alpha_mode == AlphaMode::Opaque;
-        world.resource_mut::<MeshRoles>().foreign.insert(entity, is_solid);
-        world.resource_mut::<Stale>().entities.extend(is_solid.then_some(entity));
+        let Some(material) = id.and_then(|id| prepared.get(id)) else { continue };
+        let answer = material.properties.shadows_enabled && material.properties.alpha_mode == AlphaMode::Opaque;
+        changed.extend((is_solid.replace(answer) != Some(answer)).then_some(entity));
+    }
+    for entity in changed {
+        world.resource_mut::<Stale>().entities.insert(entity);
         if let Some(name) = custom_material_name(world, entity) {
             let message = format!("Bevy draws the meshes with a {name}, since Sunlit reads only `StandardMaterial`");
             world.resource_mut::<Warnings>().give(message);

@@ -8,6 +8,7 @@ pub mod meshes;
 
 use bevy::camera::visibility::{NoCpuCulling, RenderLayers, VisibilityRange};
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::light::NotShadowCaster;
@@ -31,7 +32,7 @@ pub struct Stale {
 type Watched = (
     (Mesh3d, MeshMaterial3d<StandardMaterial>, RenderLayers, NotShadowCaster, NoCpuCulling, VisibilityRange),
     (SkinnedMesh, MeshMorphWeights, PointLight, SpotLight, DirectionalLight, RectLight),
-    (effects::SunlitDecal, effects::ParticleImage),
+    (effects::SunlitDecal, effects::ParticleImage, Disabled),
 );
 
 pub fn install(app: &mut App) {

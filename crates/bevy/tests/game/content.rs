@@ -158,6 +158,10 @@ fn bevy_draws_a_custom_material_against_sunlits_depth_with_one_warning() {
     }
     let multiplies = StandardMaterial { alpha_mode: AlphaMode::Multiply, unlit: true, ..matte([1.0, 0.0, 0.0]) };
     game.spawn(Rectangle::from_length(0.5), multiplies, [-1.7, 0.0, 0.01]);
+    // As a game does that keeps the time in a material.
+    game.world().resource_mut::<Schedules>().add_systems(Update, move |mut materials: ResMut<Assets<Hologram>>| {
+        *materials.get_mut(&hologram.0).unwrap() = Hologram {};
+    });
 
     let picture = game.picture();
     assert_sunlit_draws(&mut game, wall);

@@ -2,6 +2,7 @@
 
 use bevy::camera::{Exposure, Hdr};
 use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::light::{NotShadowCaster, Skybox};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
@@ -128,6 +129,16 @@ fn shadows_fall_but_not_from_a_lamps_bulb_or_a_mesh_that_casts_none() {
     game.world().entity_mut(roof).remove::<NotShadowCaster>().with_child(lamp);
     let wanted = 500.0 / (4.0 * std::f32::consts::PI.powi(2) * 18.0 * 2f32.sqrt());
     assert_near(game.picture().at(0.0, 0.0), [wanted; 3], 0.06, "a lamp in its bulb");
+
+    let lamp = *game.world().get::<Children>(roof).unwrap().last().unwrap();
+    let sun = game.world().spawn(crate::rig::sun()).id();
+    game.world().despawn(lamp);
+    assert_near(game.picture().at(0.0, 0.0), [0.0; 3], 0.1, "a bulb whose lamp is gone");
+    game.world().entity_mut(roof).insert(Disabled);
+    assert_near(game.picture().at(0.0, 0.0), [0.5; 3], 0.03, "disabled");
+    game.world().entity_mut(roof).remove::<Disabled>();
+    assert_near(game.picture().at(0.0, 0.0), [0.0; 3], 0.1, "enabled");
+    game.world().despawn(sun);
 
     game.world().despawn(roof);
     let panel = RectLight { intensity: 30_000.0, width: 0.2, height: 0.3, ..default() };
