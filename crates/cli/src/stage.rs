@@ -72,15 +72,34 @@ impl Stage {
             Some((camera, placement)) => place_file_camera(camera, placement, bounds, options),
             None => place_own_camera(bounds, filming.turns, options)?,
         };
-        let mut shoulder_light = None;
-        if options.env.is_none() && options.clay.is_none() && lights_itself(&model) {
-            world.insert_resource(Environment::BLACK);
-        } else if options.env.is_none() {
-            // The gradient is the default, and a light over the camera's shoulder makes the model stand out from it.
-            shoulder_light = Some(world.spawn((Light::directional(8.0).with_size(0.05), placed.shoulder())).id());
-        }
         let stage = Self::new(path.display().to_string(), world, placed, None, options, started)?;
-        Ok(Self { file: Some(file), bounds, shoulder_light, filming, ..stage })
+        let mut stage = Self { file: Some(file), bounds, filming, ..stage };
+        stage.light(&model, options);
+        Ok(stage)
+    }
+
+    /// Without an environment among the options, the model decides on the light.
+    fn light(&mut self, model: &Model, options: &Options) {
+        if options.env.is_some() {
+            return;
+        }
+        let is_dark = options.clay.is_none() && lights_itself(model);
+        self.world.insert_resource(if is_dark { Environment::BLACK } else { Environment::Gradient });
+        if let Some(old) = self.shoulder_light.take() {
+            self.world.despawn(old);
+        }
+        // A light over the camera's shoulder makes the model stand out from the gradient.
+        let light = (Light::directional(8.0).with_size(0.05), self.placed.shoulder());
+        self.shoulder_light = (!is_dark).then(|| self.world.spawn(light).id());
+    }
+
+    /// Applies a saved version of the file, if there is one.
+    pub fn reload(&mut self, options: &Options) -> Result<()> {
+        let Some(file) = &mut self.file else { return Ok(()) };
+        if let Some(model) = file.reload(&mut self.world, options)? {
+            self.light(&model, options);
+        }
+        Ok(())
     }
 
     pub fn from_demo(demo: &'static Demo, options: &Options) -> Result<Self> {

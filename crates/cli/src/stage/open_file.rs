@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sunlit::prelude::*;
@@ -86,18 +87,23 @@ impl OpenFile {
         Ok(model)
     }
 
-    /// Applies a saved version of the file, if there is one.
-    pub fn reload(&mut self, world: &mut World, options: &Options) -> Result<()> {
+    /// Returns the saved version of the file that it has applied, if there is one.
+    pub(super) fn reload(&mut self, world: &mut World, options: &Options) -> Result<Option<Arc<Model>>> {
         let version = self.model.version();
         self.loader.update(world);
-        let Some(albedo) = options.clay.filter(|_| self.model.version() != version) else { return Ok(()) };
-        // The entities hold stripped copies of the meshes, which a reload does not reach.
-        let (model, nodes) = self.model.get().zip(world.get::<ModelNodes>(self.root)).context("nothing was loaded")?;
-        for (entity, node) in nodes.entities().to_vec().into_iter().zip(&model.get().nodes) {
-            if let Some(mesh) = &node.mesh {
-                world.entity_mut(entity).insert(MeshInstance(mesh.clone()));
-            }
+        if self.model.version() == version {
+            return Ok(None);
         }
-        clay::apply(world, albedo)
+        let (model, nodes) = self.model.get().zip(world.get::<ModelNodes>(self.root)).context("nothing was loaded")?;
+        if let Some(albedo) = options.clay {
+            // The entities hold stripped copies of the meshes, which a reload does not reach.
+            for (entity, node) in nodes.entities().to_vec().into_iter().zip(&model.get().nodes) {
+                if let Some(mesh) = &node.mesh {
+                    world.entity_mut(entity).insert(MeshInstance(mesh.clone()));
+                }
+            }
+            clay::apply(world, albedo)?;
+        }
+        Ok(Some(model.get()))
     }
 }

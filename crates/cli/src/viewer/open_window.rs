@@ -141,9 +141,7 @@ impl OpenWindow {
     fn frame(&mut self) -> Result<bool> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.take_loaded();
-        if let Some(file) = &mut self.stage.file {
-            file.reload(&mut self.stage.world, &self.options)?;
-        }
+        self.stage.reload(&self.options)?;
         let context = self.input.egui_ctx().clone();
         let mut wants_screenshot = false;
         let mut wants_to_close = false;

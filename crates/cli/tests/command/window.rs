@@ -87,6 +87,20 @@ fn saving_the_file_reloads_it_and_its_animation_loops() {
 }
 
 #[test]
+fn a_saved_file_is_lit_as_it_would_be_when_opened() {
+    let sandbox = Sandbox::new();
+    let mut desktop = Desktop::open(sandbox.command("view square.gltf --size=800x480 --bounces=0 --exposure=0"));
+    let is_dark = |desktop: &Desktop| is(&desktop.picture(), 780, 20, [0; 3]);
+    desktop.wait_for("daylight", |desktop| (!is_dark(desktop)).then_some(()));
+    sandbox.edit_scene(|scene| {
+        scene["cameras"] = serde_json::json!([{ "type": "perspective", "perspective": { "yfov": 1, "znear": 0.1 } }]);
+        scene["nodes"][0]["camera"] = 0.into();
+    });
+    desktop.wait_for("the dark of a scene with its own camera and emitter", |desktop| is_dark(desktop).then_some(()));
+    assert_eq!(desktop.close(), Some(0));
+}
+
+#[test]
 fn a_drag_orbits_the_camera() {
     let sandbox = Sandbox::new();
     let mut desktop = view_the_square(&sandbox);
