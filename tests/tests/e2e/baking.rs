@@ -58,6 +58,24 @@ fn a_baked_room_looks_as_it_does_in_path_with_and_without_denoising() {
 }
 
 #[test]
+fn a_shadow_survives_a_sky_dome_a_collapsed_uv_set_and_a_distant_camera() {
+    let mut camera = Camera::orthographic(3.0);
+    camera.far = 5000.0;
+    let mut world = stage(camera, [0.0, 1500.0, 0.0], Vec3::ZERO);
+    let floor = Geometry::grid(4.0, 4.0, [2, 2]).unwrap();
+    // Only one half of the floor has room in its second UV set.
+    let uvs: Vec<Vec2> = floor.positions().iter().map(|at| Vec2::new(0.5 * at.x.max(0.0), 0.5 + 0.25 * at.z)).collect();
+    spawn(&mut world, floor.with_uvs(uvs), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+    spawn(&mut world, Geometry::cuboid([0.8; 3]), Material::diffuse([0.5; 3]), Transform::from_xyz(-1.0, 0.4, 0.0));
+    let sky = Material::diffuse([0.0; 3]).with(|sky| (sky.unlit, sky.double_sided) = (true, true));
+    spawn(&mut world, Geometry::uv_sphere(2000.0, 8), sky, Transform::IDENTITY);
+    world.spawn((Light::point(6.0), Transform::from_xyz(-1.0, 2.0, 1.5)));
+    let reference = Rig::new(Tracer::Compute, Mode::Path, SIZE).render(&mut world, 32);
+    let (picture, _) = baked(&mut world, Tracer::Compute, options(128, 16));
+    assert!(difference(&picture, &reference) < 0.08, "{}", difference(&picture, &reference));
+}
+
+#[test]
 fn no_daylight_leaks_under_a_wall() {
     let mut world = hut(Camera::perspective(2.0), [0.0, 1.9, 0.0], [0.0; 3]);
     *world.query::<&mut Light>().single_mut(&mut world).unwrap() = Light::point(0.05);

@@ -154,7 +154,7 @@ fn camera_json(camera: &Camera) -> Value {
     let near = if camera.near > 0.0 { camera.near } else { STAND_IN_RANGE[0] };
     match camera.projection {
         Projection::Orthographic { height } => {
-            let far = camera.far.min(near + STAND_IN_RANGE[1]);
+            let far = if camera.far.is_finite() { camera.far } else { near + STAND_IN_RANGE[1] };
             json!({ "type": "orthographic", "orthographic": { "xmag": 0.5 * height, "ymag": 0.5 * height, "znear": camera.near, "zfar": far } })
         }
         Projection::Perspective { vertical_fov } => {

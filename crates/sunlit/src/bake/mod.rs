@@ -1,6 +1,7 @@
 //! Bakes a world's light into textures.
 
 mod atlas;
+mod exposure;
 mod glb;
 mod leaks;
 mod parts;
@@ -26,9 +27,6 @@ use crate::{Denoiser, Error, Renderer, Settings, picture_files};
 
 const MIN_SIZE: u32 = 8;
 const MAX_SIZE: u32 = 8192;
-/// A scene whose median brightness is within this needs no exposure.
-const FITTING_MEDIANS: std::ops::RangeInclusive<f32> = 0.02..=0.7;
-const MIDDLE_GREY: f32 = 0.18;
 
 /// How [`Renderer::bake`] works.
 ///
@@ -127,7 +125,10 @@ impl Renderer {
             light = denoise(denoiser, &texels, &light)?;
             walls.stop_leaks(&texels, &mut light);
         }
-        let exposure = options.exposure.unwrap_or_else(|| fitting_exposure(&means, &light));
+        // The denoiser leaves a trace of light on hidden texels.
+        let lit = means.iter().zip(&light).filter(|(mean, _)| mean.light != Vec3::ZERO);
+        let reflected = lit.map(|(mean, light)| (mean.albedo * light).max_element());
+        let exposure = options.exposure.unwrap_or_else(|| exposure::fitting(reflected.collect()));
         let mut lightmap = texels.image(|texel| light[texel]);
         let beside_walls = texels.image(|texel| texels.list[texel].is_still());
         seams::stitch(&seams::find(self, world, &scene, &atlas)?, &beside_walls, options.size, &mut lightmap);
@@ -135,7 +136,9 @@ impl Renderer {
         let surfaces = texels.image(|texel| (means[texel], scene.part_of(texels.list[texel].side).material.unlit));
         let shade = |(&light, &(mean, is_unlit)): (&Vec3, &(BakeMean, bool))| {
             let color = (mean.albedo * light + mean.emission) * if is_unlit { 1.0 } else { exposure.exp2() };
-            let [red, green, blue] = color.clamp(Vec3::ZERO, Vec3::ONE).to_array().map(srgb::encode);
+            // Clipping each channel would change the hue.
+            let [red, green, blue] =
+                (color.max(Vec3::ZERO) / color.max_element().max(1.0)).to_array().map(srgb::encode);
             [red, green, blue, (255.0 * mean.alpha).round() as u8]
         };
         let texture: Vec<[u8; 4]> = lightmap.iter().zip(&surfaces).map(shade).collect();
@@ -158,13 +161,4 @@ fn denoise(denoiser: &Denoiser, texels: &Texels, light: &[Vec3]) -> Result<Vec<V
     let (albedo, normal) = (texels.image(shade), texels.image(|texel| texels.list[texel].normal));
     denoiser.filter([texels.size; 2], &mut image, Guides { albedo: &albedo, normal: &normal, are_clean: true })?;
     Ok(texels.list.iter().map(|texel| image[texel.index as usize]).collect())
-}
-
-/// In whole stops.
-fn fitting_exposure(means: &[BakeMean], light: &[Vec3]) -> f32 {
-    let lit = means.iter().zip(light).map(|(mean, light)| (mean.albedo * light).max_element());
-    let mut brightness: Vec<f32> = lit.filter(|&value| value > 0.0).collect();
-    brightness.sort_unstable_by(f32::total_cmp);
-    let median = brightness.get(brightness.len() / 2).filter(|median| !FITTING_MEDIANS.contains(median));
-    median.map_or(0.0, |median| (MIDDLE_GREY / median).log2().round())
 }

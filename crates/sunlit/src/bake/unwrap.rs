@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::parts::{Part, Scene};
@@ -14,6 +14,12 @@ const MIN_COSINE: f32 = 0.72;
 const DARK_DENSITY: f32 = 0.1;
 /// A second UV set that overlaps more than this is meant for something else.
 const MAX_GIVEN_OVERLAP: f32 = 0.01;
+/// So is one in which more than this fraction of the surface has collapsed, as it does when meshes are joined.
+const MAX_GIVEN_COLLAPSE: f64 = 0.01;
+/// A face has collapsed if it has less than this fraction of the texels that are its due.
+const MIN_GIVEN_DENSITY: f64 = 1e-4;
+/// Unlit surfaces, such as a sky dome, get at most this many texels for each one of the others.
+const MAX_UNLIT_RATIO: f32 = 1.0 / 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
@@ -45,7 +51,7 @@ pub(super) fn charts(scene: &Scene) -> Vec<Chart> {
         let refused = given.iter().filter(|(_, chart)| chart.is_none()).count();
         if refused > 0 {
             tracing::warn!(
-                "{refused} meshes were unwrapped anew, since their second UV set overlaps or leaves the unit square"
+                "{refused} meshes were unwrapped anew, since their second UV set overlaps, has collapsed, or leaves the unit square"
             );
         }
         for (sides, chart) in given {
@@ -67,23 +73,37 @@ pub(super) fn charts(scene: &Scene) -> Vec<Chart> {
         };
         sides.iter().flat_map(|&side| unwrapped.iter().map(move |chart| on_side(side, chart))).collect::<Vec<Chart>>()
     }));
+    limit_unlit(scene, &mut charts);
     charts
 }
 
+fn limit_unlit(scene: &Scene, charts: &mut [Chart]) {
+    let is_unlit = |chart: &&mut Chart| chart.faces.iter().all(|face| scene.part_of(face.side).material.unlit);
+    let (unlit, lit): (Vec<&mut Chart>, Vec<&mut Chart>) = charts.iter_mut().partition(is_unlit);
+    let area = |charts: &[&mut Chart]| charts.iter().map(|chart| chart.extent.element_product()).sum::<f32>();
+    let scale = (MAX_UNLIT_RATIO * area(&lit) / area(&unlit)).sqrt();
+    if scale > 0.0 && scale < 1.0 {
+        unlit.into_iter().for_each(|chart| chart.extent *= scale);
+    }
+}
+
 fn given_chart(scene: &Scene, sides: &[u32]) -> Option<Chart> {
-    let (mut faces, mut world_area, mut uv_area) = (Vec::new(), 0.0, 0.0);
+    let (mut faces, mut areas): (Vec<Face>, Vec<DVec2>) = Default::default();
     for &side in sides {
         let (part, uvs) = (scene.part_of(side), scene.part_of(side).second_uvs()?);
         for (triangle, vertices) in (0..).zip(part.triangles()) {
             let uvs = vertices.map(|vertex| uvs[vertex as usize]);
-            world_area += f64::from(part.scaled_normal(triangle).length());
-            uv_area += f64::from((uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs());
+            let uv_area = (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs();
+            areas.push(Vec2::new(part.scaled_normal(triangle).length(), uv_area).as_dvec2());
             faces.push(Face { side, triangle, uvs });
         }
     }
+    let [world_area, uv_area] = areas.iter().sum::<DVec2>().to_array();
+    let collapsed = areas.iter().filter(|face| face.y * world_area < MIN_GIVEN_DENSITY * face.x * uv_area);
+    let is_whole = collapsed.sum::<DVec2>().x <= MAX_GIVEN_COLLAPSE * world_area;
     let extent = Vec2::splat((world_area / uv_area).sqrt() as f32);
     let is_within = faces.iter().flat_map(|face| face.uvs).all(|uv| uv.abs_diff_eq(Vec2::splat(0.5), 0.501));
-    (extent.x.is_normal() && is_within && overlap(&faces) <= MAX_GIVEN_OVERLAP).then_some(Chart {
+    (extent.x.is_normal() && is_within && is_whole && overlap(&faces) <= MAX_GIVEN_OVERLAP).then_some(Chart {
         faces,
         extent,
         is_given: true,
