@@ -90,6 +90,7 @@ Branch child_branch(Branch parent, SurfacePoint point, float t, vec3 direction, 
 void add_reflected_branch(inout Branches branches, Branch parent, SurfacePoint point, float t, vec3 normal, vec3 weight) {
     if (frame.bounces == UNLIMITED_BOUNCES && parent.reflections == MAX_UNLIMITED_REFLECTIONS) return;
     Branch reflected = child_branch(parent, point, t, reflect(parent.ray.direction, normal), weight);
-    reflected.reflections++;
+    // A ray may need many to find its way out of solid glass, and would be a black patch.
+    if (!HAS_VOLUMES || innermost(parent.media) == NONE) reflected.reflections++;
     add_branch(branches, reflected);
 }

@@ -109,3 +109,15 @@ fn dispersion_fringes_an_edge_with_colour_and_keeps_the_light() {
     assert!(fringe(&plain) == 0.0 && fringe(&dispersed) > 0.3, "{} and {}", fringe(&plain), fringe(&dispersed));
     assert_near(Vec3::splat(mean(&dispersed).y), mean(&plain), 0.1, "green");
 }
+
+#[test]
+fn reflect_follows_light_down_a_glass_rod() {
+    // It enters at 45°, and is reflected about 25 times.
+    let mut world = stage(Camera::orthographic(0.02), [1.0, 0.0, 3.5], [0.0, 0.0, 2.5]);
+    world.insert_resource(Environment::Constant(Vec3::ONE));
+    spawn(&mut world, Geometry::cuboid([0.1, 0.1, 5.0]), Material::glass(1.5), Transform::IDENTITY);
+    for tracer in tracers() {
+        let picture = Rig::new(tracer, Mode::Reflect, [4, 4]).render(&mut world, 1);
+        assert_near(mean(&picture), Vec3::ONE, 0.02, tracer);
+    }
+}
