@@ -82,13 +82,22 @@ fn tidy_number(key: &str, number: &mut Number) {
     }
 }
 
-/// The gltf crate's schema refuses animation pointers, and empty scenes, meshes and primitives.
+/// The gltf crate's schema refuses animation pointers, empty scenes, meshes and primitives, and incomplete cameras.
 pub(crate) fn fit_core_schema(json: &mut Value) {
     if let Some(root) = json.as_object_mut() {
         root.retain(|list, _| !matches!(list.as_str(), "animations" | "materials" | "skins"));
     }
     for scene in items(json, "scenes") {
         add_if_absent(scene, "nodes", json!([]));
+    }
+    for camera in items(json, "cameras") {
+        for (projection, fields) in
+            [("perspective", &["yfov", "znear"][..]), ("orthographic", &["xmag", "ymag", "znear", "zfar"])]
+        {
+            if let Some(projection) = camera.get_mut(projection) {
+                fields.iter().for_each(|field| add_if_absent(projection, field, json!(0)));
+            }
+        }
     }
     for mesh in items(json, "meshes") {
         add_if_absent(mesh, "primitives", json!([]));

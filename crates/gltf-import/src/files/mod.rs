@@ -115,8 +115,17 @@ impl<'a> Files<'a> {
         [self.model.to_owned()].into_iter().chain(files).collect()
     }
 
-    /// Removes `..` as a URI does, without asking the file system, which would reveal the folders that exist.
+    /// Some exporters write a file's name as it is, though its `%` or `:` means something else in a URI.
     fn named_path(&self, uri: &str) -> Fallible<PathBuf> {
+        let exists = |path: &PathBuf| self.confinement.admit(path).is_some_and(|path| path.is_file());
+        let is_plain = Path::new(uri).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let decoded = self.decoded_path(uri);
+        let may_be_literal = is_plain && uri.contains(['%', ':']) && !decoded.as_ref().is_ok_and(exists);
+        may_be_literal.then(|| self.folder.join(uri)).filter(exists).map_or(decoded, Ok)
+    }
+
+    /// Removes `..` as a URI does, without asking the file system, which would reveal the folders that exist.
+    fn decoded_path(&self, uri: &str) -> Fallible<PathBuf> {
         let mut path = PathBuf::new();
         for component in self.folder.join(uri::to_path(uri)?).components() {
             match component {

@@ -26,7 +26,9 @@ pub(crate) fn decode_data(uri: &str) -> Fallible<Vec<u8>> {
     let (media_type, payload) = uri.split_once(',').ok_or("its data URI is malformed: it has no comma")?;
     let payload = Cow::from(percent_decode_str(payload));
     if media_type.to_ascii_lowercase().ends_with(";base64") {
-        BASE64.decode(payload).within("its data URI is malformed: bad base64")
+        // Tools wrap it in lines.
+        let unwrapped: Vec<u8> = payload.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        BASE64.decode(unwrapped).within("its data URI is malformed: bad base64")
     } else {
         Ok(payload.into_owned())
     }

@@ -92,12 +92,23 @@ fn uris_resolve_however_they_are_spelled() {
 }
 
 #[test]
+fn a_name_that_was_not_escaped_is_found() {
+    let folder = Folder::new();
+    for name in ["Rough50%Base.png", "my%20wood.png"].into_iter().chain(cfg!(unix).then_some("rig:skin.png")) {
+        let scene = folder.scene_with_image(name);
+        std::fs::copy(scene.with_file_name("maps/old brick.png"), scene.with_file_name(name)).unwrap();
+        assert_eq!(texel(&load_gltf(scene).unwrap()), Some(ORANGE), "{name}");
+    }
+}
+
+#[test]
 fn text_as_people_save_it_gives_the_same_model() {
     let text = String::from_utf8(Fixture::quad().gltf()).unwrap();
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let spellings = [
         format!("\u{feff}{text}"),
         format!("{text}\0\0"),
+        text.replace("base64,", "base64,\\r\\n"),
         text.replace('\n', "\r\n"),
         text.replace("\"count\": 4", "\"count\": 4.0").replace("\"mesh\": 0", "\"mesh\": 0e0, \"children\": null"),
     ];
