@@ -19,7 +19,7 @@ impl EffectSource {
         let calls = |function: &str| code.mentions(function) && !code.top_level_names().contains(function);
         let reads_surfaces = calls("normal_at") || calls("entity_at");
         let shader = EffectShader { name: name.into(), reads_depth: calls("depth_at"), reads_surfaces };
-        code.top_level_names().contains("effect").then(|| Self { shader, text: text.into() })
+        code.defines("effect", "EffectPixel").then(|| Self { shader, text: text.into() })
     }
 
     /// The content of `include`, if it is the generated one.

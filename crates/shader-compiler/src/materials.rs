@@ -19,7 +19,6 @@ impl MaterialSource {
     /// `None` if the text defines no `material` and no `vertex`.
     pub fn new(name: &str, text: &str) -> Option<Self> {
         let code = Code::new(text);
-        let names = code.top_level_names();
         let lobes = [
             ("transmission", Features::GLASS),
             ("diffuse_transmission", Features::DIFFUSE_TRANSMISSION),
@@ -33,8 +32,9 @@ impl MaterialSource {
         ];
         let features =
             lobes.iter().fold(Features::NONE, |all, (field, lobe)| all | lobe.when(code.mentions_field(field)));
-        let (has_surface, has_cutout) = (names.contains("material"), names.contains("cutout"));
-        let has_vertex = names.contains("vertex") && code.mentions("MaterialVertex");
+        let (has_surface, has_cutout) =
+            (code.defines("material", "MaterialHit"), code.defines("cutout", "MaterialHit"));
+        let has_vertex = code.defines("vertex", "MaterialVertex");
         let shader = MaterialShader { name: name.into(), has_surface, has_vertex, has_cutout, features };
         (has_surface || has_vertex).then(|| Self { shader, text: text.into() })
     }

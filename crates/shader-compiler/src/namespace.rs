@@ -46,7 +46,40 @@ impl<'a> Code<'a> {
 
     /// The functions, variables and structs that it declares outside any function.
     pub fn top_level_names(&self) -> HashSet<&'a str> {
-        let mut names = HashSet::new();
+        self.declarations().into_iter().map(|index| self.token(index)).collect()
+    }
+
+    /// Whether it declares a function of this name whose first parameter has this type.
+    pub fn defines(&self, function: &str, parameter_type: &str) -> bool {
+        self.declarations().into_iter().any(|index| {
+            let mut first = (index + 2..self.tokens.len())
+                .map(|index| self.token(index))
+                .take_while(|word| word.starts_with(is_word_part));
+            [self.token(index), self.token(index + 1)] == [function, "("] && first.any(|word| word == parameter_type)
+        })
+    }
+
+    /// How many arguments or parameters follow the name at `index`. `None` without parentheses.
+    fn arity(&self, index: usize) -> Option<usize> {
+        if self.token(index + 1) != "(" {
+            return None;
+        }
+        let (mut depth, mut count) = (0i32, usize::from(![")", "void"].contains(&self.token(index + 2))));
+        for index in index + 1..self.tokens.len() {
+            match self.token(index) {
+                "(" | "[" => depth += 1,
+                ")" | "]" if depth == 1 => break,
+                ")" | "]" => depth -= 1,
+                "," if depth == 1 => count += 1,
+                _ => {}
+            }
+        }
+        Some(count)
+    }
+
+    /// The tokens that declare those names.
+    fn declarations(&self) -> Vec<usize> {
+        let mut names = Vec::new();
         let mut depth = 0i32;
         let mut is_skipping = false;
         for index in 0..self.tokens.len() {
@@ -56,9 +89,7 @@ impl<'a> Code<'a> {
                 _ if depth > 0 => {}
                 "=" | "precision" => is_skipping = true,
                 ";" | "," => is_skipping = false,
-                word if !is_skipping && index > 0 && self.is_declared_at(index) => {
-                    names.insert(word);
-                }
+                _ if !is_skipping && index > 0 && self.is_declared_at(index) => names.push(index),
                 _ => {}
             }
         }
@@ -78,6 +109,13 @@ impl<'a> Code<'a> {
     /// The text with `prefix` before every use of a top-level name. Lines keep their numbers.
     pub fn prefixed(&self, prefix: &str) -> String {
         let names = self.top_level_names();
+        let signatures: HashSet<(&str, Option<usize>)> =
+            self.declarations().into_iter().map(|index| (self.token(index), self.arity(index))).collect();
+        // A call that fits none of its own functions is for a built-in one that they overload.
+        let is_own = |index: usize| {
+            let (word, arity) = (self.token(index), self.arity(index));
+            arity.is_none() || [arity, None].into_iter().any(|arity| signatures.contains(&(word, arity)))
+        };
         let mut renamed = HashSet::new();
         let mut is_in_struct = false;
         for index in 0..self.tokens.len() {
@@ -86,7 +124,7 @@ impl<'a> Code<'a> {
                 is_in_struct = word == "{" && index >= 2 && self.token(index - 2) == "struct";
             }
             let is_field = (index > 0 && self.token(index - 1) == ".") || (is_in_struct && self.is_declared_at(index));
-            if names.contains(word) && !is_field {
+            if names.contains(word) && !is_field && is_own(index) {
                 renamed.insert(self.tokens[index]);
             }
         }
@@ -114,5 +152,21 @@ mod tests {
                       void P_material(inout Surface s) { s.roughness = P_roughness(w); }";
         assert_eq!(Code::new(code).prefixed("P_"), wanted);
         assert!(Code::new(code).mentions_field("roughness") && !Code::new(code).mentions_field("material"));
+    }
+
+    #[test]
+    fn an_overload_still_reaches_the_built_in_function() {
+        let code =
+            "struct A { int a; }; float step(float x) { return step(f(1, 2), x); } float g(void) { A(1); step(g()); }";
+        let wanted = "struct P_A { int a; }; float P_step(float x) { return step(f(1, 2), x); } float P_g(void) { P_A(1); P_step(P_g()); }";
+        assert_eq!(Code::new(code).prefixed("P_"), wanted);
+    }
+
+    #[test]
+    fn an_entry_point_is_known_by_its_parameter() {
+        let code =
+            Code::new("const float cutout = 0.5; vec3 material(float id); vec3 effect(const in EffectPixel at) {}");
+        assert!(code.defines("effect", "EffectPixel"));
+        assert!(!code.defines("cutout", "MaterialHit") && !code.defines("material", "MaterialHit"));
     }
 }

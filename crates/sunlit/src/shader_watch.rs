@@ -56,7 +56,8 @@ impl Watcher {
     /// Also watches every file that a compile has asked for, failed ones included. Returns whether it added a folder.
     pub fn follow(&mut self, sources: &Sources) -> bool {
         let before = self.elsewhere.len();
-        for file in sources.files_read() {
+        // A symbolic link changes when its target does.
+        for file in sources.files_read().into_iter().flat_map(|file| [file.canonicalize().ok(), Some(file)]).flatten() {
             // A missing include may be in a folder that is missing too.
             let Some(folder) = file.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()) else { continue };
             if !self.roots.iter().any(|root| folder.starts_with(root))
@@ -70,9 +71,21 @@ impl Watcher {
     }
 
     /// Blocks until something has been saved. Returns false once it is told to stop.
-    pub fn wait(&self) -> bool {
+    pub fn wait(&mut self) -> bool {
         // One compile covers all the saves that came during the last.
-        self.signals.recv() == Ok(Signal::Saved) && self.signals.try_iter().all(|signal| signal == Signal::Saved)
+        let is_saved =
+            self.signals.recv() == Ok(Signal::Saved) && self.signals.try_iter().all(|signal| signal == Signal::Saved);
+        self.renew();
+        is_saved
+    }
+
+    /// A folder that was deleted and made anew is watched no more. One that is still missing is the compile's to report.
+    fn renew(&mut self) {
+        let roots = self.roots.iter().map(|root| (root, RecursiveMode::Recursive));
+        for (folder, mode) in roots.chain(self.elsewhere.iter().map(|folder| (folder, RecursiveMode::NonRecursive))) {
+            let _ = self.notify.unwatch(folder);
+            let _ = self.notify.watch(folder, mode);
+        }
     }
 }
 

@@ -73,6 +73,25 @@ fn save_by_rename(path: &Path, text: &str) {
     fs::rename(path.with_extension("tmp"), path).unwrap();
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_material_reloads_and_so_does_a_folder_that_was_made_anew() {
+    let folder = tempfile::tempdir().unwrap();
+    let [materials, shared] = ["materials", "shared/paint.glsl"].map(|name| folder.path().join(name));
+    let file = materials.join("paint.glsl");
+    write(&shared, paint("", "vec3(1, 0, 0)"));
+    fs::create_dir(&materials).unwrap();
+    std::os::unix::fs::symlink(&shared, &file).unwrap();
+    let mut running = Running::start(Tracer::Compute, &HotReload::materials(&materials));
+    running.reloads_once_to(Vec3::Y, || write(&shared, paint("", "vec3(0, 1, 0)")));
+
+    running.keeps_drawing_and_says(&["materials"], || fs::remove_dir_all(&materials).unwrap());
+    for (wanted, color) in [(Vec3::Z, "vec3(0, 0, 1)"), (Vec3::X, "vec3(1, 0, 0)")] {
+        write(&file, paint("", color));
+        running.until(|color, error| color == wanted && error.is_none());
+    }
+}
+
 #[test]
 fn a_material_and_its_includes_reload_however_they_are_saved_and_survive_errors() {
     let folder = tempfile::tempdir().unwrap();
