@@ -81,6 +81,11 @@ impl Display {
         })
     }
 
+    /// Goes on from the exposure that an `old` one on the same device has adapted to.
+    pub fn take_exposure_of(&mut self, old: Self) {
+        self.meter = old.meter;
+    }
+
     /// Draws `film`.
     pub fn show(
         &mut self,

@@ -47,7 +47,9 @@ pub enum Error {
         offered: Vec<Tracer>,
     },
     /// The world has no camera, or the view names an entity that has none.
-    #[error("there is no camera to draw from: spawn an entity with a `Camera`")]
+    #[error(
+        "there is no camera to draw from: spawn an entity with a `Camera`, or change a `settings.camera` that names none"
+    )]
     NoCamera,
     /// A camera or a view cannot be used as it is. The text says why.
     #[error("{0}")]

@@ -122,14 +122,19 @@ impl FramePlan {
 /// New targets hold nothing, so the view then starts over.
 fn take_targets(recorder: &mut Recorder, view: &mut View, settings: &Settings) -> Result<Targets> {
     let (mode, size) = (settings.drawn_mode(), settings.size);
-    if let Some(targets) = view.targets.take().filter(|targets| targets.serves(recorder.device(), mode, size)) {
+    if let Some(targets) = view.targets.take_if(|targets| targets.serves(recorder.device(), mode, size)) {
         return Ok(targets);
     }
+    let old_display = view.targets.take().filter(|old| old.device == *recorder.device()).map(|old| old.display);
     view.key = None;
     #[cfg(feature = "egui")]
     view.overlay.forget_uploads();
     view.pacer.restart(None);
-    Targets::new(recorder, mode, size)
+    let mut targets = Targets::new(recorder, mode, size)?;
+    if let Some(old) = old_display {
+        targets.display.take_exposure_of(old);
+    }
+    Ok(targets)
 }
 
 fn workload_limits(settings: &Settings) -> WorkloadLimits {

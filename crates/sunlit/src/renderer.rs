@@ -225,6 +225,9 @@ impl Renderer {
         if let Some(view) = views.last() {
             self.last_time = view.settings.finite_time();
         }
+        let is_paused = views
+            .first_mut()
+            .is_some_and(|view| view.last_time.replace(view.settings.time) == Some(view.settings.time));
         let tracer = self.tracer();
         let max_scale = self.pressure.limits().render_scale;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
@@ -241,6 +244,7 @@ impl Renderer {
                     camera: view.camera,
                     size: view.settings.size,
                     time: view.settings.finite_time(),
+                    is_paused,
                 },
                 tracer: view.tracer,
                 needs_exact_textures,

@@ -20,7 +20,11 @@ const FRAMES_A_CHECK: u64 = 64;
 pub(crate) fn take(world: &mut World, first: &View) -> Vec<(Entity, View, u32)> {
     let mut taken = Vec::new();
     let mut query = world.query::<(Entity, &mut View, Option<&crate::Camera>)>();
-    let with_texture = query.iter(world).filter(|(_, view, _)| view.texture.is_some()).map(|(entity, ..)| entity);
+    // One whose camera is gone keeps its last picture.
+    let can_draw = |view: &View| {
+        view.texture.is_some() && view.settings.camera.is_none_or(|camera| world.get::<crate::Camera>(camera).is_some())
+    };
+    let with_texture = query.iter(world).filter(|(_, view, _)| can_draw(view)).map(|(entity, ..)| entity);
     let shown: Vec<Entity> = with_texture.filter(|&entity| !is_hidden(world, entity)).collect();
     for entity in shown {
         let Ok((_, mut view, camera)) = query.get_mut(world, entity) else { continue };

@@ -22,18 +22,26 @@ float slice_place(FroxelGrid grid, float distance) {
     return log(1.0 + max(distance - grid.near, 0.0) / grid.offset) / grid.growth;
 }
 
+// How far a ray goes before its column's distances start to count.
+float column_start(FroxelGrid grid, float height, vec3 direction) {
+    return max(height - grid.top, 0.0) / max(-direction.y, 1e-4);
+}
+
 // `offset` is relative to the camera.
 vec3 froxel_place(FroxelGrid grid, Camera camera, vec3 offset) {
-    float distance = length(offset);
-    if (grid.kind == FROXELS_SURROUND) return vec3(0.5 + 0.5 * to_octahedral(normalize_or(offset.xzy, vec3(1.0))), slice_place(grid, distance));
-    return vec3(film_at(camera, offset), slice_place(grid, camera.is_orthographic != 0u ? dot(offset, camera.forward) : distance));
+    bool surrounds = grid.kind == FROXELS_SURROUND;
+    vec3 direction = camera.is_orthographic != 0u && !surrounds ? camera.forward : normalize_or(offset, vec3(1.0));
+    float distance = dot(offset, direction);
+    distance -= column_start(grid, camera.position.y + (offset.y - distance * direction.y), direction);
+    return vec3(surrounds ? 0.5 + 0.5 * to_octahedral(direction.xzy) : film_at(camera, offset), slice_place(grid, distance));
 }
 
 // The part of a column between two places.
 Ray froxel_ray(FroxelGrid grid, vec2 across, float from, float to) {
     Ray ray = camera_ray(across * vec2(frame.size), vec2(0.0));
     if (grid.kind == FROXELS_SURROUND) ray = Ray(frame.camera.position, 0.0, from_octahedral(2.0 * across - 1.0).xzy, 0.0);
-    return Ray(ray.origin, slice_distance(grid, from), ray.direction, slice_distance(grid, to));
+    float start = column_start(grid, ray.origin.y, ray.direction);
+    return Ray(ray.origin, start + slice_distance(grid, from), ray.direction, start + slice_distance(grid, to));
 }
 
 // The width of a column at this distance.
@@ -102,7 +110,8 @@ vec4 fog_from_camera(Ray ray, float distance) {
 
     // A cell holds the sums up to its far end.
     FroxelGrid grid = frame.fog_sums;
-    vec3 offset = ray.origin - frame.camera.position + ray.direction * min(distance, slice_distance(grid, 1.0));
+    float end = column_start(grid, ray.origin.y, ray.direction) + slice_distance(grid, 1.0);
+    vec3 offset = ray.origin - frame.camera.position + ray.direction * min(distance, end);
     vec3 position = froxel_place(grid, frame.camera, offset) * vec3(grid.size) - vec3(0.5, 0.5, 1.0);
     vec4 light = vec4(0.0);
     vec2 depths = vec2(1e-30);

@@ -20,7 +20,8 @@ void main() {
         // A hidden cell goes on with the light before it.
         if (light.a > 0.0) radiance = light.rgb;
         vec2 own_depths = uintBitsToFloat(bits.zw);
-        vec3 center = column.origin + slice_distance(grid, (float(slice) + 0.5) / float(grid.size.z)) * column.direction;
+        float distance = column.t_min - grid.near + slice_distance(grid, (float(slice) + 0.5) / float(grid.size.z));
+        vec3 center = column.origin + distance * column.direction;
         sum += vec4(faded(center, radiance, 1.0), 1.0) * (exp(-depths.x) * opacity_of(own_depths.x));
         depths += own_depths;
         grid.cells.at[index] = uvec4(pack_light(sum), floatBitsToUint(depths));

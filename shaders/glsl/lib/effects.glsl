@@ -48,7 +48,7 @@ struct FroxelGrid {
     float near;    // the distance at which the columns start
     float offset;  // their slices are even within about this distance from there, and then grow
     float growth;
-    uint padding;
+    float top;     // the height above which there is no fog; distances count from where a ray comes down to it
 };
 
 struct Decal {

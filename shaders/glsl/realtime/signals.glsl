@@ -80,7 +80,7 @@ struct RealtimeJob {
     uint lamp_rays;  // the shadow rays of a pixel to lamps and emitters
     uint debug_view;
     uint restart_count;
-    uint padding;
+    uint is_settled;  // whether TAA's history holds nothing that has since gone
 };
 READ_ONLY_ARRAY(RealtimeJobs, RealtimeJob, 16);
 

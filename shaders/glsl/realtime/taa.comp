@@ -167,7 +167,7 @@ void main() {
         // Where the light has changed, a frame is kept for anti-aliasing, but only if the clamp then corrects it.
         float kept_frames = around.kept_frames + (is_still ? 0.0 : 1.0);
         history.weight = min(history.weight, max_history_weight(kept_frames, density));
-        bool is_trusted = is_still || (may_lock && history.lock > 0u);
+        bool is_trusted = shared_job.is_settled != 0u || (may_lock && history.lock > 0u);
         if (!is_trusted) history.color = max(from_ycocg(clamp(to_ycocg(history.color), around.lowest, around.highest)), 0.0);
     }
     vec4 fresh = around.inside + FALLBACK_WEIGHT * density / (1.0 + history.weight) * around.fallback;

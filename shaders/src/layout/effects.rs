@@ -79,7 +79,7 @@ shared_structs! {
         near: f32,
         offset: f32,
         growth: f32,
-        padding: u32,
+        top: f32,
     }
     AirJob {
         grid: FroxelGrid,

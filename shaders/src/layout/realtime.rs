@@ -101,7 +101,7 @@ shared_structs! {
         lamp_rays: u32,
         debug_view: u32,
         restart_count: u32,
-        padding: u32,
+        is_settled: u32,
     }
     DenoiseJob {
         realtime: Address,

@@ -13,6 +13,7 @@ shared_constants! {
     INSTANCE_OUTLINE = 16;
     /// Rays find it through the static BLAS, and it has no entry of its own in the TLAS.
     INSTANCE_STATIC = 32;
+    INSTANCE_BILLBOARD = 64;
     /// Tells apart the entities that have had a slot.
     INSTANCE_GENERATION = 0xffff_0000;
 

@@ -119,3 +119,21 @@ fn patchy_fog_and_smoke_take_as_much_bounce_light_in_realtime_as_in_path() {
         assert!(path < 0.7 && (realtime - path).abs() < 0.06, "{case}: {realtime} against {path}");
     }
 }
+
+#[test]
+fn height_fog_is_as_bright_from_far_above_as_in_path() {
+    let views = [(Camera::default(), [0.0, 150.0, 300.0]), (Camera::orthographic(20.0), [500.0; 3])];
+    for (camera, eye) in views {
+        let mut world = stage(camera, eye, Vec3::ZERO);
+        world.insert_resource(Environment::Constant(Vec3::ONE));
+        spawn(&mut world, Geometry::plane(2000.0, 2000.0), Material::diffuse(Vec3::ZERO), Transform::IDENTITY);
+        world.spawn(FogVolume::height(0.1, 4.0));
+        let [got, wanted] = [(Mode::Realtime, 24), (Mode::Path, 8)].map(|(mode, samples)| {
+            let picture = Rig::new(Tracer::Compute, mode, [96, 72]).render(&mut world, samples);
+            Vec::from_iter(picture.radiance().chunks(96 * 12).map(|band| band.iter().sum::<Vec3>() / band.len() as f32))
+        });
+        for (band, (got, wanted)) in got.into_iter().zip(wanted).enumerate() {
+            assert_near(got, wanted, 0.15, (eye, band));
+        }
+    }
+}

@@ -36,10 +36,12 @@ fn a_monitor_shows_what_its_camera_sees_in_the_same_frame_and_gives_light() {
 }
 
 #[test]
-fn a_monitor_under_a_hidden_parent_is_not_drawn() {
+fn a_monitor_under_a_hidden_parent_or_without_its_camera_is_not_drawn() {
     let (mut rig, mut world) = (Rig::new(Tracer::Compute, Mode::Path, [8, 8]), telescope(false));
     let (camera, _) = film_a_card(&mut world, Vec3::X);
     world.spawn((Transform::IDENTITY, Visibility::Hidden)).add_child(camera);
+    let (orphan, _) = film_a_card(&mut world, Vec3::X);
+    world.get_mut::<View>(orphan).unwrap().settings.camera = Some(Entity::PLACEHOLDER);
     rig.frame(&mut world);
     assert_eq!(world.get::<View>(camera).unwrap().samples(), 0);
 }

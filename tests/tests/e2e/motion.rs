@@ -47,3 +47,20 @@ fn history_is_kept_where_a_surface_was_seen_and_dropped_where_it_was_hidden() {
     let [uncovered, moved, beside] = [(16, 16), (26, 16), (4, 4)].map(|(x, y)| pixel(&picture, x, y).x);
     assert!(uncovered == 1.0 && moved > 10.5 && beside > 10.5, "{uncovered}, {moved} and {beside} frames");
 }
+
+#[test]
+fn a_billboard_does_not_move_by_turning_to_another_view() {
+    let mut rig = Rig::new(Tracer::Compute, Mode::Realtime, [32, 32])
+        .with(|settings| settings.debug_view = Some(DebugView::Motion));
+    let mut world = stage(Camera::orthographic(4.0), [0.0, 0.0, 4.0], Vec3::ZERO);
+    let mut other = View::new([4, 4]);
+    let beside = Transform::from_xyz(4.0, 0.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y);
+    other.settings.camera = Some(world.spawn((Camera::default(), beside)).id());
+    let card = spawn(&mut world, Geometry::quad(4.0, 4.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+    world.entity_mut(card).insert(sunlit::Billboard::FACING);
+    rig.frame(&mut world);
+    rig.renderer.draw(&mut world, &mut other).unwrap();
+    world.get_mut::<Transform>(card).unwrap().translation.x += 0.125;
+    let got = pixel(&rig.frame(&mut world), 9, 20).truncate();
+    assert!(got.abs_diff_eq(Vec2::X, 0.02), "{got}");
+}

@@ -206,6 +206,20 @@ fn each_burst_comes_once() {
 }
 
 #[test]
+fn a_view_whose_time_stands_still_does_not_start_particles_over() {
+    let mut rig = Rig::new(Tracer::Compute, Mode::Path, [16, 16]);
+    let mut world = stage(Camera::orthographic(0.4), 3.0 * Vec3::Z, Vec3::ZERO);
+    world.spawn(single(0.5, [1.0; 4], ParticleShading::Glow(1.0)).with(|one| one.bursts = vec![(1.5, 1)]));
+    let mut minimap = View::new([16, 16]);
+    for seconds in [0.0, 1.0, 2.0] {
+        rig.view.settings.time = seconds;
+        rig.frame(&mut world);
+        rig.renderer.draw(&mut world, &mut minimap).unwrap();
+    }
+    assert_near(mean(&rig.renderer.read(&mut minimap).unwrap()), Vec3::ONE, 0.02, "in the minimap");
+}
+
+#[test]
 fn the_same_seed_and_steps_give_the_same_picture() {
     let picture = |seed: u32| {
         let mut world = stage(Camera::orthographic(2.0), [0.0, 1.0, 3.0], Vec3::ZERO);

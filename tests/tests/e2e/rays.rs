@@ -125,3 +125,18 @@ fn light_meters_read_lamps_shadows_the_sky_and_bounces() {
         assert_near(read(&mut world, on_floor), [PI; 3], 0.01, tracer);
     }
 }
+
+#[test]
+fn what_a_ray_has_hit_can_be_seen_from_both_ends() {
+    let mut world = World::new();
+    let tilted = Transform::from_rotation(Quat::from_rotation_z(0.1));
+    spawn(&mut world, Geometry::cuboid([30.0, 0.2, 30.0]), Material::default(), tilted);
+    let eye = Vec3::new(0.3, 2.0, 5.0);
+    let rays = Vec::from_iter((0..50).map(|step| Ray::new(eye, Vec3::new(0.013 * step as f32, -0.3, -1.0))));
+    for tracer in tracers() {
+        let mut rig = Rig::new(tracer, Mode::Path, [1, 1]);
+        let hits = rig.cast(&mut world, &rays).into_iter().map(|hit| hit.unwrap().position);
+        let lines = Vec::from_iter(hits.flat_map(|hit| [Ray::between(eye, hit), Ray::between(hit, eye)]));
+        assert_eq!(rig.renderer.lines_of_sight(&mut world, &lines).unwrap().wait().unwrap(), [true; 100], "{tracer}");
+    }
+}

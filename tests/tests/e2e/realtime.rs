@@ -265,3 +265,16 @@ fn at_a_quarter_scale_an_edge_has_no_dots_in_the_first_frames() {
         assert!(largest < 0.25, "frame {frame}: {largest}");
     }
 }
+
+#[test]
+fn a_thin_beam_leaves_no_ghost_in_a_still_world() {
+    let mut world = stage(Camera::orthographic(2.0), 3.0 * Vec3::Z, Vec3::ZERO);
+    world.insert_resource(Environment::Constant(Vec3::splat(0.05)));
+    let tilted = Transform::from_rotation(Quat::from_rotation_z(0.1));
+    let beam = spawn(&mut world, Geometry::quad(3.0, 0.04), Material::emissive([20.0; 3]), tilted);
+    let mut rig = Rig::new(Tracer::Compute, Mode::Realtime, [32, 32]);
+    assert!(mean(&rig.render(&mut world, 40)).x > 0.3);
+    world.despawn(beam);
+    let later = (0..6).map(|_| rig.frame(&mut world)).last().unwrap();
+    assert_near(mean(&later), [0.05; 3], 0.02, "six frames later");
+}

@@ -1,11 +1,12 @@
 //! The sizes, places and memory of a view's froxel grids.
 
-use glam::{UVec2, Vec3};
-use sunlit_scene::Bounds;
+use glam::UVec2;
 use sunlit_shaders::layout::{
     AirJob, Camera, FROXELS_BOUNCE, FROXELS_DIRECT, FROXELS_SUMS, FROXELS_SURROUND, FogSumsJob, FroxelGrid,
 };
 use sunlit_vulkan_core::{Buffer, Device, Memory, Result};
+
+use super::reach::{FogExtent, Reach};
 
 const CELL_BYTES: usize = 16;
 /// The columns along the view's longer side. A small view has one for every two pixels.
@@ -16,15 +17,6 @@ const MIN_COLUMNS: u32 = 24;
 const MAX_AROUND: u32 = 48;
 /// Near the camera, slices are even over at most this many metres.
 const MAX_EVEN_METRES: f32 = 2.0;
-
-/// Where there is fog.
-#[derive(Clone, Copy, Debug)]
-pub struct FogExtent {
-    /// In world space.
-    pub bounds: Bounds,
-    /// How many metres into it one can see.
-    pub depth: f32,
-}
 
 /// A grid whose cells go from one buffer to the other in each round.
 struct History {
@@ -44,11 +36,11 @@ impl History {
         Ok(Self { buffers, grid, moving_samples, stride, camera: None })
     }
 
-    fn next_round(&mut self, camera: Camera, [near, far]: [f32; 2]) -> AirJob {
+    fn next_round(&mut self, camera: Camera, Reach { near, far, top, lead }: Reach) -> AirJob {
         self.buffers.swap(0, 1);
-        let offset = near.max(((far - near) / 16.0).min(MAX_EVEN_METRES)).min(10.0 * (far - near));
+        let offset = (lead + near).max(((far - near) / 16.0).min(MAX_EVEN_METRES)).min(10.0 * (far - near));
         let growth = (1.0 + (far - near) / offset).ln();
-        let grid = FroxelGrid { cells: self.buffers[0].address(), near, offset, growth, ..self.grid };
+        let grid = FroxelGrid { cells: self.buffers[0].address(), near, offset, growth, top, ..self.grid };
         let previous = std::mem::replace(&mut self.grid, grid);
         let previous_camera = self.camera.replace(camera);
         AirJob {
@@ -100,13 +92,10 @@ impl Froxels {
 
     /// Fits the grids to the `fog` as `camera` sees it, and returns their jobs.
     pub fn next_round(&mut self, camera: Camera, fog: &[FogExtent], has_mirrors: bool) -> Vec<AirJob> {
-        let [near, far] = distances(camera.position, fog);
-        // An orthographic view's columns start beside the camera.
-        let beside = if camera.is_orthographic != 0 { camera.half_extent.length() } else { 0.0 };
-        let in_view = [(near - beside).max(0.0), far + beside];
+        let in_view = Reach::in_view(&camera, fog);
         let mut jobs = vec![self.direct.next_round(camera, in_view), self.bounce.next_round(camera, in_view)];
         if has_mirrors {
-            jobs.push(self.surround.next_round(camera, [near, far]));
+            jobs.push(self.surround.next_round(camera, Reach::around(&camera, fog)));
         } else {
             self.surround.camera = None;
         }
@@ -124,15 +113,4 @@ impl Froxels {
         let direct = self.direct.grid;
         (FroxelGrid { cells: self.sums.address(), kind: FROXELS_SUMS, ..direct }, FogSumsJob { direct, bounce })
     }
-}
-
-/// The nearest and the furthest at which there is fog to be seen.
-fn distances(eye: Vec3, fog: &[FogExtent]) -> [f32; 2] {
-    let of_extent = |&FogExtent { bounds: Bounds { min, max }, depth }: &FogExtent| {
-        let near = eye.distance(eye.clamp(min, max));
-        [near, (eye - min).abs().max((eye - max).abs()).length().min(near + depth)]
-    };
-    let [near, far] =
-        fog.iter().map(of_extent).fold([f32::MAX, 0.0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
-    [near, far.max(1.001 * near + 1e-9)]
 }

@@ -1,9 +1,10 @@
 //! The light in fog and smoke, for the modes other than `path`. `air/froxels.glsl` describes the grids.
 
 mod froxels;
+mod reach;
 
-pub use froxels::FogExtent;
 use froxels::Froxels;
+pub use reach::FogExtent;
 use sunlit_pipelines::{Dispatch, Encoder, Program, Variant};
 use sunlit_shaders::layout::{
     self, AirJob, FROXELS_DIRECT, FroxelGrid, LIGHT_OF_PARTICLES, Launch, PAGE_PARTICLES, SMOKE_BVH,

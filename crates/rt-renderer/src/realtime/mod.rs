@@ -36,6 +36,8 @@ const SCALED_PASSES: [&str; 4] = ["direct", "light cache", "bounce", "denoise"];
 const ROW_WORKGROUP: [u32; 2] = [16, 8];
 /// The frames that TAA blends while anything in the picture changes.
 const MOVING_TAA_FRAMES: f32 = 6.0;
+/// For this long after a change, TAA's locks may keep a thin thing that has gone.
+const LOCKED_FRAMES: u32 = 9;
 /// The rounds of training before a first frame, which would otherwise find the light cache empty.
 const WARM_UP_ROUNDS: u32 = 2;
 
@@ -228,6 +230,7 @@ impl Realtime {
             max_taa_frames: max_taa_frames.min(GROWTH_PER_FRAME * self.taa_frames as f32),
             may_have_changed: self.age.needs_anti_lag().into(),
             still_frames,
+            is_settled: (still_frames >= self.taa_frames.clamp(1, LOCKED_FRAMES)).into(),
             frame_index: self.frame_index,
             lamp_rays: how.quality.lamp_rays(),
             debug_view: how.debug_view.map_or(layout::DEBUG_NONE, |view| view as u32),

@@ -34,7 +34,7 @@ pub(super) fn shown_instances(
             ..Default::default()
         };
         let viewer = Viewer {
-            first: ParticleView { camera, size: [1, 1], time },
+            first: ParticleView { camera, size: [1, 1], time, is_paused: false },
             tracer,
             needs_exact_textures: true,
             pipelines: &|_| Vec::new(),

@@ -62,7 +62,7 @@ impl Renderer {
     }
 
     /// Whether the end of each ray can be seen from its start. Glass and blended surfaces hide it only if together they
-    /// stop nine tenths of the light.
+    /// stop nine tenths of the light. A surface on which an end lies does not count.
     pub fn lines_of_sight(&mut self, world: &mut World, rays: &[Ray]) -> Result<Pending<Vec<bool>>, Error> {
         let queries = encode(rays, "ray", MAX_RAYS, Ray::encode)?;
         let read = |results: &Buffer| Ok(results.read::<u32>()?.into_iter().map(|is_clear| is_clear != 0).collect());

@@ -285,6 +285,7 @@ impl Instances {
                     row.flags |= INSTANCE_SHOWN
                         | if may_be_outline { old.flags & INSTANCE_OUTLINE } else { 0 }
                         | if drawn.mesh.is_none() { INSTANCE_SPHERE } else { 0 }
+                        | if self.billboards.placed.contains_key(&slot) { layout::INSTANCE_BILLBOARD } else { 0 }
                         | if placed.is_mirrored { INSTANCE_MIRRORED } else { 0 };
                 }
                 Err(fault) if !std::mem::replace(&mut membership.has_warned, true) => {

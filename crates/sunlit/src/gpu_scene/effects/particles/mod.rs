@@ -33,6 +33,8 @@ pub(crate) struct ParticleView {
     pub camera: layout::Camera,
     pub size: [u32; 2],
     pub time: f32,
+    /// Whether it had the same time in its last frame.
+    pub is_paused: bool,
 }
 
 struct EmitterTexture {
@@ -105,7 +107,12 @@ impl Particles {
     }
 
     /// Works out the step up to the `view`'s time. Returns whether the particles or their lamps then differ.
-    pub fn plan(&mut self, view: ParticleView) -> bool {
+    pub fn plan(&mut self, mut view: ParticleView) -> bool {
+        // A view whose time nobody advances, such as a minimap's, does not turn the clock back.
+        if let Some(last) = self.last_view.filter(|_| view.is_paused) {
+            view.time = view.time.max(last.time);
+        }
+        view.is_paused = false;
         let last = self.last_view.replace(view);
         let seconds = last.map_or(0.0, |last| view.time - last.time);
         let requested = std::mem::take(&mut self.requested);
@@ -168,7 +175,7 @@ impl Particles {
         mut frame: layout::Frame,
         has_new_lamps: bool,
     ) -> Result<()> {
-        if let Some((step, ParticleView { camera, size, time })) = self.step.take().zip(self.last_view) {
+        if let Some((step, ParticleView { camera, size, time, .. })) = self.step.take().zip(self.last_view) {
             self.buffers.advance(recorder, pipelines, kernels, layout::Frame { camera, size, time, ..frame }, &step)?;
         }
         if self.lamps.is_empty() || !has_new_lamps {
