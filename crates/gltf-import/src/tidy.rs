@@ -91,6 +91,8 @@ pub(crate) fn fit_core_schema(json: &mut Value) {
         add_if_absent(scene, "nodes", json!([]));
     }
     for camera in items(json, "cameras") {
+        let kind = if camera.get("orthographic").is_some() { "orthographic" } else { "perspective" };
+        add_if_absent(camera, "type", json!(kind));
         for (projection, fields) in
             [("perspective", &["yfov", "znear"][..]), ("orthographic", &["xmag", "ymag", "znear", "zfar"])]
         {

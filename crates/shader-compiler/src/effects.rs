@@ -15,8 +15,7 @@ impl EffectSource {
     /// `None` if the text defines no `effect`.
     pub fn new(name: &str, text: &str) -> Option<Self> {
         let code = Code::new(text);
-        // An effect may have functions of its own with these names.
-        let calls = |function: &str| code.mentions(function) && !code.top_level_names().contains(function);
+        let calls = |function: &str| code.uses_built_in(function);
         let reads_surfaces = calls("normal_at") || calls("entity_at");
         let shader = EffectShader { name: name.into(), reads_depth: calls("depth_at"), reads_surfaces };
         code.defines("effect", "EffectPixel").then(|| Self { shader, text: text.into() })

@@ -34,19 +34,9 @@ impl<'a> Code<'a> {
         self.tokens.get(index).map_or("", |&piece| self.pieces[piece])
     }
 
-    /// Whether the code has this word anywhere.
-    pub fn mentions(&self, word: &str) -> bool {
-        (0..self.tokens.len()).any(|index| self.token(index) == word)
-    }
-
     /// Whether the code uses a field of this name.
     pub fn mentions_field(&self, field: &str) -> bool {
         (1..self.tokens.len()).any(|index| self.token(index) == field && self.token(index - 1) == ".")
-    }
-
-    /// The functions, variables and structs that it declares outside any function.
-    pub fn top_level_names(&self) -> HashSet<&'a str> {
-        self.declarations().into_iter().map(|index| self.token(index)).collect()
     }
 
     /// Whether it declares a function of this name whose first parameter has this type.
@@ -77,7 +67,7 @@ impl<'a> Code<'a> {
         Some(count)
     }
 
-    /// The tokens that declare those names.
+    /// The tokens that declare functions, variables and structs outside any function.
     fn declarations(&self) -> Vec<usize> {
         let mut names = Vec::new();
         let mut depth = 0i32;
@@ -106,16 +96,29 @@ impl<'a> Code<'a> {
         word.starts_with(is_word_part) && word != "layout" && ["(", "{", "=", ";", ","].contains(&self.token(next))
     }
 
-    /// The text with `prefix` before every use of a top-level name. Lines keep their numbers.
-    pub fn prefixed(&self, prefix: &str) -> String {
-        let names = self.top_level_names();
+    /// Tells whether a token stands for one of its top-level names, unless it is a field.
+    fn own_names(&self) -> impl Fn(usize) -> bool {
         let signatures: HashSet<(&str, Option<usize>)> =
             self.declarations().into_iter().map(|index| (self.token(index), self.arity(index))).collect();
-        // A call that fits none of its own functions is for a built-in one that they overload.
-        let is_own = |index: usize| {
-            let (word, arity) = (self.token(index), self.arity(index));
-            arity.is_none() || [arity, None].into_iter().any(|arity| signatures.contains(&(word, arity)))
-        };
+        let names: HashSet<&str> = signatures.iter().map(|&(name, _)| name).collect();
+        move |index: usize| {
+            // A call that fits none of its own functions is for a built-in one that they overload.
+            let fits = |arity: usize| {
+                [Some(arity), None].iter().any(|&arity| signatures.contains(&(self.token(index), arity)))
+            };
+            names.contains(self.token(index)) && self.arity(index).is_none_or(fits)
+        }
+    }
+
+    /// Whether it uses a name that it does not declare.
+    pub fn uses_built_in(&self, name: &str) -> bool {
+        let is_own = self.own_names();
+        (0..self.tokens.len()).any(|index| self.token(index) == name && !is_own(index))
+    }
+
+    /// The text with `prefix` before every use of a top-level name. Lines keep their numbers.
+    pub fn prefixed(&self, prefix: &str) -> String {
+        let is_own = self.own_names();
         let mut renamed = HashSet::new();
         let mut is_in_struct = false;
         for index in 0..self.tokens.len() {
@@ -124,7 +127,7 @@ impl<'a> Code<'a> {
                 is_in_struct = word == "{" && index >= 2 && self.token(index - 2) == "struct";
             }
             let is_field = (index > 0 && self.token(index - 1) == ".") || (is_in_struct && self.is_declared_at(index));
-            if names.contains(word) && !is_field && is_own(index) {
+            if !is_field && is_own(index) {
                 renamed.insert(self.tokens[index]);
             }
         }
@@ -160,6 +163,7 @@ mod tests {
             "struct A { int a; }; float step(float x) { return step(f(1, 2), x); } float g(void) { A(1); step(g()); }";
         let wanted = "struct P_A { int a; }; float P_step(float x) { return step(f(1, 2), x); } float P_g(void) { P_A(1); P_step(P_g()); }";
         assert_eq!(Code::new(code).prefixed("P_"), wanted);
+        assert!(Code::new(code).uses_built_in("step") && !Code::new(code).uses_built_in("g"));
     }
 
     #[test]

@@ -172,14 +172,12 @@ impl Tracker {
         let (fog, decals, emitters, projected) = effects;
         insert_changed(&fog, &mut stale);
         insert_changed(&decals, &mut stale);
-        let mut changed_emitters = EntityHashSet::new();
-        insert_changed(&emitters, &mut changed_emitters);
-        stale.extend(&changed_emitters);
+        insert_changed(&emitters, &mut stale);
         insert_changed(&projected, &mut stale);
 
         let mut stale: Vec<Entity> = stale.into_iter().collect();
         stale.sort_by_cached_key(|&entity| (world.get::<GlobalTransform>(entity).is_some(), entity.index()));
-        for entity in stale {
+        for &entity in &stale {
             follower.replace(entity, presence(world, entity).unwrap_or_default());
         }
         if have_many_changed(&shapes) {
@@ -189,7 +187,7 @@ impl Tracker {
         }
         for_each_changed(&lamps, |entity, transform| follower.move_light_or_effect(entity, &transform.affine()));
         // A burst is an event, so it is reported once.
-        for entity in changed_emitters {
+        for entity in stale {
             if let Some(mut emitter) = world.get_mut::<ParticleEmitter>(entity) {
                 emitter.bypass_change_detection().take_burst();
             }

@@ -86,6 +86,10 @@ impl FramePlan {
             constants.previous_count = 0;
         }
 
+        let previous_camera = old.as_ref().map_or(key.camera, |old| old.camera);
+        constants.were_billboards_turned_away =
+            (crate::camera::axes(&previous_camera) != scene.previous_billboard_axes).into();
+
         let seconds = match view.last_shown.replace(Instant::now()) {
             Some(last_shown) if is_live => last_shown.elapsed().as_secs_f32(),
             _ if is_realtime && old.is_some() => samples.len().max(1) as f32 * HEADLESS_FRAME_SECONDS,
@@ -98,7 +102,7 @@ impl FramePlan {
             samples,
             is_first: old.is_none(),
             has_new_light: old.as_ref().is_some_and(|old| key.light_change_since(old).is_some()),
-            previous_camera: old.map_or(key.camera, |old| old.camera),
+            previous_camera,
             realtime: RealtimeFrame {
                 tracer: setup.tracer,
                 kernel: key.kernel,

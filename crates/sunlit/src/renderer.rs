@@ -227,7 +227,7 @@ impl Renderer {
         }
         let is_paused = views
             .first_mut()
-            .is_some_and(|view| view.last_time.replace(view.settings.time) == Some(view.settings.time));
+            .is_some_and(|view| std::mem::replace(&mut view.last_time, view.settings.time) == view.settings.time);
         let tracer = self.tracer();
         let max_scale = self.pressure.limits().render_scale;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {

@@ -60,7 +60,7 @@ pub struct View {
     pub(crate) workload: Option<Workload>,
     pub(crate) pacer: Pacer,
     /// Its `settings.time` when it last came first in a frame.
-    pub(crate) last_time: Option<f32>,
+    pub(crate) last_time: f32,
     pub(crate) last_shown: Option<Instant>,
     #[cfg(feature = "egui")]
     pub(crate) overlay: sunlit_post::Overlay,

@@ -176,7 +176,7 @@ struct Frame {
     uint previous_count;  // 0 if nothing has moved since the view was last drawn
     uint instance_count;
     float cell_angle;  // the width of the cells of cached light, over their distance from the camera
-    uint padding;
+    uint were_billboards_turned_away;  // whether the previous instances face another camera than this view had
 };
 
 #if defined(TRACER_PIPELINE) && defined(STAGE_RAY_GENERATION)

@@ -6,8 +6,9 @@ vec3 previous_position(Intersection isect, SurfacePoint point) {
     Instance previous = frame.previous_instances.at[isect.instance];
     uint changed = previous.flags ^ frame.instances.at[isect.instance].flags;
     if ((changed & (INSTANCE_SHOWN | INSTANCE_GENERATION)) != 0u) return point.position;
-    // A billboard may have been turned to another view's camera.
-    if ((previous.flags & INSTANCE_BILLBOARD) != 0u) return point.position + translation(previous) - translation(frame.instances.at[isect.instance]);
+    if ((previous.flags & INSTANCE_BILLBOARD) != 0u && frame.were_billboards_turned_away != 0u) {
+        return point.position + translation(previous) - translation(frame.instances.at[isect.instance]);
+    }
     vec3 position = point.object_position;
     if ((frame.parts.at[isect.part].flags & PART_POSED) != 0u) {
         Vec3s positions = frame.parts.at[isect.part].previous_positions;

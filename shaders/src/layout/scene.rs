@@ -183,7 +183,7 @@ shared_structs! {
         previous_count: u32,
         instance_count: u32,
         cell_angle: f32,
-        padding: u32,
+        were_billboards_turned_away: u32,
     }
     Launch {
         job: Address,

@@ -63,4 +63,7 @@ fn a_billboard_does_not_move_by_turning_to_another_view() {
     world.get_mut::<Transform>(card).unwrap().translation.x += 0.125;
     let got = pixel(&rig.frame(&mut world), 9, 20).truncate();
     assert!(got.abs_diff_eq(Vec2::X, 0.02), "{got}");
+    world.get_mut::<Transform>(card).unwrap().scale *= 2.0;
+    let got = pixel(&rig.frame(&mut world), 9, 20).truncate();
+    assert!(got.abs_diff_eq(Vec2::new(-3.75, 2.25), 0.3), "as it grows: {got}");
 }

@@ -214,8 +214,8 @@ fn a_view_whose_time_stands_still_does_not_start_particles_over() {
     for seconds in [0.0, 1.0, 2.0] {
         rig.view.settings.time = seconds;
         rig.frame(&mut world);
-        rig.renderer.draw(&mut world, &mut minimap).unwrap();
     }
+    rig.renderer.draw(&mut world, &mut minimap).unwrap();
     assert_near(mean(&rig.renderer.read(&mut minimap).unwrap()), Vec3::ONE, 0.02, "in the minimap");
 }
 

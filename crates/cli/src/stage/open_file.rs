@@ -104,6 +104,7 @@ impl OpenFile {
             }
             clay::apply(world, albedo)?;
         }
-        Ok(Some(model.get()))
+        // The save may have removed the variant.
+        Ok(Some(self.as_posed(world, options).map_or_else(|_| model.get(), Arc::new)))
     }
 }

@@ -87,7 +87,7 @@ fn cameras_keep_their_index_name_and_clipping() {
     let cameras = json!([
         {"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}},
         {"type": "orthographic", "name": "plan", "orthographic": {"xmag": 1, "ymag": 2, "znear": 1, "zfar": 9}},
-        {"type": "perspective", "perspective": {"zfar": null}},
+        {"perspective": {"zfar": null}},
     ]);
     let nodes = json!([{"camera": 1, "children": [1, 2]}, {"camera": 0}, {"camera": 2}]);
     let model = Fixture::quad().set("/cameras", cameras).set("/nodes", nodes).load_warning("camera 2: skipped");

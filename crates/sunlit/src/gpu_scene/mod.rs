@@ -91,6 +91,8 @@ pub(crate) struct GpuScene {
     /// Whether a view has shown this geometry. The next change then makes it the previous one, for motion vectors.
     is_drawn: bool,
     previous_instances: Option<Buffer>,
+    /// Those of the camera that its billboards face.
+    pub previous_billboard_axes: Mat3A,
     previous_frames_left: u32,
     exact_frames_left: u32,
     constants: layout::Frame,
@@ -122,6 +124,7 @@ impl GpuScene {
             moment: Moment::default(),
             is_drawn: false,
             previous_instances: None,
+            previous_billboard_axes: Mat3A::IDENTITY,
             previous_frames_left: 0,
             exact_frames_left: 0,
             constants: layout::Frame::default(),
@@ -159,7 +162,7 @@ impl GpuScene {
         let has_moved_particles = self.update_effects(recorder, options.viewer)?;
 
         let Entities { batches, instances, .. } = &mut self.entities;
-        instances.follow_billboards(
+        let billboard_axes = instances.follow_billboards(
             world,
             options.viewer.map(|viewer| camera::axes(&viewer.first.camera)),
             &mut self.accel,
@@ -186,6 +189,7 @@ impl GpuScene {
             self.constants.previous_count = self.entities.instances.snapshot(recorder, &mut self.previous_instances)?;
             self.constants.previous_instances = self.previous_instances.as_ref().map_or(0, Buffer::address);
             self.previous_frames_left = PREVIOUS_INSTANCE_FRAMES;
+            self.previous_billboard_axes = billboard_axes;
         } else if options.viewer.is_some() {
             self.previous_frames_left = self.previous_frames_left.saturating_sub(1);
             if self.previous_frames_left == 0 {

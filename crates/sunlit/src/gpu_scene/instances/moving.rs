@@ -43,9 +43,12 @@ impl Instances {
     }
 
     /// Follows the billboards' entities, and turns them to a camera with these axes, or else to the last one.
-    pub fn follow_billboards(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) {
-        self.billboards.camera = camera.unwrap_or(self.billboards.camera);
+    /// Returns the axes of the last one.
+    pub fn follow_billboards(&mut self, world: &World, camera: Option<Mat3A>, accel: &mut Accel) -> Mat3A {
+        let last = self.billboards.camera;
+        self.billboards.camera = camera.unwrap_or(last);
         self.place_billboards(|entity, _| changes::placement(world, entity), accel);
+        last
     }
 
     /// Turns the billboards to another camera. Returns whether any has to.

@@ -33,7 +33,7 @@ pub(crate) struct ParticleView {
     pub camera: layout::Camera,
     pub size: [u32; 2],
     pub time: f32,
-    /// Whether it had the same time in its last frame.
+    /// Whether it had the same time in its last frame, or is new and at 0.
     pub is_paused: bool,
 }
 
