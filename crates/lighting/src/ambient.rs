@@ -94,7 +94,10 @@ impl AmbientGrid {
         };
         // Fewer probes fill larger cells, each with somewhat fewer of them.
         let cell_angle = MIN_CELL_ANGLE * (MAX_PROBES as f32 / self.probes as f32).sqrt().sqrt();
-        layout::Frame { ambient, cell_angle, ..constants }
+        // A long lens gets as many cells across its picture as a normal one.
+        let zoom =
+            if constants.camera.is_orthographic != 0 { 1.0 } else { (2.0 * constants.camera.half_extent.y).min(1.0) };
+        layout::Frame { ambient, cell_angle: zoom * cell_angle, ..constants }
     }
 
     /// Traces a round of probes from the frame's camera, for a kernel with these features.

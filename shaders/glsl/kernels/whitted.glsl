@@ -102,6 +102,7 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         float end = hit.instance == NONE ? FAR_AWAY : hit.t;
         if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, reached, innermost(branch.media), branch.weight, gathered.radiance);
         if (hit.instance == NONE) {
+            if (HAS_VOLUMES) branch.weight *= endless_transmittance(branch.media);
             // Past a bounce, a sun has already been counted as a highlight.
             if (!DRAWS_AOV) gathered.radiance += see_through(direction, branch.weight) * background(branch.ray, branch.bounce == 0u);
             return;

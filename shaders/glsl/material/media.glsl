@@ -44,6 +44,11 @@ vec3 medium_transmittance(uint medium, float distance) {
     return HAS_VOLUMES && medium != NONE ? exp(-frame.materials.at[medium].absorption * distance) : vec3(1.0);
 }
 
+// For a line of sight that meets nothing. Only the camera's own medium is taken to go on for ever, as a sea without banks does.
+vec3 endless_transmittance(Media media) {
+    return innermost(media) == innermost(camera_media()) ? medium_transmittance(innermost(media), 1e6) : vec3(1.0);
+}
+
 // A surface's index of refraction, relative to what lies outside it.
 float relative_ior(float ior, Media media, Intersection isect, bool is_front) {
     if (!HAS_VOLUMES || !has_flag(isect, MATERIAL_VOLUME)) return ior;

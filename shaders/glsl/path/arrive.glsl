@@ -187,6 +187,7 @@ Arrival arrive(inout Path path, ArrivalOptions options, inout Cursor cursor) {
     // Collect the light along the way.
     AirEvent event = HAS_AIR || HAS_FOG ? cross_air(path, segment, options.sprites_from, arrival) : NO_AIR_EVENT;
     bool escapes = segment.hit.instance == NONE && is_specular(path) && !(HAS_AIR && event.t < FAR_AWAY);
+    if (HAS_VOLUMES && escapes) path.throughput *= endless_transmittance(path.media);
     vec3 weight = IS_TRANSPARENT && escapes ? see_through(path.ray.direction, path.throughput) : path.throughput;
     arrival.radiance += weight * light_along(path, segment, event, options.lamp_blur, arrival.shows_lamp);
     float end = min(event.t, arrival.vertex.distance);

@@ -137,3 +137,16 @@ fn height_fog_is_as_bright_from_far_above_as_in_path() {
         }
     }
 }
+
+#[test]
+fn fog_has_about_a_hundredth_of_a_lamps_light_two_seconds_after_it() {
+    let mut world = stage(Camera::default(), 5.0 * Vec3::Z, Vec3::ZERO);
+    world.insert_resource(Environment::BLACK);
+    world.spawn(FogVolume::height(0.05, 4.0));
+    let lamp = world.spawn((Light::spot(60.0, 0.3, 0.4), Transform::from_xyz(0.2, -0.2, 5.0))).id();
+    let mut rig = Rig::new(Tracer::Compute, Mode::Realtime, [16, 12]);
+    let lit = mean(&rig.render(&mut world, 12)).x;
+    world.despawn(lamp);
+    let later = (0..120).map(|_| mean(&rig.frame(&mut world)).x).last().unwrap();
+    assert!(later < 0.015 * lit, "{later} of {lit}");
+}

@@ -121,3 +121,18 @@ fn reflect_follows_light_down_a_glass_rod() {
         assert_near(mean(&picture), Vec3::ONE, 0.02, tracer);
     }
 }
+
+#[test]
+fn the_horizon_of_a_sea_without_banks_is_dark_from_inside() {
+    let mut world = stage(Camera::perspective(0.02), Vec3::ZERO, Vec3::NEG_Z);
+    world.insert_resource(Environment::Constant(Vec3::ONE));
+    spawn(
+        &mut world,
+        Geometry::plane(100.0, 100.0),
+        absorbing(1.33, Vec3::splat(0.8)),
+        Transform::from_xyz(0.0, 4.0, 0.0),
+    );
+    for mode in [Mode::Path, Mode::Realtime, Mode::Reflect, Mode::Raster] {
+        assert_eq!(mean(&Rig::new(Tracer::Compute, mode, [4, 4]).render(&mut world, 2)), Vec3::ZERO, "{mode}");
+    }
+}

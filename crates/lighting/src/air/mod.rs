@@ -20,6 +20,8 @@ const WARM_UP_ROUNDS: u32 = 7;
 const MAX_FRAME_ROUNDS: u32 = 64;
 /// The light rests once nothing has changed for this many.
 const MAX_STILL_ROUNDS: u32 = 1024;
+/// After a change, histories stay short for this many times their length, so that a lamp which went out is forgotten.
+const FORGETTING_SPANS: f32 = 5.0;
 /// The samples that a particle keeps while things change.
 const MOVING_PARTICLE_SAMPLES: f32 = 16.0;
 /// About this many particles get a sample in each round.
@@ -163,9 +165,11 @@ impl AirLight {
             });
         }
         for job in &mut jobs {
-            // Growing at half the pace of the samples lets old light fade with their square.
-            let grown = self.changed_at.map_or(f32::MAX, |round| 0.5 * self.round.wrapping_sub(round) as f32);
-            job.max_count = (job.max_count + grown / job.stride as f32).min(MAX_STILL_ROUNDS as f32);
+            // Growing at half the pace of the samples lets what is left of the old light fade with their square.
+            let samples =
+                self.changed_at.map_or(f32::MAX, |round| (self.round.wrapping_sub(round) / job.stride) as f32);
+            let grown = 0.5 * (samples - FORGETTING_SPANS * job.max_count).max(0.0);
+            job.max_count = (job.max_count + grown).min(MAX_STILL_ROUNDS as f32);
             job.round = self.round;
             if self.round == 0 {
                 job.previous.size = [0; 3];
