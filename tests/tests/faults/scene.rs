@@ -30,8 +30,7 @@ pub fn add_effects(world: &mut World) -> Entity {
     monitor.settings.bounces = 1;
     let screen = Material::emissive([1.0; 3]).with_texture(TextureSlot::Emission, picture);
     let (high, away) = (Transform::from_xyz(0.0, 2.0, 0.0), Transform::from_xyz(0.0, 0.0, -3.0));
-    let mut sparks = ParticleEmitter::fire();
-    sparks.burst(20);
+    let sparks = ParticleEmitter::fire().with(|sparks| sparks.bursts = vec![(0.0, 20)]);
     let children = [
         world.spawn((FogVolume::cuboid(0.3), Transform::IDENTITY)).id(),
         world.spawn((sparks, Transform::IDENTITY)).id(),
