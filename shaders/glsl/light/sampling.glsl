@@ -136,6 +136,15 @@ vec3 distant_light(PreviousVertex previous, vec3 direction) {
     vec3 radiance = shows_detail ? seen_sky(origin, direction) : environment_radiance(frame.environment, direction) * bsdf_mis_weight(previous, pdf);
     for (uint index = 0u; index < frame.lights.sun_count; index++) {
         Lamp sun = frame.lights.lamps.at[index];
+#if defined(MIN_CAUSTIC_SUN_SIZE)
+        // No shadow ray finds a sun in water, and the rare path that did would light a whole froxel. So it is made wider.
+        bool is_caustic = sun.size > 0.0 && bsdf_mis_weight(previous, cone_pdf(sun.size)) == 1.0;
+        if (is_caustic && sun.size < MIN_CAUSTIC_SUN_SIZE) {
+            sun.size = MIN_CAUSTIC_SUN_SIZE;
+            if (is_within_sun(sun, direction)) radiance += sun_radiance(sun_at(sun, origin));
+            continue;
+        }
+#endif
         if (!is_within_sun(sun, direction)) continue;
         probability = IS_DENOISED ? 1.0 : sun_probability(sun, choice);
         float face = shows_detail ? moon_face(sun, direction) : 1.0;

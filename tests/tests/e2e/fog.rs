@@ -150,3 +150,21 @@ fn fog_has_about_a_hundredth_of_a_lamps_light_two_seconds_after_it() {
     let later = (0..120).map(|_| mean(&rig.frame(&mut world)).x).last().unwrap();
     assert!(later < 0.015 * lit, "{later} of {lit}");
 }
+
+#[test]
+fn the_suns_image_in_a_mirror_lights_fog_evenly() {
+    let mut world = stage(Camera::orthographic(2.0), [0.0, 2.0, 3.0], [0.0, 2.0, 0.0]);
+    world.insert_resource(Environment::BLACK);
+    spawn(&mut world, Geometry::plane(99.0, 99.0), Material::metal([1.0; 3], 0.0), Transform::IDENTITY);
+    world.spawn((
+        FogVolume::cuboid(0.01).with_color([1.0; 3]),
+        Transform::from_xyz(0.0, 2.0, 0.0).with_scale(Vec3::splat(1.5)),
+    ));
+    world.spawn((Light::directional(100.0).with_size(0.01), DOWN));
+    let picture = Rig::new(Tracer::Compute, Mode::Realtime, [48, 48]).render(&mut world, 32);
+    // As much comes from below as from above.
+    let wanted = 2.0 * 100.0 * 0.03 / (4.0 * PI);
+    assert_near(mean(&picture), [wanted; 3], 0.15, "the mean");
+    let brightest = picture.radiance().iter().map(|pixel| pixel.x).fold(0.0, f32::max);
+    assert!(brightest < 1.5 * wanted, "{brightest} against {wanted}");
+}
