@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use sunlit_scene::{Bounds, Mesh};
+use sunlit_shaders::layout::Clock;
 
 /// How one instance deforms its mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,8 +24,8 @@ pub struct Displacement {
     pub functions: Arc<[Option<VertexFunction>]>,
     /// As the functions are told.
     pub world_from_object: Affine3A,
-    /// In seconds.
-    pub time: f32,
+    /// As the functions are told too.
+    pub time: Clock,
     /// It changes with any material or shader.
     pub revision: u64,
 }

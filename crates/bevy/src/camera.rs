@@ -40,6 +40,7 @@ impl Default for SunlitCamera {
 pub struct DrawnCamera {
     pub entity: Entity,
     pub settings: Settings,
+    pub time: f64,
     /// What Sunlit's radiance is multiplied by.
     pub exposure: f32,
     pub needs_motion: bool,
@@ -101,7 +102,7 @@ pub fn collect(
         commands.entity(cameras.eyes[index]).insert((lens.with_layers(layers_of(layers)), place)).remove::<Transform>();
 
         let mut settings = Settings::default();
-        (settings.size, settings.camera, settings.time) = (size.into(), Some(cameras.eyes[index]), time.elapsed_secs());
+        (settings.size, settings.camera) = (size.into(), Some(cameras.eyes[index]));
         (settings.mode, settings.quality, settings.bounces) = (sunlit.mode, sunlit.quality, sunlit.bounces);
         (settings.render_scale, settings.target_frame_time) = (sunlit.render_scale, sunlit.target_frame_time);
         // Bevy supplies the background, and does the post-processing.
@@ -109,7 +110,8 @@ pub fn collect(
         (settings.exposure, settings.tone_map) = (sunlit::Exposure::Manual(0.0), ToneMap::None);
         let exposure = exposure.map_or(1.0, |exposure| exposure.exposure() / per_nit());
         settings.fade = fog.map(|fog| fade_of(fog, exposure));
-        cameras.drawn.push(DrawnCamera { entity: name.entity, settings, exposure, needs_motion, order: camera.order });
+        let (time, order) = (time.elapsed_secs_f64(), camera.order);
+        cameras.drawn.push(DrawnCamera { entity: name.entity, settings, time, exposure, needs_motion, order });
     }
 
     cameras.drawn.sort_by_key(|camera| camera.order);

@@ -54,6 +54,7 @@ impl Bridge {
             cameras.iter().map(|camera| old_views.remove(&camera.entity).unwrap_or_default()).collect();
         for (view, camera) in views.iter_mut().zip(cameras) {
             view.settings = camera.settings;
+            view.set_time(camera.time);
             view.settings.depth =
                 camera.needs_motion || old_pictures.get(&camera.entity).is_none_or(|old| old.needs_depth);
         }

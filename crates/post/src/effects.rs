@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use glam::Vec4;
 use sunlit_pipelines::{Encoder, Film, Pipelines, Program};
 use sunlit_shaders::Module;
-use sunlit_shaders::layout::EffectJob;
+use sunlit_shaders::layout::{Clock, EffectJob};
 use sunlit_vulkan_core::{Image, Result};
 
 use crate::{DepthBuffer, display_image};
@@ -44,7 +44,7 @@ pub struct EffectInputs<'a> {
     /// Present if [`EffectChain::reads`] says that it is read.
     pub depth: Option<&'a DepthBuffer>,
     /// In seconds.
-    pub time: f32,
+    pub time: Clock,
 }
 
 /// Runs the effects of one view.

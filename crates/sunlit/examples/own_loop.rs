@@ -28,7 +28,7 @@ fn main() -> windowing::Outcome {
         Ok(move |size: [u32; 2]| {
             let seconds = std::mem::replace(&mut last_frame, Instant::now()).elapsed().as_secs_f32();
             sunlit::advance_animations(&mut world, seconds);
-            view.settings.time += seconds;
+            view.set_time(view.time() + f64::from(seconds));
             surface.resize(size);
             if !renderer.present(&mut world, [&mut view, &mut minimap], &mut surface)? {
                 std::thread::sleep(Duration::from_millis(30));

@@ -18,7 +18,7 @@ pub(crate) struct AccumulationKey {
     pub seed: u32,
     pub bounces: u32,
     pub aov: u32,
-    pub time: f32,
+    pub time: layout::Clock,
     pub fog: layout::Fog,
     pub debug_view: Option<DebugView>,
 }
@@ -36,7 +36,7 @@ impl AccumulationKey {
             seed: settings.seed,
             bounces: settings.bounces.min(Settings::UNLIMITED_BOUNCES),
             aov: settings.aov as u32,
-            time: if scene.reads_time() { settings.finite_time() } else { 0.0 },
+            time: layout::Clock::at(if scene.reads_time() { setup.time } else { 0.0 }),
             fog,
             debug_view: settings.debug_view.filter(|_| settings.drawn_mode() == Mode::Realtime),
         }

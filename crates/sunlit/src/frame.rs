@@ -6,7 +6,7 @@ use sunlit_lighting::{AirFrame, AirLight, AmbientGrid};
 use sunlit_pipelines::{Dispatch, Encoder, Pipelines};
 use sunlit_post::{DepthBuffer, EffectInputs};
 use sunlit_shaders::Features;
-use sunlit_shaders::layout::DebugLine;
+use sunlit_shaders::layout::{Clock, DebugLine};
 use sunlit_vulkan_core::{Device, Recorder, Result};
 
 use crate::frame_plan::FramePlan;
@@ -115,7 +115,7 @@ impl Frame<'_> {
 
         // What is drawn over the tone-mapped picture.
         let picture = &mut targets.display.image;
-        let inputs = EffectInputs { film, depth: targets.depth.as_ref(), time: settings.finite_time() };
+        let inputs = EffectInputs { film, depth: targets.depth.as_ref(), time: Clock::at(setup.time) };
         targets.effects.apply(encoder, &view.post_effects, inputs, picture)?;
         if let Some(depth) = &targets.depth {
             sunlit_post::draw_outlines(encoder, setup.outline_pixels, depth, picture)?;

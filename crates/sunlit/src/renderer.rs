@@ -42,7 +42,7 @@ pub struct Renderer {
     lost_textures: TextureLoad,
     /// Gameplay rays see the world as the last frame did: as far as it has streamed in, and at its time.
     pub(crate) has_streamed: bool,
-    pub(crate) last_time: f32,
+    pub(crate) last_time: f64,
     #[cfg(feature = "hot-reload")]
     reloader: Option<crate::reload::Reloader>,
 }
@@ -223,11 +223,12 @@ impl Renderer {
         self.apply_reloads();
         self.has_streamed = streams;
         if let Some(view) = views.last() {
-            self.last_time = view.settings.finite_time();
+            self.last_time = view.time();
         }
-        let is_paused = views
-            .first_mut()
-            .is_some_and(|view| std::mem::replace(&mut view.last_time, view.settings.time) == view.settings.time);
+        let is_paused = views.first_mut().is_some_and(|view| {
+            let time = view.time();
+            std::mem::replace(&mut view.last_time, time) == time
+        });
         let tracer = self.tracer();
         let max_scale = self.pressure.limits().render_scale;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
@@ -240,12 +241,7 @@ impl Renderer {
             };
             let needs_exact_textures = shown.iter().any(|view| view.settings.mode == Mode::Path);
             let viewer = shown.first().map(|view| Viewer {
-                first: ParticleView {
-                    camera: view.camera,
-                    size: view.settings.size,
-                    time: view.settings.finite_time(),
-                    is_paused,
-                },
+                first: ParticleView { camera: view.camera, size: view.settings.size, time: view.time, is_paused },
                 tracer: view.tracer,
                 needs_exact_textures,
                 pipelines: &needs,

@@ -105,6 +105,7 @@ pub struct Settings {
     /// Accumulation rests at this many samples.
     pub most_samples: u32,
     /// The seconds that particles, fog and clouds move by, and that custom materials and post effects read as their `time`.
+    /// A game that runs for hours sets it with [`View::set_time`](crate::View::set_time).
     pub time: f32,
     /// Haze between the camera and what it sees.
     pub fog: Option<Fog>,
@@ -148,10 +149,6 @@ impl Settings {
 
     pub(crate) fn needs_ambient_light(&self) -> bool {
         matches!(self.mode, Mode::Reflect | Mode::Raster) && self.aov == Aov::Color && self.bounces > 0
-    }
-
-    pub(crate) fn finite_time(&self) -> f32 {
-        if self.time.is_finite() { self.time } else { 0.0 }
     }
 }
 

@@ -59,8 +59,10 @@ pub struct View {
     pub(crate) denoised: [Option<Vec<Vec4>>; 3],
     pub(crate) workload: Option<Workload>,
     pub(crate) pacer: Pacer,
-    /// Its `settings.time` when it last came first in a frame.
-    pub(crate) last_time: f32,
+    /// What `set_time` was given. It counts until `settings.time` is given another value.
+    pub(crate) exact_time: f64,
+    /// Its time when it last came first in a frame.
+    pub(crate) last_time: f64,
     pub(crate) last_shown: Option<Instant>,
     #[cfg(feature = "egui")]
     pub(crate) overlay: sunlit_post::Overlay,
@@ -93,6 +95,20 @@ impl View {
         view.settings.mode = Mode::Realtime;
         view.texture = Some(texture.clone());
         (view, texture)
+    }
+
+    /// Its `settings.time`, with every digit that [`set_time`](Self::set_time) was given. 0 if that is not finite.
+    pub fn time(&self) -> f64 {
+        match self.settings.time {
+            rounded if !rounded.is_finite() => 0.0,
+            rounded if rounded == self.exact_time as f32 => self.exact_time,
+            other => f64::from(other),
+        }
+    }
+
+    /// Sets `settings.time`, and keeps the digits that an `f32` drops, so that effects stay smooth for days.
+    pub fn set_time(&mut self, seconds: f64) {
+        (self.settings.time, self.exact_time) = (seconds as f32, seconds);
     }
 
     /// From world space to Vulkan's clip space, for the last frame, without its jitter. `None` before the first.

@@ -9,6 +9,7 @@ use crate::{DebugLines, Error, Fade, Fog, Settings, Tracer, View, camera, change
 #[derive(Clone, Copy)]
 pub(crate) struct ViewSetup {
     pub settings: Settings,
+    pub time: f64,
     pub tracer: Tracer,
     pub camera: layout::Camera,
     pub fog: layout::Fog,
@@ -38,6 +39,7 @@ impl ViewSetup {
         let needs_surfaces = reads_surfaces || outline_pixels > 0.0;
         Ok(Self {
             settings,
+            time: view.time(),
             tracer,
             camera: camera::resolve(world, &settings)?,
             fog: layout::Fog {

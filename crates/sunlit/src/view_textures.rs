@@ -34,7 +34,7 @@ pub(crate) fn take(world: &mut World, first: &View) -> Vec<(Entity, View, u32)> 
         let own_samples = view.settings.samples_per_frame;
         view.settings.samples_per_frame = own_samples.max(first.settings.samples_per_frame.min(MAX_BORROWED_SAMPLES));
         view.settings.camera = view.settings.camera.or(camera.map(|_| entity));
-        view.settings.time = first.settings.time;
+        view.set_time(first.time());
         taken.push((entity, view, own_samples));
     }
     taken.sort_by_key(|(entity, ..)| entity.index());

@@ -84,7 +84,7 @@ float fog_fraction(uint index, vec3 position, float blur) {
     }
     float sharpness = saturate(2.0 - blur * volume.noise_frequency), noise = MEAN_NOISE;
     if (noise_strength(index) > 0.0 && sharpness > 0.0) {
-        vec3 place = (position - volume.noise_velocity * frame.time) * volume.noise_frequency;
+        vec3 place = (position - volume.noise_velocity * frame.time.seconds) * volume.noise_frequency;
         noise = mix(MEAN_NOISE, smoothstep(0.25, 0.75, mix(value_noise(place), value_noise(2.7 * place.yzx + 0.4), 0.3)), sharpness);
     }
     return fraction * (1.0 - noise_strength(index) * noise);

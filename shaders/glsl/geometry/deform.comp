@@ -31,10 +31,9 @@ struct DeformJob {
     vec4 world_from_object[3];  // rows
     uint material;
     uint custom;  // the material's shader, or NONE if that moves no vertices
-    float time;
+    Clock time;
     float reach;  // no vertex moves further
     float nearby;  // a short way, for the size of the mesh
-    uint padding;
 };
 READ_ONLY_ARRAY(DeformJobs, DeformJob, 8);
 
@@ -85,8 +84,8 @@ void apply_vertex_function(DeformJob job, uint vertex, inout vec3 position, inou
     uvec2 color = (job.part_flags & PART_COLORS) != 0u ? job.colors.at[vertex] : uvec2(NONE);
     normal = (job.part_flags & PART_NORMALS) != 0u ? normalize_or(normal, vec3(0.0, 1.0, 0.0)) : vec3(0.0, 1.0, 0.0);
     MaterialVertex rest = MaterialVertex(position, normal, true, uv, vec4(unpackUnorm2x16(color.x), unpackUnorm2x16(color.y)),
-        transpose(mat3x4(job.world_from_object[0], job.world_from_object[1], job.world_from_object[2])), job.time,
-        frame.materials.at[job.material].params, job.material);
+        transpose(mat3x4(job.world_from_object[0], job.world_from_object[1], job.world_from_object[2])),
+        job.time.seconds, job.time.looped, frame.materials.at[job.material].params, job.material);
 
     // The vertex itself, and then a point beside it along each axis of its tangent plane.
     mat3 axes = basis_around(normal), moved = axes;

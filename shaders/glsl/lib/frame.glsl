@@ -1,4 +1,5 @@
 // The scene and the view as the GPU sees them. Each struct has a Rust counterpart in `shaders/src/layout`.
+#include "lib/clock.glsl"
 #include "lib/effects.glsl"
 #include "lib/features.glsl"
 #include "lib/lights.glsl"
@@ -172,11 +173,12 @@ struct Frame {
     uint seed;
     uint bounces;
     uint aov;
-    float time;
+    Clock time;
     uint previous_count;  // 0 if nothing has moved since the view was last drawn
     uint instance_count;
     float cell_angle;  // the width of the cells of cached light, over their distance from the camera
     uint were_billboards_turned_away;  // whether the previous instances face another camera than this view had
+    uint padding;
 };
 
 #if defined(TRACER_PIPELINE) && defined(STAGE_RAY_GENERATION)

@@ -12,7 +12,7 @@ const float STAR_CELLS = 160.0;
 
 // From 0 where there is no cloud, through 0.5 where it hides all, to 1. Octaves that are finer than `blur` fade.
 float cloud_thickness(vec2 ground, float blur, uint octaves) {
-    vec2 place = (ground - frame.sky.cloud_velocity * frame.time) * frame.sky.cloud_frequency;
+    vec2 place = (ground - frame.sky.cloud_velocity * frame.time.seconds) * frame.sky.cloud_frequency;
     float sum = 0.0, amplitude = 0.55;
     blur *= frame.sky.cloud_frequency;
     [[dont_unroll]] for (uint octave = 0u; octave < octaves; octave++) {

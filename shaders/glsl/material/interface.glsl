@@ -17,6 +17,7 @@ struct MaterialHit {
     vec4 color;  // the vertex colour
     uvec2 pixel;
     float time;
+    float looped_time;
     vec4 params[4];
     mat4x3 world_from_object;
 

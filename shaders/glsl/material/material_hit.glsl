@@ -11,6 +11,6 @@ MaterialHit material_hit(Intersection isect, vec3 direction, Footprint footprint
     mat4x3 world_from_object = transpose(mat3x4(rows[0], rows[1], rows[2]));
     return MaterialHit(point.position, point.object_position, axes[2], normalize_or(object_normal, vec3(0.0, 1.0, 0.0)),
         axes[0], axes[1], -direction, point.is_front, uv.xy, uv_at(isect, 1u).xy, vertex_color_at(isect), current_pixel(),
-        frame.time, frame.materials.at[isect.material].params, world_from_object, isect.material,
+        frame.time.seconds, frame.time.looped, frame.materials.at[isect.material].params, world_from_object, isect.material,
         footprint_in_uv(footprint, isect, 0u, uv.z));
 }

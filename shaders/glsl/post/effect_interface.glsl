@@ -1,5 +1,6 @@
 // What a game's post effect may rely on. Fields and functions are added here, and never changed or removed.
 #include "lib/bindless.glsl"
+#include "lib/clock.glsl"
 #include "post/srgb.glsl"
 
 // Private to the functions below.
@@ -9,7 +10,7 @@ struct EffectJob {
     uint target;
     uint radiance;
     uint depth;
-    float time;
+    Clock time;
     uint unlit;
     uint surfaces;
 };
@@ -21,6 +22,7 @@ struct EffectPixel {
     ivec2 size;
     vec2 uv;  // from 0 to 1 across the picture
     float time;
+    float looped_time;
     vec4 params[4];
 };
 

@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use super::Address;
+use super::{Address, Clock};
 
 shared_constants! {
     PREVIOUS_IS_OLD = 0;
@@ -52,10 +52,9 @@ shared_structs! {
         world_from_object: [[f32; 4]; 3],
         material: u32,
         custom: u32,
-        time: f32,
+        time: Clock,
         reach: f32,
         nearby: f32,
-        padding: u32,
     }
     BvhGeometry {
         positions: Address,

@@ -27,6 +27,7 @@ macro_rules! shared_constants {
 }
 
 mod bake;
+mod clock;
 mod effects;
 mod geometry;
 mod light_cache;
@@ -39,6 +40,7 @@ mod realtime;
 mod scene;
 
 pub use bake::*;
+pub use clock::*;
 pub use effects::*;
 pub use geometry::*;
 pub use light_cache::*;
@@ -59,6 +61,7 @@ pub type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
 pub fn layouts() -> Vec<StructLayout> {
     [
         bake::LAYOUTS,
+        clock::LAYOUTS,
         effects::LAYOUTS,
         material::LAYOUTS,
         realtime::LAYOUTS,
@@ -76,6 +79,7 @@ pub fn layouts() -> Vec<StructLayout> {
 pub(crate) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
     [
         bake::CONSTANTS,
+        clock::CONSTANTS,
         effects::CONSTANTS,
         geometry::CONSTANTS,
         lights::CONSTANTS,

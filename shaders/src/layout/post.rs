@@ -1,6 +1,6 @@
 use glam::{Vec2, Vec3};
 
-use super::Address;
+use super::{Address, Clock};
 
 shared_constants! {
     EXPORT_RGBA = 0;
@@ -77,7 +77,7 @@ shared_structs! {
         target: u32,
         radiance: u32,
         depth: u32,
-        time: f32,
+        time: Clock,
         unlit: u32,
         surfaces: u32,
     }

@@ -1,6 +1,6 @@
 use glam::{Vec2, Vec3};
 
-use super::{Address, AmbientGrid, Effects, Environment, FroxelGrid, Lights, SkyDetail};
+use super::{Address, AmbientGrid, Clock, Effects, Environment, FroxelGrid, Lights, SkyDetail};
 
 shared_constants! {
     NONE = u32::MAX;
@@ -179,11 +179,12 @@ shared_structs! {
         seed: u32,
         bounces: u32,
         aov: u32,
-        time: f32,
+        time: Clock,
         previous_count: u32,
         instance_count: u32,
         cell_angle: f32,
         were_billboards_turned_away: u32,
+        padding: u32,
     }
     Launch {
         job: Address,

@@ -220,6 +220,27 @@ fn a_view_whose_time_stands_still_does_not_start_particles_over() {
 }
 
 #[test]
+fn effects_move_as_finely_after_a_month_as_at_the_start() {
+    let frames_from = |start: f64| {
+        let mut world = stage(Camera::orthographic(2.0), [0.0, 1.0, 3.0], Vec3::ZERO);
+        for custom in [CustomMaterial::waves(0.4, 2.0), CustomMaterial::wind(Vec3::X, 0.2)] {
+            let sheet = Geometry::grid(1.0, 1.0, [8, 8]);
+            spawn(&mut world, sheet, Material::default().with_custom(custom), Transform::IDENTITY);
+        }
+        world.spawn(ParticleEmitter::sparks());
+        let mut rig = Rig::new(Tracer::Compute, Mode::Path, [16, 16]);
+        let frames = (-3..3).map(|frame| {
+            rig.view.set_time(start + f64::from(frame) / 64.0);
+            rig.frame(&mut world)
+        });
+        frames.collect::<Vec<_>>()
+    };
+    let (early, late) = (frames_from(0.0), frames_from(30.0 * 86_400.0));
+    assert!(difference(&early[4], &early[5]) > 0.01);
+    early.iter().zip(&late).for_each(|(early, late)| assert_eq!(early.radiance(), late.radiance()));
+}
+
+#[test]
 fn the_same_seed_and_steps_give_the_same_picture() {
     let picture = |seed: u32| {
         let mut world = stage(Camera::orthographic(2.0), [0.0, 1.0, 3.0], Vec3::ZERO);

@@ -36,7 +36,6 @@ pub struct OpenWindow {
     panel: Panel,
     input: egui_winit::State,
     loading: Option<Receiver<Result<Stage>>>,
-    seconds: f32,
     last_frame: Instant,
     window: Arc<Window>,
 }
@@ -84,7 +83,6 @@ impl OpenWindow {
             panel,
             input,
             loading: None,
-            seconds,
             last_frame: Instant::now(),
             window,
         })
@@ -156,12 +154,11 @@ impl OpenWindow {
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.renderer.set_tracer(self.panel.tracer)?;
         let step = if self.panel.playing { elapsed } else { 0.0 };
-        self.view.settings.time += step;
+        self.view.set_time(self.view.time() + f64::from(step));
         if self.stage.demo.is_none() {
             sunlit::advance_animations(&mut self.stage.world, step);
         } else if self.panel.playing {
-            self.seconds += step;
-            sunlit_assets::animate(&mut self.stage.world, self.seconds);
+            sunlit_assets::animate(&mut self.stage.world, self.view.settings.time);
         }
         if wants_screenshot {
             self.panel.message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));

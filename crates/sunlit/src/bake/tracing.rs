@@ -52,7 +52,7 @@ pub(super) fn trace(
     options: &BakeOptions<'_>,
     mut progress: impl FnMut(f32),
 ) -> Result<Vec<BakeMean>, Error> {
-    let (tracer, time, total) = (renderer.tracer(), renderer.last_time, points.len());
+    let (tracer, time, total) = (renderer.tracer(), layout::Clock::at(renderer.last_time), points.len());
     renderer.with_scene(world, |SceneAccess { device, pipelines, scene, .. }, _| {
         // What drifts in the air does not belong in a lightmap.
         let kernel = Program::kernel("bake/texels.rgen", tracer).with(scene.features().without(Features::PARTICLES));

@@ -37,6 +37,7 @@ impl Compiler {
     /// What a first frame needs, for a plain scene of textured, glossy surfaces or for one with every feature.
     pub fn of_mode(&self, mode: Mode, tracer: Tracer, is_plain: bool) -> Vec<Variant> {
         let setup = ViewSetup {
+            time: 0.0,
             settings: Settings { mode, ..Settings::default() },
             tracer,
             camera: Default::default(),

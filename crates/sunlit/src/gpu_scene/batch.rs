@@ -8,7 +8,7 @@ use sunlit_materials::{Coverage, MaterialTraits};
 use sunlit_rasterizer::Draw;
 use sunlit_scene::{Bounds, Layers, SeenBy};
 use sunlit_shaders::Features;
-use sunlit_shaders::layout::{NONE, PART_FACETED, Part};
+use sunlit_shaders::layout::{Clock, NONE, PART_FACETED, Part};
 use sunlit_vulkan_core::{Recorder, Result, Table};
 
 use super::emitters::{EmissionCache, LocalEmitter};
@@ -81,7 +81,7 @@ pub(super) struct Mergeable {
 /// What every vertex function depends on.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moment {
-    pub time: f32,
+    pub time: Clock,
     /// It counts the changes of materials and shaders.
     pub revision: u64,
 }

@@ -233,7 +233,7 @@ impl GpuScene {
         let mut updated = batches.update(recorder, &mut self.uploads, &mut self.accel, shaders, limits)?;
         self.revisions.materials.bump_if(updated.has_changed_materials);
         self.moment.revision += u64::from(updated.has_changed_materials);
-        self.moment.time = viewer.map_or(self.moment.time, |viewer| viewer.first.time);
+        self.moment.time = viewer.map_or(self.moment.time, |viewer| layout::Clock::at(viewer.first.time));
         self.constants.parts = updated.parts;
         self.constants.materials = updated.tables.materials;
         self.constants.slots = updated.tables.slots;

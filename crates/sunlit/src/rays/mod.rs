@@ -108,7 +108,7 @@ impl Renderer {
         read: fn(&Buffer) -> GpuResult<T>,
     ) -> Result<Pending<T>, Error> {
         let tracer = self.tracer();
-        let time = self.last_time;
+        let time = layout::Clock::at(self.last_time);
         let QueryBatch { kernel, kind, queries, samples, .. } = batch;
         self.with_scene(world, |SceneAccess { device, pipelines, scene, budget }, world| {
             let camera = batch.view.map(|view| camera::resolve(world, &view.settings)).transpose()?.unwrap_or_default();

@@ -61,7 +61,7 @@ fn add_default_view(world: &mut World) {
 }
 
 fn take_views(world: &mut World) -> Vec<(Entity, View)> {
-    let seconds = world.get_resource_or_init::<Time>().elapsed();
+    let seconds = world.get_resource_or_init::<Time>().elapsed;
     let mut views = Vec::new();
     for (entity, mut view, has_camera) in world.query::<(Entity, &mut View, Has<Camera>)>().iter_mut(world) {
         if view.texture.is_some() {
@@ -70,7 +70,7 @@ fn take_views(world: &mut World) -> Vec<(Entity, View)> {
         if has_camera && view.settings.camera.is_none() {
             view.settings.camera = Some(entity);
         }
-        view.settings.time = seconds;
+        view.set_time(seconds);
         views.push((entity, std::mem::take(&mut *view)));
     }
     let area = |view: &View| view.settings.area[2] * view.settings.area[3];

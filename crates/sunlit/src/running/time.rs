@@ -18,7 +18,7 @@ pub struct Time {
     /// Seconds of the game in each real one. 0 pauses it, and 1 is the default.
     pub speed: f32,
     delta: f32,
-    elapsed: f64,
+    pub(super) elapsed: f64,
 }
 
 impl Time {

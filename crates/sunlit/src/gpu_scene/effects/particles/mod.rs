@@ -32,7 +32,7 @@ const MAX_ONE_LAMP_REACH: f32 = 1.5;
 pub(crate) struct ParticleView {
     pub camera: layout::Camera,
     pub size: [u32; 2],
-    pub time: f32,
+    pub time: f64,
     /// Whether it had the same time in its last frame, or is new and at 0.
     pub is_paused: bool,
 }
@@ -114,7 +114,7 @@ impl Particles {
         }
         view.is_paused = false;
         let last = self.last_view.replace(view);
-        let seconds = last.map_or(0.0, |last| view.time - last.time);
+        let seconds = last.map_or(0.0, |last| view.time - last.time) as f32;
         let requested = std::mem::take(&mut self.requested);
         let has_changed = std::mem::take(&mut self.has_changed) || seconds != 0.0 || !requested.is_empty();
         if !has_changed && last == Some(view) {
@@ -176,6 +176,7 @@ impl Particles {
         has_new_lamps: bool,
     ) -> Result<()> {
         if let Some((step, ParticleView { camera, size, time, .. })) = self.step.take().zip(self.last_view) {
+            let time = layout::Clock::at(time);
             self.buffers.advance(recorder, pipelines, kernels, layout::Frame { camera, size, time, ..frame }, &step)?;
         }
         if self.lamps.is_empty() || !has_new_lamps {
