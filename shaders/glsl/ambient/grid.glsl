@@ -9,6 +9,9 @@ const uint AMBIENT_CORNERS = 8u;
 const uint AMBIENT_BUCKET_SLOTS = 8u;
 // The key of a corner that stands for the whole view.
 const uint WHOLE_VIEW = 1u;
+// The brightest lookout's light over the darkest one's, where a corner begins to part and where it has. A probe counts
+// for each lookout that it sees, so only what hides one side from the other gives such a contrast.
+const vec2 PARTING_CONTRAST = vec2(2.0, 3.0);
 
 struct Corner {
     uint key;  // never 0
@@ -49,23 +52,4 @@ uint find_corner(uint key) {
 // The face of a slot that a normal's component along `axis` looks through.
 uint ambient_face(uint slot, uint axis, vec3 normal) {
     return slot * AMBIENT_FACES + 2u * axis + uint(normal[axis] < 0.0);
-}
-
-// In RGB, the bounce light that a white surface would reflect. In alpha, the fraction of its sky light that it gets.
-vec4 ambient_at(vec3 position, vec3 normal) {
-    float level = ambient_level(position), total = 0.0;
-    vec4 sum = vec4(0.0);
-    [[dont_unroll]] for (uint index = 0u; index <= AMBIENT_CORNERS; index++) {
-        // The whole view stands in for a speck that no probe has come near.
-        Corner corner = index < AMBIENT_CORNERS ? corner_around(position, level, index) : Corner(WHOLE_VIEW, 1e-5);
-        uint slot = find_corner(corner.key);
-        if (slot == NONE) continue;
-        [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
-            AmbientFace face = frame.ambient.faces.at[ambient_face(slot, axis, normal)];
-            float weight = corner.weight * square(normal[axis]) * face.confidence;
-            sum += weight * unpack_light(face.light);
-            total += weight;
-        }
-    }
-    return total > 0.0 ? sum / total : vec4(0.0, 0.0, 0.0, 1.0);
 }

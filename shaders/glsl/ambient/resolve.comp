@@ -1,7 +1,7 @@
 #version 460
 // Turns each corner's sums into the light of its faces, fades them, and frees the corners that have faded.
 #include "lib/extensions.glsl"
-#include "ambient/job.glsl"
+#include "ambient/lookouts.glsl"
 
 layout(local_size_x_id = 1, local_size_y_id = 2) in;
 layout(push_constant, scalar) uniform JobBlock { AmbientJob job; };
@@ -21,15 +21,11 @@ const float MAX_COARSENING = 2.5;
 const float MAX_PROBE_SHARE = 1.0 / 16.0;
 
 void adapt_to_noise() {
-    vec3 sums;
-    [[unroll]] for (uint sum = 0u; sum < AMBIENT_VIEW_SUMS; sum++) {
-        sums[sum] = from_fixed(job.view_sums.at[sum]);
-        job.view_sums.at[sum] = to_fixed(job.kept * sums[sum]);
-    }
-    float rarity = sums[VIEW_LIGHT] * sums[VIEW_PROBES] / max(square(sums[VIEW_ROOT_OF_LIGHT]), 1e-30);
-    float wanted = min(0.5 * log2(max(rarity / MAX_FINE_RARITY, 1.0)), MAX_COARSENING);
+    vec3 tally = load_tally(job.view_tally, 0u);
+    store_tally(job.view_tally, 0u, job.kept * tally);
+    float wanted = min(0.5 * log2(max(rarity_of(tally) / MAX_FINE_RARITY, 1.0)), MAX_COARSENING);
     // Where light is hard to find, all of it comes in rare probes, and larger cells spread them out.
-    job.max_bounce.at[0] = floatBitsToUint(MAX_PROBE_SHARE * exp2(2.0 * wanted) * float(PROBES_PER_VIEW_PROBE) * sums[VIEW_LIGHT]);
+    job.max_bounce.at[0] = floatBitsToUint(MAX_PROBE_SHARE * exp2(2.0 * wanted) * float(PROBES_PER_VIEW_PROBE) * tally[TALLY_LIGHT]);
     float old = uintBitsToFloat(frame.ambient.coarsening.at[0]);
     frame.ambient.coarsening.at[0] = floatBitsToUint(clamp(wanted, old - job.max_coarsening_step, old + job.max_coarsening_step));
 }
@@ -64,6 +60,9 @@ void main() {
 
     float kept = all.rest.z < FADED_WEIGHT ? 0.0 : job.kept;
     if (kept == 0.0) frame.ambient.keys.at[slot] = 0u;
+    float overlook = from_fixed(job.overlooks.at[slot]);
+    job.overlooks.at[slot] = to_fixed(kept * overlook);
+    if (overlook > 0.0 || frame.ambient.sides.at[slot].used != 0u) update_lookouts(job, slot, overlook >= all.rest.z ? kept : 0.0);
     for (uint sum = first * AMBIENT_SUMS; sum < (first + AMBIENT_FACES) * AMBIENT_SUMS; sum++) {
         job.sums.at[sum] = to_fixed(kept * from_fixed(job.sums.at[sum]));
     }

@@ -29,5 +29,4 @@ Instance tlas_instance(uint slot) {
 #define FOR_EACH(item, count) \
     for (uint item = gl_GlobalInvocationID.x, end = count; item < end; item += gl_NumWorkGroups.x * gl_WorkGroupSize.x)
 
-WRITABLE_ARRAY(WritableVec3s, vec3, 4);
 WRITABLE_ARRAY(WritableUvec2s, uvec2, 8);

@@ -1,5 +1,5 @@
 // Light at one surface for the modes without random bounces: every lamp in turn, and ambient light.
-#include "ambient/grid.glsl"
+#include "ambient/gather.glsl"
 #include "bsdf/scatter.glsl"
 #include "light/ambient.glsl"
 #include "light/emitters.glsl"
@@ -76,8 +76,8 @@ vec3 specular_reflectance(Bsdf bsdf) {
 }
 
 // `traced` is the fraction of the base's and of the coat's reflection that rays take care of.
-vec3 ambient_light(vec3 position, Bsdf bsdf, Surface surface, vec2 traced) {
-    vec4 ambient = ambient_at(position, bsdf.is_card ? bsdf.geometric_normal : bsdf.normal);
+vec3 ambient_light(SurfacePoint point, Bsdf bsdf, Surface surface, vec2 traced) {
+    Ambient ambient = ambient_at(offset_from_surface(point, point.normal), point.normal, bsdf.is_card ? bsdf.geometric_normal : bsdf.normal);
     vec3 albedo = bsdf.diffuse + bsdf.sheen_albedo, sky = albedo * diffuse_ambient(bsdf.normal);
     if (HAS_SPECULAR) {
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
@@ -91,10 +91,9 @@ vec3 ambient_light(vec3 position, Bsdf bsdf, Surface surface, vec2 traced) {
         sky += reflectance * glossy_ambient(reflect(-bsdf.view, bsdf.coat_normal), surface.clearcoat_roughness);
         albedo += reflectance;
     }
-    vec3 radiance = ambient.a * sky + ambient.rgb * albedo;
+    vec3 radiance = ambient.front.a * sky + ambient.front.rgb * albedo;
     if (HAS_DIFFUSE_TRANSMISSION && bsdf.translucency != vec3(0.0)) {
-        vec4 behind = ambient_at(position, -bsdf.geometric_normal);
-        radiance += bsdf.translucency * (behind.a * diffuse_ambient(-bsdf.normal) + behind.rgb);
+        radiance += bsdf.translucency * (ambient.back.a * diffuse_ambient(-bsdf.normal) + ambient.back.rgb);
     }
     return radiance * surface.occlusion;
 }

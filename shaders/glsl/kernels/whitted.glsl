@@ -77,7 +77,7 @@ vec3 light_surface(inout Branches branches, Branch branch, ShadingPoint at, Bsdf
         if (HAS_SPECULAR) add_reflected_branch(branches, branch, at.point, at.t, bsdf.axes[2], at.weight * traced.x * specular_reflectance(bsdf));
         if (HAS_CLEARCOAT) add_reflected_branch(branches, branch, at.point, at.t, bsdf.coat_normal, at.weight * traced.y * bsdf.coat_albedo);
     }
-    vec3 ambient = ambient_light(at.point.position, bsdf, at.surface, traced);
+    vec3 ambient = ambient_light(at.point, bsdf, at.surface, traced);
     return ambient + direct_light(at.point, bsdf, innermost(branch.media), is_raster);
 }
 

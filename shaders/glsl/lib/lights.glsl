@@ -55,9 +55,22 @@ struct AmbientFace {
 };
 WRITABLE_ARRAY(AmbientFaces, AmbientFace, 4);
 
+// Whether a wall parts the light around a corner of the ambient grid. `ambient/sides.glsl` reads it.
+struct AmbientSides {
+    vec3 lookouts[AMBIENT_LOOKOUTS];
+    float lights[AMBIENT_LOOKOUTS];  // of the probes that see each
+    uint used;      // a bit for each
+    uint darkest;
+    uint brightest;
+    float parting;  // from 0 for one light to 1 for a light on each side
+    uint candidate;  // for the next lookout: a rank, and then a probe
+};
+WRITABLE_ARRAY(AmbientSidesArray, AmbientSides, 4);
+
 struct AmbientGrid {
     Counters keys;  // 0 for a free slot
     AmbientFaces faces;
+    AmbientSidesArray sides;
     Counters coarsening;  // the bits of a float: the levels that are added where light is hard to find
     uint bucket_mask;
     uint padding;

@@ -7,8 +7,10 @@ shared_constants! {
     AMBIENT_FACES = 6;
     /// The values that each of them sums.
     AMBIENT_SUMS = 6;
-    /// Those that a whole view sums.
-    AMBIENT_VIEW_SUMS = 3;
+    /// Those that tell how bright and how noisy a set of probes is.
+    AMBIENT_TALLY_SUMS = 3;
+    /// The points from which a corner tells the sides of a wall apart.
+    AMBIENT_LOOKOUTS = 6;
 }
 
 shared_structs! {
@@ -65,16 +67,39 @@ shared_structs! {
         light: [u32; 2],
         confidence: f32,
     }
+    AmbientSides {
+        lookouts: [Vec3; AMBIENT_LOOKOUTS as usize],
+        lights: [f32; AMBIENT_LOOKOUTS as usize],
+        used: u32,
+        darkest: u32,
+        brightest: u32,
+        parting: f32,
+        candidate: u32,
+    }
+    AmbientProbe {
+        position: Vec3,
+        normal: u32,
+        bounce: Vec3,
+        sky: f32,
+        open_sky: f32,
+        axis: u32,
+        overlook: f32,
+    }
     AmbientGrid {
         keys: Address,
         faces: Address,
+        sides: Address,
         coarsening: Address,
         bucket_mask: u32,
         padding: u32,
     }
     AmbientJob {
+        probes: Address,
+        vantages: Address,
         sums: Address,
-        view_sums: Address,
+        overlooks: Address,
+        tallies: Address,
+        view_tally: Address,
         max_bounce: Address,
         first_probe: u32,
         kept: f32,

@@ -56,3 +56,77 @@ fn a_floor_under_a_roof_has_the_sky_that_it_sees_on_every_tracer() {
         assert_near(mean(&picture), Vec3::splat(1.0 - hidden), 0.04, tracer);
     }
 }
+
+/// Two closed rooms on open ground, askew to the grid. The western one has a crate and a dim lamp.
+fn house(camera: Camera, eye: [f32; 3], has_hidden_roof: bool) -> World {
+    let mut world = stage(camera, eye, Vec3::ZERO);
+    spawn(&mut world, Geometry::plane(200.0, 200.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+    let mut block = |size: [f32; 3], center: [f32; 3]| {
+        let place = Transform { rotation: askew(), ..Transform::from_translation(askew() * Vec3::from(center)) };
+        spawn(&mut world, Geometry::cuboid(size), Material::diffuse([0.5; 3]), place)
+    };
+    [-5.0, 0.0, 5.0].into_iter().for_each(|x| _ = block([0.05, 3.0, 6.05], [x, 1.5, 0.0]));
+    [-3.0, 3.0].into_iter().for_each(|z| _ = block([10.0, 3.0, 0.05], [0.0, 1.5, z]));
+    block([1.0; 3], [-3.5, 0.5, -1.5]);
+    if has_hidden_roof {
+        let roof = block([10.6, 0.1, 6.6], [0.0, 3.04, 0.0]);
+        world.entity_mut(roof).insert(SeenBy::ALL.without_camera());
+    }
+    world.insert_resource(Environment::Constant(Vec3::splat(f32::from(has_hidden_roof))));
+    world.spawn((Light::point(0.5), Transform::from_xyz(-2.0, 1.5, 0.0)));
+    world
+}
+
+fn askew() -> Quat {
+    Quat::from_rotation_y(0.3)
+}
+
+#[test]
+fn light_stays_on_its_side_of_a_wall_that_the_camera_overlooks() {
+    let size = [96, 64];
+    let cameras = [(Camera::orthographic(10.0), [0.0, 20.0, 0.01]), (Camera::perspective(0.7), [2.0, 15.0, 5.0])];
+    for (index, ((camera, eye), has_roof)) in
+        cameras.into_iter().flat_map(|one| [(one, true), (one, false)]).enumerate()
+    {
+        let mut world = house(camera, eye, has_roof);
+        let mut rig = Rig::new(Tracer::Compute, Mode::Path, size);
+        let reference = rig.render(&mut world, 32);
+        let places = rig.with(|settings| settings.aov = sunlit::Aov::Position).render(&mut world, 1);
+        // The floor of the lit room, that of the dark one, and the ground within two metres of them.
+        let floors = |picture: &sunlit::Picture| {
+            let mut sums = [Vec2::ZERO; 3];
+            for (place, light) in places.radiance().iter().zip(picture.radiance()) {
+                let place = askew().inverse() * *place;
+                let outside = (place.x.abs() - 5.0).max(place.z.abs() - 3.0);
+                if place.y < 0.01 && (0.3..2.0).contains(&outside.abs()) && place.x.abs() > 0.3 {
+                    sums[if outside > 0.0 { 2 } else { usize::from(place.x > 0.0) }] += Vec2::new(light.x, 1.0);
+                }
+            }
+            sums.map(|sum| sum.x / sum.y)
+        };
+        let [lit, _, ground] = floors(&reference);
+        let tracers = tracers();
+        let mut rig = Rig::new(tracers[index % tracers.len()], [Mode::Reflect, Mode::Raster][index / 2], size);
+        let first = rig.render(&mut world, 1);
+        // A running game whose camera comes in from the side has had no time to prepare.
+        let (camera, _) = world.query::<(Entity, &Camera)>().single(&world).unwrap();
+        let end = *world.get::<Transform>(camera).unwrap();
+        rig.settle(&mut world);
+        let arrived = (0..40).rev().map(|step| {
+            world
+                .entity_mut(camera)
+                .insert(Transform { translation: end.translation + 0.5 * step as f32 * Vec3::X, ..end });
+            rig.frame(&mut world)
+        });
+        for picture in [first, arrived.last().unwrap()] {
+            let got = floors(&picture);
+            assert_near(Vec3::splat(got[0]), [lit; 3], 0.12, (index, "the lit room"));
+            assert!(got[1] < 0.02 * lit, "{index}: the dark room has {}", got[1]);
+            assert!(
+                (got[2] - ground).abs() < 0.1 * ground.max(lit),
+                "{index}: the ground has {}, not {ground}",
+                got[2]
+            );
+        }
+    }
+}
