@@ -1,5 +1,6 @@
 mod cameras;
 mod open_file;
+mod subject;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

@@ -100,11 +100,15 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         // Go to the next surface.
         Hit hit = next_surface(branch, is_raster, rasterized, cursor);
         float end = hit.instance == NONE ? FAR_AWAY : hit.t;
-        if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, reached, innermost(branch.media), branch.weight, gathered.radiance);
+        // This stays out of the weight, by which branches are ranked and dropped.
+        float scale = radiance_scale_to_camera(branch.media);
+        vec3 air = vec3(0.0);
+        if (HAS_FOG || HAS_AIR) composite_air(branch.ray, reached, end, reached, innermost(branch.media), branch.weight, air);
+        gathered.radiance += scale * air;
         if (hit.instance == NONE) {
             if (HAS_VOLUMES) branch.weight *= endless_transmittance(branch.media);
             // Past a bounce, a sun has already been counted as a highlight.
-            if (!DRAWS_AOV) gathered.radiance += see_through(direction, branch.weight) * background(branch.ray, branch.bounce == 0u);
+            if (!DRAWS_AOV) gathered.radiance += scale * see_through(direction, branch.weight) * background(branch.ray, branch.bounce == 0u);
             return;
         }
         branch.weight *= medium_transmittance(innermost(branch.media), max(hit.t - reached, 0.0));
@@ -126,9 +130,9 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
         if (DRAWS_AOV) {
             gathered.radiance += weight * aov_value(point, at.surface);
         } else if (HAS_UNLIT && has_flag(isect, MATERIAL_UNLIT)) {
-            gathered.unlit += weight * at.surface.base_color;
+            gathered.unlit += scale * weight * at.surface.base_color;
         } else {
-            gathered.radiance += weight * at.surface.emission;
+            gathered.radiance += scale * weight * at.surface.emission;
             if (branch.bounce < frame.bounces) {
                 Bsdf bsdf = whitted_bsdf(branch, at, is_raster);
                 Branch arriving = branch;
@@ -137,7 +141,9 @@ void gather_branch(inout Branches branches, Branch branch, bool is_raster, Hit r
                     branch.media = media_beyond(branch.media, isect, point.is_front, cursor.beaten);
                     if (!is_blended) step_past(branch.ray, hit, cursor);
                 }
-                gathered.radiance += weight * light_surface(branches, arriving, at, bsdf, is_raster);
+                // The light that is found for a volume's surface is that of its outside.
+                if (HAS_VOLUMES && !point.is_front) scale = radiance_scale_to_camera(media_beyond(arriving.media, isect, false, cursor.beaten));
+                gathered.radiance += scale * weight * light_surface(branches, arriving, at, bsdf, is_raster);
             }
         }
         if (!(HAS_BLENDING || (HAS_GLASS && is_raster)) || !exceeds(max_component(branch.weight), MIN_TRANSMITTANCE)) return;

@@ -58,3 +58,9 @@ float relative_ior(float ior, Media media, Intersection isect, bool is_front) {
     else if (!is_front && contains(media, isect.material)) return 1.0;
     return outer == NONE ? ior : ior / frame.materials.at[outer].ior;
 }
+
+// What the camera gets of radiance that sets out in these media, since it is squeezed by η² on entering a denser one.
+float radiance_scale_to_camera(Media media) {
+    uint here = innermost(media), there = innermost(camera_media());
+    return square((there == NONE ? 1.0 : frame.materials.at[there].ior) / (here == NONE ? 1.0 : frame.materials.at[here].ior));
+}

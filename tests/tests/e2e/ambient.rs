@@ -130,3 +130,28 @@ fn light_stays_on_its_side_of_a_wall_that_the_camera_overlooks() {
         }
     }
 }
+
+#[test]
+fn what_lies_in_water_or_glass_is_as_bright_as_in_path_from_either_side() {
+    let pool = |eye: [f32; 3], target: [f32; 3]| {
+        let mut world = stage(Camera::perspective(0.3), eye, target);
+        spawn(&mut world, Geometry::plane(90.0, 90.0), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+        spawn(&mut world, Geometry::cuboid([100.0, 2.0, 100.0]), Material::glass(1.33), Transform::IDENTITY);
+        world.spawn((Light::directional(1.0), Transform::default().looking_to(Vec3::new(0.5, -1.0, 0.0), Vec3::Z)));
+        world
+    };
+    let mut globe = stage(Camera::perspective(0.05), [0.0, 0.0, 4.0], Vec3::ZERO);
+    spawn(&mut globe, Geometry::uv_sphere(1.0, 32), Material::glass(1.5), Transform::IDENTITY);
+    spawn(&mut globe, Geometry::cuboid([0.4; 3]), Material::diffuse([0.5; 3]), Transform::IDENTITY);
+    let (over, under) = ([0.0, 3.0, 0.0], [0.0, 0.5, 0.0]);
+    for (index, mut world) in
+        [pool(over, under), pool(under, [0.0; 3]), pool(under, over), globe].into_iter().enumerate()
+    {
+        world.insert_resource(Environment::Constant(Vec3::ONE));
+        let mut seen_in = |mode| mean(&Rig::new(Tracer::Compute, mode, [16, 16]).render(&mut world, 16));
+        let wanted = seen_in(Mode::Path);
+        [Mode::Reflect, Mode::Raster]
+            .into_iter()
+            .for_each(|mode| assert_near(seen_in(mode), wanted, 0.05, (index, mode)));
+    }
+}

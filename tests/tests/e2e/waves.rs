@@ -87,9 +87,8 @@ fn water_absorbs_with_depth_and_has_a_window_from_below() {
         world.query::<&mut Transform>().iter_mut(world).for_each(|mut place| *place = tilt * *place);
         spawn(world, Geometry::grid(9.0, 9.0, [8, 8]), calm.clone(), Transform::from_xyz(0.0, 2.0, 0.0));
         spawn(world, Geometry::plane(9.0, 9.0), Material::emissive(Vec3::ONE), Transform::IDENTITY);
-        // Radiance falls by η² on leaving the water, which `reflect` and `raster` leave out.
-        let thinning = if matches!(case.mode, Mode::Path | Mode::Realtime) { 1.333f32.powi(-2) } else { 1.0 };
-        assert_near(seen(rig, world), 0.98 * thinning * passed(2.0), 0.03, case);
+        // Radiance falls by η² on leaving the water.
+        assert_near(seen(rig, world), 0.98 * 1.333f32.powi(-2) * passed(2.0), 0.03, case);
     });
 
     for mode in [Mode::Path, Mode::Realtime, Mode::Reflect] {
@@ -108,6 +107,6 @@ fn water_absorbs_with_depth_and_has_a_window_from_below() {
         };
         // The critical angle is 48.6°.
         let (window, mirror) = (from_below(40.0), from_below(56.0));
-        assert!(window.z > 0.75 && mirror.z == 0.0 && mirror.x > 1e-5, "{mode}: {window}, {mirror}");
+        assert!(window.z > 1.3 && mirror.z == 0.0 && mirror.x > 1e-5, "{mode}: {window}, {mirror}");
     }
 }

@@ -7,6 +7,7 @@ use sunlit::{
     AnimationPlayer, Asset, Bounds, ClipId, LoadState, Loader, Model, ModelInstance, ModelNodes, MorphWeights,
 };
 
+use super::subject::subject_bounds;
 use crate::args::Options;
 use crate::clay;
 
@@ -65,7 +66,7 @@ impl OpenFile {
         let duration = self.duration(world);
         (0..=duration.map_or(0, |_| FRAMED_MOMENTS)).try_fold(Bounds::EMPTY, |bounds, moment| {
             self.hold_pose(world, duration.unwrap_or(0.0) * f32::from(moment) / f32::from(FRAMED_MOMENTS));
-            Ok(bounds.union(self.as_posed(world, options)?.bounds()))
+            Ok(bounds.union(subject_bounds(self.as_posed(world, options)?)))
         })
     }
 

@@ -152,3 +152,22 @@ fn the_self_test_reports_a_right_picture() {
         "{report}"
     );
 }
+
+#[test]
+fn the_default_camera_frames_a_level_and_not_its_sky() {
+    let camera = |sky: serde_json::Value| {
+        let sandbox = Sandbox::new();
+        sandbox.edit_scene(|scene| {
+            let mut plain = scene["meshes"][0].clone();
+            plain["primitives"][0].as_object_mut().unwrap().remove("material");
+            scene["meshes"].as_array_mut().unwrap().push(plain);
+            scene["nodes"] = json!([{ "mesh": 1 }, sky]);
+            scene["scenes"][0]["nodes"] = json!([0, 1]);
+        });
+        sandbox.run("render square.gltf --size=8x8 --spp=1 -o out.png --stats=stats.json", 0);
+        sandbox.read_json("stats.json")["camera"]["world_from_camera"].clone()
+    };
+    let alone = camera(json!({}));
+    assert_eq!(camera(json!({ "mesh": 0, "scale": [900, 900, 900] })), alone);
+    assert_ne!(camera(json!({ "mesh": 0, "translation": [30, 0, 0] })), alone, "a lamp beside it is no sky");
+}
