@@ -77,6 +77,8 @@ fn an_outline_surrounds_an_entitys_children_and_its_glass_in_its_colour_and_widt
             rig.render(world, 1).srgb()[8 * 16..9 * 16].iter().map(is_line).collect::<String>()
         };
         assert_eq!(middle_row(&mut world), "....##....##....", "{tracer}");
+        spawn(&mut world, Geometry::quad(20.0, 20.0), Material::glass(1.5), Transform::from_xyz(0.0, 0.0, 1.0));
+        assert_eq!(middle_row(&mut world), "....##....##....", "{tracer}, behind a pane");
         world.entity_mut(root).remove::<Outline>();
         assert_eq!(middle_row(&mut world), "................", "{tracer}");
     }
