@@ -47,7 +47,7 @@ bool is_on_brightest_side(uint slot, uint seen) {
 Survey survey_around(vec3 position, vec3 normal, float level, float parting) {
     Vantage vantage = vantage_on(position, normal, level);
     uvec2 all_seen = uvec2(0u);
-    float votes = 0.0, bright_votes = 0.0;
+    float votes = 1e-6, bright_votes = 1e-6;
     [[dont_unroll]] for (uint index = 0u; index < AMBIENT_CORNERS; index++) {
         Corner corner = corner_around(position, level, index);
         uint slot = find_corner(corner.key);
@@ -58,15 +58,16 @@ Survey survey_around(vec3 position, vec3 normal, float level, float parting) {
         votes += vote;
         if (is_on_brightest_side(slot, seen)) bright_votes += vote;
     }
-    return Survey(all_seen, bright_votes / max(votes, 1e-30), parting);
+    return Survey(all_seen, bright_votes / votes, parting);
 }
 
 // Adds the light of the point's side of a corner, if it has one. Returns the share that the whole corner keeps.
 float add_own_side(uint slot, float weight, uint seen, Survey survey, vec3 normal, vec3 back_normal, inout Blend blend) {
     float parting = frame.ambient.sides.at[slot].parting;
     if (seen != 0u && !are_on_one_side(slot, seen)) return mix(1.0, DOORWAY_WEIGHT, parting);
-    // A corner that is not parted may lie wholly behind the wall that parts its neighbours.
-    float whole = (1.0 - parting) * (seen == 0u && frame.ambient.sides.at[slot].used != 0u ? 1.0 - survey.parting : 1.0);
+    // A corner that is not parted may lie behind the wall that parts its neighbours. Without lookouts, it is taken to be bright.
+    float apart = frame.ambient.sides.at[slot].used != 0u ? float(seen == 0u) : 1.0 - smoothstep(0.3, 0.5, survey.bright_share);
+    float whole = (1.0 - parting) * (1.0 - apart * survey.parting);
     if (parting == 0.0) return whole;
 
     // One corner can be wrong, as when a chair hides the room's lookout and a door shows another. The rest outvote it.

@@ -62,7 +62,9 @@ void main() {
     if (kept == 0.0) frame.ambient.keys.at[slot] = 0u;
     float overlook = from_fixed(job.overlooks.at[slot]);
     job.overlooks.at[slot] = to_fixed(kept * overlook);
-    if (overlook > 0.0 || frame.ambient.sides.at[slot].used != 0u) update_lookouts(job, slot, overlook >= all.rest.z ? kept : 0.0);
+    // It takes less to keep lookouts than to get them, so that they do not come and go.
+    bool has_lookouts = frame.ambient.sides.at[slot].used != 0u, is_overlooked = overlook >= (has_lookouts ? 0.5 : 1.0) * all.rest.z;
+    if (overlook > 0.0 || has_lookouts) update_lookouts(job, slot, is_overlooked ? kept : 0.0);
     for (uint sum = first * AMBIENT_SUMS; sum < (first + AMBIENT_FACES) * AMBIENT_SUMS; sum++) {
         job.sums.at[sum] = to_fixed(kept * from_fixed(job.sums.at[sum]));
     }

@@ -66,11 +66,11 @@ fn house(camera: Camera, eye: [f32; 3], has_hidden_roof: bool) -> World {
         spawn(&mut world, Geometry::cuboid(size), Material::diffuse([0.5; 3]), place)
     };
     [-5.0, 0.0, 5.0].into_iter().for_each(|x| _ = block([0.05, 3.0, 6.05], [x, 1.5, 0.0]));
-    [-3.0, 3.0].into_iter().for_each(|z| _ = block([10.0, 3.0, 0.05], [0.0, 1.5, z]));
+    let [_, front] = [-3.0, 3.0].map(|z| block([10.0, 3.0, 0.05], [0.0, 1.5, z]));
     block([1.0; 3], [-3.5, 0.5, -1.5]);
     if has_hidden_roof {
         let roof = block([10.6, 0.1, 6.6], [0.0, 3.04, 0.0]);
-        world.entity_mut(roof).insert(SeenBy::ALL.without_camera());
+        [roof, front].into_iter().for_each(|hidden| _ = world.entity_mut(hidden).insert(SeenBy::ALL.without_camera()));
     }
     world.insert_resource(Environment::Constant(Vec3::splat(f32::from(has_hidden_roof))));
     world.spawn((Light::point(0.5), Transform::from_xyz(-2.0, 1.5, 0.0)));
@@ -84,14 +84,16 @@ fn askew() -> Quat {
 #[test]
 fn light_stays_on_its_side_of_a_wall_that_the_camera_overlooks() {
     let size = [96, 64];
-    let cameras = [(Camera::orthographic(10.0), [0.0, 20.0, 0.01]), (Camera::perspective(0.7), [2.0, 15.0, 5.0])];
-    for (index, ((camera, eye), has_roof)) in
-        cameras.into_iter().flat_map(|one| [(one, true), (one, false)]).enumerate()
-    {
+    let (map, high) = ((Camera::orthographic(10.0), [0.0, 20.0, 0.01]), (Camera::perspective(0.7), [2.0, 15.0, 5.0]));
+    let low = (Camera::perspective(0.7), [3.0, 2.8, 12.0]);
+    let cases = [(map, true), (map, false), (high, true), (high, false), (low, true)];
+    for (index, ((camera, eye), has_roof)) in cases.into_iter().enumerate() {
         let mut world = house(camera, eye, has_roof);
         let mut rig = Rig::new(Tracer::Compute, Mode::Path, size);
         let reference = rig.render(&mut world, 32);
-        let places = rig.with(|settings| settings.aov = sunlit::Aov::Position).render(&mut world, 1);
+        let places = rig
+            .with(|settings| (settings.mode, settings.aov) = (Mode::Reflect, sunlit::Aov::Position))
+            .render(&mut world, 1);
         // The floor of the lit room, that of the dark one, and the ground within two metres of them.
         let floors = |picture: &sunlit::Picture| {
             let mut sums = [Vec2::ZERO; 3];
@@ -106,7 +108,7 @@ fn light_stays_on_its_side_of_a_wall_that_the_camera_overlooks() {
         };
         let [lit, _, ground] = floors(&reference);
         let tracers = tracers();
-        let mut rig = Rig::new(tracers[index % tracers.len()], [Mode::Reflect, Mode::Raster][index / 2], size);
+        let mut rig = Rig::new(tracers[index % tracers.len()], [Mode::Reflect, Mode::Raster][index / 2 % 2], size);
         let first = rig.render(&mut world, 1);
         // A running game whose camera comes in from the side has had no time to prepare.
         let (camera, _) = world.query::<(Entity, &Camera)>().single(&world).unwrap();
