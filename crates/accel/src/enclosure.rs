@@ -79,8 +79,17 @@ impl<'a> Solid<'a> {
     fn faces_ray(&self, origin: Vec3, direction: Vec3, reach: f32) -> bool {
         let inverse = self.transform.inverse();
         let (origin, direction) = (inverse.transform_point3(origin), inverse.transform_vector3(direction));
+        let near = Bounds::around([origin, origin + reach * direction]);
+        let margin = 1e-3 * near.radius();
+        let is_apart = |min: Vec3, max: Vec3| min.cmpgt(near.max + margin).any() || max.cmplt(near.min - margin).any();
+        if is_apart(self.geometry.bounds().min, self.geometry.bounds().max) {
+            return false;
+        }
         self.triangles.iter().any(|&triangle| {
             let [a, b, c] = corners(self.geometry, triangle);
+            if is_apart(a.min(b).min(c), a.max(b).max(c)) {
+                return false;
+            }
             let normal = (b - a).cross(c - a);
             let approach = -direction.dot(normal);
             let moment = (origin - a).cross(direction);
@@ -142,7 +151,10 @@ pub fn is_hull_around(hull: &[Solid<'_>], others: &[Solid<'_>]) -> bool {
         return false;
     }
     let hugs = |&(origin, direction): &(Vec3, Vec3)| inner.iter().any(|solid| solid.faces_ray(origin, direction, gap));
-    probes(hull).iter().filter(|probe| hugs(probe)).count() >= MIN_HUGGING_PROBES
+    // Most candidates are rooms, so this stops as soon as too many probes have missed.
+    let probes = probes(hull);
+    let allowed_misses = probes.len().checked_sub(MIN_HUGGING_PROBES);
+    allowed_misses.is_some_and(|allowed| probes.iter().filter(|probe| !hugs(probe)).nth(allowed).is_none())
 }
 
 /// For each geometry of a mesh, the triangles that are a hull around the rest of it. Most ranges are empty.
