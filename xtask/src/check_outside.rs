@@ -28,6 +28,8 @@ pub fn run(only_bevy: bool) -> Result<ExitCode> {
         environment: setup::provide(&Environment::default(), &[Need::Loader, Need::Driver])?,
     };
     succeed(Command::new("git").args(["clone", "--quiet"]).args([&checkout, &outside.source]))?;
+    // Cargo takes installed and packaged sources never to change, and would reuse an earlier commit's crates.
+    succeed(outside.cargo(&outside.source)?.args(["clean", "--workspace", "--locked"]))?;
     if !only_bevy {
         outside.install_the_command()?;
         outside.depend_by_git()?;
